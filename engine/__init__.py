@@ -1,0 +1,1 @@
+"""Doing the work: planning, methods, kernels, workers and the `engine` command."""

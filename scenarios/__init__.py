@@ -1,0 +1,1 @@
+"""What to study: validated specs, catalogs and data generators."""

@@ -1,0 +1,35 @@
+"""The error for a scenario that cannot be used, and the wording that such errors share."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+from pydantic import ValidationError
+
+
+class ScenarioError(Exception):
+    """Bad input. The message is one line that names the cause and the next step."""
+
+
+def did_you_mean(name: str, known: Iterable[str]) -> str:
+    """A sentence (with a leading space) that suggests the nearest known name, or nothing."""
+    by_folded = {candidate.casefold(): candidate for candidate in known}
+    folded = name.casefold()
+    initials = [key for key in by_folded if folded == "".join(word[:1] for word in key.split("_"))]
+    nearest = get_close_matches(folded, by_folded, n=1, cutoff=0.5) or initials
+    return f" Did you mean {by_folded[nearest[0]]}?" if nearest else ""
+
+
+def first_problem(error: ValidationError, keys: Iterable[str]) -> str:
+    """The most telling of pydantic's complaints: a misspelt key explains a missing one."""
+    problem = min(error.errors(), key=lambda found: found["type"] != "extra_forbidden")
+    key = ".".join(part for part in problem["loc"] if isinstance(part, str))
+    if problem["type"] == "extra_forbidden":
+        known = list(keys)
+        hint = did_you_mean(str(problem["loc"][-1]), known) or f" Allowed: {', '.join(known) or 'none'}."
+        return f"unknown key {key}.{hint}"
+    if problem["type"] == "missing":
+        return f"{key} is missing. Add it."
+    if problem["type"] == "value_error":
+        return problem["msg"].removeprefix("Value error, ")
+    rule = problem["msg"].replace("Input ", "").replace("Tuple ", "").replace("valid tuple", "list")
+    return f"{key} {rule.replace(' after validation', '')}; found {problem['input']!r}."
