@@ -111,7 +111,9 @@ def combination_at(rank: int, items: int, size: int) -> Term:
 def _draw_covariates(data: Simulation, rows: int, draws: Draws) -> Floats:
     columns = np.empty((data.covariates, rows))
     for covariate, column in enumerate(columns):
-        column[:] = draws.normal(rows) if covariate < data.continuous else 2 * (draws.uniform(rows) >= 0.5) - 1
+        column[:] = (
+            draws.normal(rows) if covariate < data.continuous else 2 * (draws.uniform(rows) >= 0.5) - 1
+        )
     return columns
 
 

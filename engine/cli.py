@@ -1,0 +1,119 @@
+"""The `engine` command: its options, and nothing else, so that `--help` imports almost nothing."""
+
+import os
+import sys
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from typer import Argument, Option
+
+from engine.errors import BAD_INPUT, Exit, RunFailed
+from store.layout import Store
+
+app = typer.Typer(
+    help="Breakeven: at what sample size does machine learning beat regression? Start with `engine run E-21`.",
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+
+DEFAULT_STORE = Path("results.duckdb")
+StorePath = Annotated[
+    Path,
+    Option(
+        "--store",
+        envvar="BREAKEVEN_STORE",
+        metavar="FILE",
+        readable=False,
+        help="The DuckDB file of results.",
+    ),
+]
+Measure = Annotated[str, Option(metavar="NAME", help="accuracy, sensitivity or specificity.")]
+
+
+class Format(StrEnum):
+    table = "table"
+    csv = "csv"
+    json = "json"
+
+
+@app.command()
+def run(
+    targets: Annotated[
+        list[str], Argument(metavar="TARGET...", help="A scenario, a catalog or a .toml file.")
+    ],
+    methods: Annotated[str | None, Option(metavar="A,B", help="These methods, not the scenario's.")] = None,
+    sizes: Annotated[str | None, Option(metavar="16,36", help="These training sizes.")] = None,
+    seeds: Annotated[str | None, Option(metavar="1,2|1-5", help="These seeds.")] = None,
+    replications: Annotated[str | None, Option(metavar="N", help="Replications per seed.")] = None,
+    workers: Annotated[
+        int | None, Option(min=1, max=1024, metavar="N", help="Default: one per usable CPU.")
+    ] = None,
+    dry_run: Annotated[
+        bool, Option("--dry-run", help="Only say what is missing and how long it takes.")
+    ] = False,
+    store: StorePath = DEFAULT_STORE,
+) -> None:
+    """Make the fits that are missing, then draw the curves."""
+    from engine.commands.run import run
+    from engine.request import parse_choices
+
+    choices = parse_choices(methods, sizes, seeds, replications)
+    raise typer.Exit(run(Store.at(store), targets, choices, workers, dry_run))
+
+
+@app.command("list")
+def list_(
+    targets: Annotated[
+        list[str] | None, Argument(metavar="[TARGET]...", help="Default: all catalogs.")
+    ] = None,
+    measure: Measure = "accuracy",
+    store: StorePath = DEFAULT_STORE,
+) -> None:
+    """List scenarios with their progress and patterns."""
+    from engine.commands.browse import list_scenarios
+
+    list_scenarios(Store.at(store), targets or [], measure)
+
+
+@app.command()
+def show(
+    targets: Annotated[
+        list[str], Argument(metavar="TARGET...", help="A scenario, a catalog or a .toml file.")
+    ],
+    measure: Measure = "accuracy",
+    linear: Annotated[bool, Option("--linear", help="Sizes on a linear axis, not a log one.")] = False,
+    table: Annotated[bool, Option("--table", help="Also print the means and standard errors.")] = False,
+    store: StorePath = DEFAULT_STORE,
+) -> None:
+    """Draw a scenario's learning curves and say its pattern."""
+    from engine.commands.browse import show
+
+    show(Store.at(store), targets, measure, log_sizes=not linear, table=table)
+
+
+@app.command()
+def sql(
+    query: Annotated[str, Argument(help='For example "SELECT * FROM patterns".')],
+    output: Annotated[
+        Format, Option("--format", case_sensitive=False, help="How to print the rows.")
+    ] = Format.table,
+    store: StorePath = DEFAULT_STORE,
+) -> None:
+    """Run a read-only query on the store."""
+    from engine.commands.sql import sql
+
+    sql(Store.at(store), query, output)
+
+
+def main() -> None:
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # idle threads would spin as numpy loads
+    try:
+        app(prog_name="engine")
+    except (*BAD_INPUT, RunFailed) as error:
+        print(f"engine: {' '.join(str(error).splitlines())}", file=sys.stderr)
+        sys.exit(Exit.FAILED if isinstance(error, RunFailed) else Exit.BAD_INPUT)

@@ -1,0 +1,84 @@
+"""Numbers, scenarios and patterns in plain words."""
+
+from collections.abc import Sequence
+from itertools import groupby
+
+from scenarios.spec import Design, Scenario
+from store.queries import Label, Lead
+
+PATTERNS = {
+    "A": "machine learning leads at every size",
+    "B": "regression leads at every size",
+    "C": "regression leads in the end, but only with a penalty: plain logistic regression trails it",
+    "D": "machine learning leads at both ends, and regression somewhere between",
+    "E": "machine learning leads at first, and regression in the end",
+    "F": "regression leads at first, and machine learning in the end",
+    "G": "regression leads at both ends, and machine learning somewhere between",
+}
+FAMILIES = {"ml": "machine learning", "regression": "regression", "baseline": "baseline"}
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def listed(items: Sequence[str]) -> str:
+    return ", ".join(items[:-1]) + " and " + items[-1] if len(items) > 1 else "".join(items)
+
+
+def duration(seconds: float) -> str:
+    if seconds < 90:
+        return f"{max(seconds, 1):.0f} s"
+    if seconds < 90 * 60:
+        return f"{seconds / 60:.0f} min"
+    return f"{seconds / 3600:.1f} h" if seconds < 48 * 3600 else f"{seconds / 86400:,.0f} days"
+
+
+def describe(scenario: Scenario) -> str:
+    data = scenario.data
+    kinds = {"continuous": data.continuous, "binary": data.covariates - data.continuous}
+    covariates = listed([f"{count} {kind}" for kind, count in kinds.items() if count])
+    interactions = [f"{count} {depth}-way" for depth, count in enumerate(data.effects[1:], start=2) if count]
+    truth = f"{listed(interactions) or 'no'} interaction{'' if sum(data.effects[1:]) == 1 else 's'}"
+    if data.distinct_coefficients != data.effects:
+        truth += f" ({counted(sum(data.distinct_coefficients), 'distinct coefficient')})"
+    formula = (
+        f"all products up to order {scenario.formula_order}"
+        if scenario.formula_order > 1
+        else "main effects only"
+    )
+    return (
+        f"{covariates} covariate{'s' * (data.covariates > 1)} with {truth}. "
+        f"Outcome variance {data.outcome_variance:g}. Regression gets {formula}."
+    )
+
+
+def describe_design(design: Design) -> str:
+    low, high = min(design.sizes), max(design.sizes)
+    sizes = f"{len(design.sizes)} sizes from {low:,} to {high:,}" if low < high else f"size {low:,}"
+    return (
+        f"{counted(len(design.methods), 'method')}, {sizes}, "
+        f"{counted(len(design.seeds), 'seed')} × {counted(design.replications, 'replication')}"
+    )
+
+
+def explain_pattern(label: Label) -> str:
+    published = f" The thesis has {label.published_pattern}." if label.published_pattern else ""
+    if label.pattern is None:
+        return f"No pattern yet: that takes two sizes with both regression and machine learning.{published}"
+    provisional = "" if label.complete else " (provisional)"
+    return f"Pattern {label.pattern}{provisional}: {PATTERNS[label.pattern]}.{published}"
+
+
+def explain_leads(leads: Sequence[Lead]) -> str:
+    """Who is ahead in the end, from which size, and by how much."""
+    if not leads:
+        return ""
+    last = leads[-1]
+    since = next(list(run) for _, run in groupby(reversed(leads), key=lambda lead: lead.leader))[-1]
+    sides = [f"{last.best_ml} {last.ml:.3f}", f"{last.best_regression} {last.regression:.3f}"]
+    ahead, behind = sides if last.leader == "ml" else sides[::-1]
+    start = (
+        f"{FAMILIES[last.leader].capitalize()} stays ahead from n = {since.n:,}. " if since != last else ""
+    )
+    return f"{start}At n = {last.n:,}: {ahead}, {behind}."

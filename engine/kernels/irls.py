@@ -1,0 +1,111 @@
+"""Maximum-likelihood logistic regression that takes the same steps as R's `glm`.
+
+On separated data the answer is wherever the iterations stop, so the start, the clamps and the stopping rule
+are all R's. The linear algebra is LAPACK's: Cholesky while that is accurate, QR when it is not.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.linalg import blas, lapack
+
+Floats = NDArray[np.float64]
+
+MOST_STEPS = 25
+TOLERANCE = 1e-8
+DEPENDENT = 1e-10  # a column is dropped if no more than this share of its length is new
+WELL_CONDITIONED = 1e-5  # Cholesky is used if at least this share of every column's length is new
+BLOCK = 48
+EPSILON = np.finfo(float).eps
+
+
+@dataclass(frozen=True)
+class Estimate:
+    coefficients: Floats  # zero for a dropped column
+    kept: NDArray[np.int64]
+    steps: int
+    converged: bool
+    separated: bool
+
+
+def fit_logistic(columns: Floats, cases: Floats, controls: Floats) -> Estimate:
+    """Fit terms × rows. A row stands for `cases + controls` equal rows of the sample."""
+    counts = cases + controls
+    # R starts each row at a risk of 1/4 or 3/4, by its outcome.
+    weights = counts * 3 / 16
+    gaps = (cases - controls) / counts * (np.log(3) + 4 / 3)
+    deviance = 2 * counts.sum() * np.log(4 / 3)
+
+    factor = _cholesky(columns, weights) if len(columns) <= len(counts) else None
+    kept = np.arange(len(columns)) if factor is not None else _independent(columns)
+    design = columns if len(kept) == len(columns) else columns[kept]
+    saturated = len(kept) == len(counts)  # then every step fits exactly, and one solve at the end will do
+    beta, logits = np.zeros(len(kept)), np.zeros(len(counts))
+    for step in range(1, MOST_STEPS + 1):
+        before = logits
+        if saturated:
+            logits = logits + gaps
+        else:
+            factor = factor if step == 1 and factor is not None else _cholesky(design, weights)
+            beta += _least_squares(design, weights, gaps, factor)
+            logits = beta @ design
+        risks, slopes = _inverse_link(logits)
+        previous, deviance = deviance, -2 * (cases @ np.log(risks) + controls @ np.log(1 - risks))
+        if converged := bool(abs(deviance - previous) < TOLERANCE * (deviance + 0.1)):
+            break
+        weights = counts * slopes**2 / (risks * (1 - risks))
+        gaps = (cases / counts - risks) / slopes
+
+    coefficients = np.zeros(len(columns))
+    coefficients[kept] = lapack.dgesv(design.T, logits)[2] if saturated else beta
+    # A finite maximum ends with a vanishing step. Under separation each step still adds about 1 to some logit.
+    return Estimate(coefficients, kept, step, converged, separated=bool(np.abs(logits - before).max() > 0.5))
+
+
+def _inverse_link(logits: Floats) -> tuple[Floats, Floats]:
+    """Risks and their derivatives. Past a logit of ±30 R jumps to within machine precision of 0 or 1."""
+    extreme = np.abs(logits) > 30
+    odds = np.exp(np.where(extreme, np.sign(logits) * -np.log(EPSILON), logits))
+    return odds / (1 + odds), np.where(extreme, EPSILON, odds / (1 + odds) ** 2)
+
+
+def _cholesky(design: Floats, weights: Floats) -> Floats | None:
+    gram = blas.dsyrk(1.0, (design * np.sqrt(weights)).T, trans=1, lower=1)
+    lengths = np.sqrt(gram.diagonal())
+    factor, failed = lapack.dpotrf(gram, lower=1, clean=0, overwrite_a=1)
+    return None if failed or not (factor.diagonal() > WELL_CONDITIONED * lengths).all() else factor
+
+
+def _least_squares(design: Floats, weights: Floats, target: Floats, factor: Floats | None) -> Floats:
+    if factor is not None:
+        return lapack.dpotrs(factor, design @ (weights * target), lower=1)[0]
+    roots = np.sqrt(weights)
+    room = BLOCK * (len(design) + len(target))
+    return lapack.dgels((design * roots).T, target * roots, lwork=room, overwrite_a=1)[1][: len(design)]
+
+
+def _independent(columns: Floats) -> NDArray[np.int64]:
+    """The columns that do not depend on earlier ones, by Gram-Schmidt in blocks, projecting twice."""
+    rows = columns.shape[1]
+    basis = np.empty((min(columns.shape), rows))
+    kept: list[int] = []
+    for start in range(0, len(columns), BLOCK):
+        block = columns[start : start + BLOCK]
+        floors = DEPENDENT**2 * np.einsum("ij,ij->i", block, block)
+        known = len(kept)
+        block = _beyond(block, basis[:known])
+        for j in np.flatnonzero(np.einsum("ij,ij->i", block, block) > floors):
+            rest = _beyond(block[j], basis[known : len(kept)])
+            if (squared_length := rest @ rest) > floors[j]:
+                basis[len(kept)] = rest / np.sqrt(squared_length)
+                kept.append(start + int(j))
+                if len(kept) == rows:
+                    return np.array(kept)
+    return np.array(kept)
+
+
+def _beyond(vectors: Floats, basis: Floats) -> Floats:
+    for _ in range(2):
+        vectors = vectors - (vectors @ basis.T) @ basis
+    return vectors

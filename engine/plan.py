@@ -1,0 +1,118 @@
+"""Planning: which fits are missing, in what order to make them, and about how long they will take."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from engine.arms import Arm, definition_of
+from engine.forecast import Forecast
+from engine.request import Study
+from engine.tasks import Order, Task
+from store import queries, reading
+from store.layout import Store
+from store.queries import Stored
+
+TASK_SECONDS = 0.25
+
+
+class Gap(NamedTuple):
+    """Replications still to be made for one method at one size."""
+
+    n: int
+    arm: Arm
+    guess: float  # seconds for each
+    wanted: range
+    stored: frozenset[int]
+
+
+@dataclass(frozen=True)
+class Plan:
+    studies: Sequence[Study]
+    gaps: Sequence[Mapping[int, list[Gap]]]  # per study, by seed
+    definitions: list[dict[str, Any]]  # those that the store does not have as they are now
+    asked: int
+    missing: int
+    shared: int  # missing fits that serve a second scenario of this plan too
+    forecast: Forecast
+
+    def tasks(self) -> Iterator[Task]:
+        """Scenario by scenario, and each seed's first replication first, so that a rough curve comes early."""
+        for study, by_seed in zip(self.studies, self.gaps, strict=True):
+            for replications in (range(1, 2), range(2, study.design.replications + 1)):
+                for seed, gaps in by_seed.items():
+                    yield from _batched(study, seed, gaps, replications)
+
+
+def _batched(study: Study, seed: int, gaps: list[Gap], replications: range) -> Iterator[Task]:
+    orders: list[Order] = []
+    seconds = 0.0
+    for replication in replications if gaps else ():
+        for gap in gaps:
+            if replication in gap.wanted and replication not in gap.stored:
+                orders.append(Order(gap.n, replication, gap.arm, gap.guess))
+                seconds += gap.guess
+                if seconds >= TASK_SECONDS:
+                    yield Task(study.scenario.data, seed, tuple(orders))
+                    orders, seconds = [], 0.0
+    if orders:
+        yield Task(study.scenario.data, seed, tuple(orders))
+
+
+def coarse_to_fine(sizes: Sequence[int]) -> list[int]:
+    """Both ends, then the middle, then the middles between those, and so on."""
+    rising = sorted(sizes)
+    last = len(rising) - 1
+    places = sorted(range(len(rising)), key=lambda i: -len(rising) if i in (0, last) else -(i & -i))
+    return [rising[i] for i in places]
+
+
+def make_plan(store: Store, studies: Sequence[Study], *, drain: bool = True) -> Plan:
+    stored: Mapping[tuple[int, ...], Stored] = {}
+    known: Mapping[str, queries.Definition] = {}
+    if reading.has_results(store):
+        with reading.connect(store, drain=drain) as db:
+            stored = queries.stored_fits(db, {study.scenario.data.key for study in studies})
+            known = queries.definitions(db)
+
+    forecast, counts = Forecast(), Counter[str]()
+    claimed: dict[tuple[int, ...], int] = {}
+    gaps = [_gaps(study, stored, claimed, forecast, counts) for study in studies]
+    definitions = []
+    for study in studies:
+        row, old = definition_of(study.scenario, study.arms), known.get(study.scenario.name)
+        if old is None or old.fingerprint != row["fingerprint"]:
+            definitions.append(row | {"revision": old.revision + 1 if old else 1})
+    asked = sum(study.design.fits for study in studies)
+    return Plan(studies, gaps, definitions, asked, counts["missing"], counts["shared"], forecast)
+
+
+def _gaps(
+    study: Study,
+    stored: Mapping[tuple[int, ...], Stored],
+    claimed: dict[tuple[int, ...], int],
+    forecast: Forecast,
+    counts: Counter[str],
+) -> dict[int, list[Gap]]:
+    """`claimed` holds the replications up to which an earlier study of the plan already makes a fit."""
+    design, data_key = study.design, study.scenario.data.key
+    by_seed: dict[int, list[Gap]] = {seed: [] for seed in design.seeds}
+    for n in coarse_to_fine(design.sizes):
+        for arm in (study.arms[name] for name in design.methods):
+            guess = arm.guess_seconds(study.scenario, n)
+            for seed, gaps in by_seed.items():
+                key = (data_key, arm.key, seed, n)
+                have, seconds = stored.get(key, ((), 0.0))
+                first = min(claimed.get(key, 0), design.replications) + 1
+                claimed[key] = max(claimed.get(key, 0), design.replications)
+                wanted = range(first, design.replications + 1)
+                missing = len(wanted) - sum(map(wanted.__contains__, have))
+                if first > 1:
+                    counts["shared"] += first - 1 - sum(map(first.__gt__, have))
+                if have:
+                    forecast.learn(arm.learner, guess * len(have), seconds)
+                if missing:
+                    counts["missing"] += missing
+                    forecast.expect(arm.learner, guess * missing)
+                    gaps.append(Gap(n, arm, guess, wanted, frozenset(have)))
+    return by_seed

@@ -1,0 +1,48 @@
+"""What a run records about itself, so that a number can be traced to its command, packages and machine."""
+
+import json
+import platform
+import re
+import uuid
+from contextlib import suppress
+from datetime import UTC, datetime
+from importlib.metadata import PackageNotFoundError, requires, version
+from pathlib import Path
+from typing import Any
+
+from engine.pool import usable_cpus
+
+
+def describe_run(command: str, workers: int) -> dict[str, Any]:
+    """A row of the table `runs`."""
+    now = datetime.now(UTC).replace(tzinfo=None)
+    machine = {
+        "host": platform.node(),
+        "system": platform.platform(),
+        "processor": processor(),
+        "cpus": usable_cpus(),
+    }
+    return {
+        "run": f"{now:%Y%m%d-%H%M%S}-{uuid.uuid4().hex[:6]}",
+        "started_at": now.isoformat(),
+        "command": command.encode(errors="replace").decode(),
+        "workers": workers,
+        "versions": json.dumps(versions()),
+        "machine": json.dumps(machine),
+    }
+
+
+def versions() -> dict[str, str]:
+    found = {"python": platform.python_version()}
+    needs = [need for need in requires("breakeven") or () if "extra ==" not in need]
+    for package in ("breakeven", "llvmlite", *(re.split(r"[^\w.-]", need)[0] for need in needs)):
+        with suppress(PackageNotFoundError):  # one that is for another platform
+            found[package] = version(package)
+    return found
+
+
+def processor() -> str:
+    with suppress(OSError):
+        if name := re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text()):
+            return name[1]
+    return platform.machine()

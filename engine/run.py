@@ -1,0 +1,106 @@
+"""Carrying out a plan: workers make fits, the spool keeps them, the publisher shows them."""
+
+import time
+from collections.abc import Callable
+from contextlib import closing
+from dataclasses import dataclass
+from typing import Any
+
+from engine.errors import RunFailed
+from engine.kernels import cache as kernel_cache
+from engine.plan import Plan
+from engine.pool import LocalPool, usable_cpus
+from engine.provenance import describe_run
+from store import spool
+from store.layout import Store
+from store.publisher import Publisher
+
+SPOOL_EVERY = 1.0  # seconds
+REPORT_EVERY = 0.2
+START_UP = 1.0  # seconds for workers to load their kernels
+OVERHEAD = 1.04  # sampling, scoring and storing, until a run has measured them
+
+
+@dataclass(frozen=True)
+class Progress:
+    total: int
+    done: int = 0
+    failed: int = 0
+    elapsed: float = 0.0
+    seconds_left: float = 0.0
+    waiting: str | None = None  # why finished fits are not in the store's file yet
+
+
+def expected_seconds(plan: Plan, workers: int) -> float:
+    return START_UP + plan.forecast.cpu_seconds() * OVERHEAD / min(
+        workers, usable_cpus(), max(plan.missing, 1)
+    )
+
+
+def needs_compiling(plan: Plan) -> bool:
+    learners = {gap.arm.learner for by_seed in plan.gaps for gaps in by_seed.values() for gap in gaps}
+    return not all(kernel_cache.compiled_marker(learner).exists() for learner in learners - {"null"})
+
+
+def execute(
+    store: Store, plan: Plan, workers: int, command: str, report: Callable[[Progress], bool]
+) -> Progress:
+    """Make the plan's fits until all are done or `report` answers False. The caller holds the engine lock."""
+    kernel_cache.create()
+    run = describe_run(command, workers)
+    meter = _Meter(plan, workers)
+    unsaved: list[dict[str, Any]] = []
+    saved_at = reported_at = time.monotonic()
+    with Publisher(store) as publisher:
+        _save(store, runs=[run], definitions=[row | {"run": run["run"]} for row in plan.definitions])
+        try:
+            with closing(LocalPool(workers).run(plan.tasks())) as results:
+                for finished in results:
+                    for order, row in finished:
+                        meter.count(order.arm.learner, order.guess, row)
+                        unsaved.append(row | {"run": run["run"]})
+                    now = time.monotonic()
+                    if unsaved and now - saved_at >= SPOOL_EVERY:
+                        _save(store, fits=unsaved)
+                        unsaved, saved_at = [], now
+                    if now - reported_at >= REPORT_EVERY:
+                        reported_at = now
+                        if not report(meter.read(publisher.problem)):
+                            break
+        finally:
+            if unsaved:
+                _save(store, fits=unsaved)
+    return meter.read(publisher.problem)
+
+
+def _save(store: Store, **tables: list[dict[str, Any]]) -> None:
+    try:
+        spool.append(store, **tables)
+    except OSError as error:
+        raise RunFailed(
+            f"Cannot write to {store.spool}: {error.strerror}. Earlier fits are kept; mend that and run again."
+        ) from None
+
+
+class _Meter:
+    def __init__(self, plan: Plan, workers: int) -> None:
+        self._plan, self._parallel = plan, min(workers, usable_cpus())
+        self._started = time.monotonic()
+        self._first_fit_at: float | None = None
+        self._done = self._failed = 0
+        self._cpu_seconds = 0.0
+
+    def count(self, learner: str, guess: float, row: dict[str, Any]) -> None:
+        self._plan.forecast.finish(learner, guess, row["seconds"])
+        self._first_fit_at = self._first_fit_at or time.monotonic() - row["seconds"]
+        self._done += 1
+        self._failed += row["status"] != "ok"
+        self._cpu_seconds += row["seconds"]
+
+    def read(self, waiting: str | None) -> Progress:
+        now = time.monotonic()
+        # Clock time per CPU second of fitting, starting from a prior worth ten seconds.
+        clock = now - (self._first_fit_at or now)
+        pace = (clock + 10 * OVERHEAD) / (self._cpu_seconds + 10 * self._parallel)
+        left = self._plan.forecast.cpu_seconds() * pace
+        return Progress(self._plan.missing, self._done, self._failed, now - self._started, left, waiting)

@@ -1,0 +1,34 @@
+"""What passes between a run and its workers."""
+
+from typing import Any, NamedTuple
+
+from engine.arms import Arm
+from scenarios.spec import Simulation
+
+
+class Failure(NamedTuple):
+    status: str
+    cause: str
+
+
+class Order(NamedTuple):
+    """One fit to make."""
+
+    n: int
+    replication: int
+    arm: Arm
+    guess: float  # seconds
+    failure: Failure | None = None  # set once the fit has proved fatal: it is then only scored
+
+
+class Task(NamedTuple):
+    """Fits on one population."""
+
+    data: Simulation
+    seed: int
+    orders: tuple[Order, ...]
+
+
+class Finished(NamedTuple):
+    order: Order
+    row: dict[str, Any]  # of the table `fits`, less its run

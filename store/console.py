@@ -1,0 +1,46 @@
+"""Users' own SQL. It can read the store and nothing else, and it can change nothing."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import duckdb
+from duckdb import DuckDBPyConnection
+
+from store.errors import StoreError
+
+ROWS_PER_FETCH = 10_000
+
+
+@dataclass(frozen=True)
+class Answer:
+    columns: list[str]
+    rows: Iterator[tuple[Any, ...]]  # fetched as they are needed
+
+
+def ask(db: DuckDBPyConnection, query: str) -> Answer:
+    """Run a query on a connection from `reading.connect`, which cannot reach other files from then on."""
+    if not query.strip(" ;\n\t"):
+        raise StoreError('The query is empty. Try "SELECT * FROM patterns".')
+    # A read-only database alone would still allow COPY TO and ATTACH.
+    db.execute("SET enable_external_access = false; SET lock_configuration = true")
+    try:
+        db.execute(query)
+    except duckdb.Error as error:
+        raise _explain(error) from None
+    return Answer([column[0] for column in db.description or ()], _fetch(db))
+
+
+def _fetch(db: DuckDBPyConnection) -> Iterator[tuple[Any, ...]]:
+    try:
+        while db.description and (rows := db.fetchmany(ROWS_PER_FETCH)):
+            yield from rows
+    except duckdb.Error as error:
+        raise _explain(error) from None
+
+
+def _explain(error: duckdb.Error) -> StoreError:
+    message = " ".join(str(error).split("\n\nLINE")[0].split())
+    if isinstance(error, duckdb.PermissionException) or "read-only" in message:
+        message += " Queries here only read the store. To do more, open the file in a DuckDB client."
+    return StoreError(message)

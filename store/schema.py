@@ -1,0 +1,130 @@
+"""The store's format: its tables, its version and its views."""
+
+import hashlib
+import re
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+import duckdb
+from duckdb import DuckDBPyConnection
+
+from store.errors import StoreError, StoreHeld
+
+FORMAT_VERSION = 1
+MEASURES = ("accuracy", "sensitivity", "specificity")
+KEYS = {  # the columns that identify a row of each table
+    "runs": ("run",),
+    "definitions": ("scenario", "run"),
+    "fits": ("data_key", "method_key", "seed", "n", "replication"),
+}
+_VIEWS = (  # each after those it builds on
+    "measures",
+    "current_definitions",
+    "scenario_methods",
+    "scenarios",
+    "progress",
+    "replications",
+    "seed_means",
+    "curves",
+    "leads",
+    "patterns",
+    "pattern_confusion",
+    "pattern_pairs",
+    "typical_scenarios",
+    "failures",
+)
+_HERE = Path(__file__).parent
+
+
+@dataclass(frozen=True)
+class View:
+    name: str
+    summary: str
+    columns: dict[str, str]  # name → meaning
+    sql: str
+
+
+@cache
+def views() -> dict[str, View]:
+    return {name: _read_view(name) for name in _VIEWS}
+
+
+def _read_view(name: str) -> View:
+    """A view's file is a summary, a line per column and a query.
+
+    A query that starts with `{each_measure}` is repeated for every `{measure}`, so that a filter on the measure
+    spares the work for the others.
+    """
+    text = (_HERE / "views" / f"{name}.sql").read_text(encoding="utf-8")
+    header = "".join(re.findall(r"^-- ?(.*\n)", text, re.MULTILINE))
+    summary, _, columns = header.partition("\n\n")
+    sql = re.sub(r"^--.*\n", "", text, flags=re.MULTILINE)
+    if sql.startswith("{each_measure}"):
+        template = sql.removeprefix("{each_measure}")
+        sql = "UNION ALL".join(template.replace("{measure}", measure) for measure in MEASURES)
+    described = dict(line.split(": ", 1) for line in columns.splitlines())
+    return View(name, " ".join(summary.split()), described, sql)
+
+
+def _views_hash() -> str:
+    return hashlib.sha256(repr(views()).encode()).hexdigest()[:16]
+
+
+def literal(text: object) -> str:
+    """A string in SQL, for the statements that take no parameters."""
+    return "'" + str(text).replace("'", "''") + "'"
+
+
+def attach(path: Path, *, write: bool, threads: int | None = None) -> DuckDBPyConnection:
+    """Open a file from a fresh in-memory database: `duckdb.connect(path)` would go on serving a replaced file."""
+    db = duckdb.connect(
+        config={"autoinstall_known_extensions": False, **({"threads": threads} if threads else {})}
+    )
+    # 1.x clients, R's among them, cannot open the format that later versions write by default.
+    mode = (
+        "STORAGE_VERSION 'v1.0.0'" if write and not path.exists() else "READ_WRITE" if write else "READ_ONLY"
+    )
+    try:
+        db.execute(f"ATTACH {literal(path)} AS breakeven (TYPE DUCKDB, {mode}); USE breakeven")
+    except duckdb.Error as error:
+        db.close()
+        raise _explain(path, str(error)) from None
+    return db
+
+
+def _explain(path: Path, message: str) -> StoreError:
+    if "Could not set lock" in message:
+        holder = re.search(r"held in (.*?\(PID \d+\))", message)
+        return StoreHeld(f"{path} is held by {holder[1] if holder else 'another process'}. Close it there.")
+    if "not a valid DuckDB" in message:
+        return StoreError(f"{path} is not a Breakeven store. Choose another --store.")
+    return StoreError(f"Cannot open {path}: {message.splitlines()[0]} Choose another --store.")
+
+
+def is_current(db: DuckDBPyConnection, path: Path) -> bool:
+    """Whether the store has this release's format and views. Raises if this release must not touch it."""
+    try:
+        [(version, views_hash)] = db.execute("SELECT version, views FROM breakeven_format").fetchall()
+    except (duckdb.CatalogException, duckdb.BinderException, ValueError):
+        raise StoreError(
+            f"{path} is a DuckDB file but not a Breakeven store. Choose another --store."
+        ) from None
+    if version > FORMAT_VERSION:
+        raise StoreError(
+            f"{path} is from a newer Breakeven (store format {version}; this one reads up to {FORMAT_VERSION}). "
+            "Upgrade Breakeven or choose another --store."
+        )
+    return views_hash == _views_hash()
+
+
+def create_tables(db: DuckDBPyConnection) -> None:
+    db.execute((_HERE / "schema.sql").read_text(encoding="utf-8"))
+    db.execute(f"INSERT INTO breakeven_format VALUES ({FORMAT_VERSION}, NULL)")
+
+
+def create_views(db: DuckDBPyConnection) -> None:
+    for view in views().values():
+        db.execute(f"CREATE OR REPLACE VIEW {view.name} AS {view.sql}")
+        db.execute(f"COMMENT ON VIEW {view.name} IS {literal(view.summary)}")
+    db.execute(f"UPDATE breakeven_format SET views = {literal(_views_hash())}")

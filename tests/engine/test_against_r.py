@@ -1,0 +1,79 @@
+"""Fixed samples and folds against R's recorded answers (tests/fixtures/record.R)."""
+
+import gzip
+import json
+from pathlib import Path
+
+import numpy as np
+import pytest
+from scipy.special import expit
+
+from engine.kernels.distinct import distinct_rows
+from engine.kernels.irls import fit_logistic
+from engine.kernels.products import formula_terms, linear_predictor, products
+from engine.kernels.trees import Forest
+from engine.methods import knn, logistic, penalised, random_forest
+from engine.methods.contract import Problem, Settings, Tuned
+
+
+def recorded(name):
+    with gzip.open(Path(__file__).parents[1] / f"fixtures/r-{name}.json.gz") as file:
+        cases = json.load(file)
+    return pytest.mark.parametrize("case", [{"name": k, **v} for k, v in cases.items()], ids=list(cases))
+
+
+def problem_of(case):
+    x, x_new = np.array(case["x"], float), np.array(case["x_new"], float)
+    return Problem(x, np.array(case["y"], bool), x_new, case["order"], key=1)
+
+
+@recorded("glm")
+def test_logistic_takes_the_steps_of_glm(case):
+    problem = problem_of(case)
+    terms, rows = formula_terms(problem.x.shape[1], case["order"]), distinct_rows(problem.x)
+    estimate = fit_logistic(products(rows.x, terms), rows.tally(problem.y), rows.tally(~problem.y))
+    assert estimate.kept.tolist() == case["kept"]
+    assert (estimate.steps, estimate.converged) == (case["steps"], case["converged"])
+    logits = linear_predictor(problem.x_new, terms, estimate.coefficients)
+    assert logits == pytest.approx(case["logits"], rel=1e-5, abs=1e-5)
+
+    prediction = logistic.fit(problem, Settings())
+    assert prediction.risks == pytest.approx(expit(case["logits"]), abs=1e-5)
+    assert ("separation" in prediction.notes) == any(word in case["name"] for word in ("separated", "wide"))
+
+
+@recorded("lasso")
+def test_lasso_is_cv_glmnet_when_both_converge_tightly(case):
+    problem, expected = problem_of(case), case["tight"]
+    validated = penalised.cross_validate(problem, np.array(case["fold"]), alpha=1, tolerance=1e-12)
+    assert validated.path.penalties == pytest.approx(expected["lambda"], rel=1e-9)
+    assert ((validated.held_out_logits > 0) != problem.y).sum(axis=1).tolist() == expected["errors"]
+    terms = formula_terms(problem.x.shape[1], case["order"])
+    logits = linear_predictor(problem.x_new, terms, validated.path.coefficients[expected["best"]])
+    assert expit(logits) == pytest.approx(expected["risks"], abs=1e-4)
+
+
+@recorded("lasso")
+def test_lasso_chooses_the_lambda_of_cv_glmnet_at_its_defaults(case, monkeypatch):
+    monkeypatch.setattr(penalised, "assign_folds", lambda *_, **__: np.array(case["fold"]))
+    prediction, expected = penalised.fit(problem_of(case), Tuned(folds=10)), case["default"]
+    assert prediction.params["lambda"] == pytest.approx(expected["lambda"][expected["best"]], rel=1e-9)
+    glmnets_own_error = np.abs(np.subtract(expected["risks"], case["tight"]["risks"])).max()
+    assert prediction.risks == pytest.approx(case["tight"]["risks"], abs=max(1e-3, glmnets_own_error))
+
+
+@recorded("knn")
+def test_knn_votes_as_knn3(case):
+    problem = problem_of(case)
+    shares = knn.vote_shares(problem.x, problem.y, problem.x_new, np.arange(1, 16))
+    assert shares == pytest.approx(np.array(case["shares"]), abs=1e-12)
+
+
+@recorded("forest")
+def test_forest_votes_as_random_forest_up_to_monte_carlo_error(case):
+    problem, trees = problem_of(case), 20_000
+    forest = Forest(1, trees, np.arange(1, 4), 1 / 3, majority_only=False)
+    votes = random_forest.grower(problem.x, problem.y)(forest, np.arange(len(problem.y)), problem.x_new)
+    gaps = votes / trees - np.array(case["shares"])
+    assert np.sqrt(np.mean(gaps**2)) < 0.0055  # two runs of R differ by up to 0.005
+    assert abs(gaps.mean()) < 0.002
