@@ -32,9 +32,7 @@ class Arm:
 
 
 def unknown_method(name: str, known: list[str]) -> ScenarioError:
-    return ScenarioError(
-        f"No method is named {name}.{did_you_mean(name, known)} Methods: {', '.join(known)}."
-    )
+    return ScenarioError(f"No method is named {name}.{did_you_mean(name, known)} Methods: {', '.join(known)}.")
 
 
 def arms_of(scenario: Scenario) -> dict[str, Arm]:
@@ -85,9 +83,7 @@ def definition_of(scenario: Scenario, arms: dict[str, Arm]) -> dict[str, Any]:
             }
             for arm in arms.values()
         ],
-        "published": [
-            {"measure": measure, "pattern": label} for measure, label in scenario.published.items()
-        ],
+        "published": [{"measure": measure, "pattern": label} for measure, label in scenario.published.items()],
         "spec": scenario.model_dump_json(),
     }
     return row | {"fingerprint": identity(row)}

@@ -43,19 +43,13 @@ class Format(StrEnum):
 
 @app.command()
 def run(
-    targets: Annotated[
-        list[str], Argument(metavar="TARGET...", help="A scenario, a catalog or a .toml file.")
-    ],
+    targets: Annotated[list[str], Argument(metavar="TARGET...", help="A scenario, a catalog or a .toml file.")],
     methods: Annotated[str | None, Option(metavar="A,B", help="These methods, not the scenario's.")] = None,
     sizes: Annotated[str | None, Option(metavar="16,36", help="These training sizes.")] = None,
     seeds: Annotated[str | None, Option(metavar="1,2|1-5", help="These seeds.")] = None,
     replications: Annotated[str | None, Option(metavar="N", help="Replications per seed.")] = None,
-    workers: Annotated[
-        int | None, Option(min=1, max=1024, metavar="N", help="Default: one per usable CPU.")
-    ] = None,
-    dry_run: Annotated[
-        bool, Option("--dry-run", help="Only say what is missing and how long it takes.")
-    ] = False,
+    workers: Annotated[int | None, Option(min=1, max=1024, metavar="N", help="Default: one per usable CPU.")] = None,
+    dry_run: Annotated[bool, Option("--dry-run", help="Only say what is missing and how long it takes.")] = False,
     store: StorePath = DEFAULT_STORE,
 ) -> None:
     """Make the fits that are missing, then draw the curves."""
@@ -68,9 +62,7 @@ def run(
 
 @app.command("list")
 def list_(
-    targets: Annotated[
-        list[str] | None, Argument(metavar="[TARGET]...", help="Default: all catalogs.")
-    ] = None,
+    targets: Annotated[list[str] | None, Argument(metavar="[TARGET]...", help="Default: all catalogs.")] = None,
     measure: Measure = "accuracy",
     store: StorePath = DEFAULT_STORE,
 ) -> None:
@@ -82,9 +74,7 @@ def list_(
 
 @app.command()
 def show(
-    targets: Annotated[
-        list[str], Argument(metavar="TARGET...", help="A scenario, a catalog or a .toml file.")
-    ],
+    targets: Annotated[list[str], Argument(metavar="TARGET...", help="A scenario, a catalog or a .toml file.")],
     measure: Measure = "accuracy",
     linear: Annotated[bool, Option("--linear", help="Sizes on a linear axis, not a log one.")] = False,
     table: Annotated[bool, Option("--table", help="Also print the means and standard errors.")] = False,
@@ -99,9 +89,7 @@ def show(
 @app.command()
 def sql(
     query: Annotated[str, Argument(help='For example "SELECT * FROM patterns".')],
-    output: Annotated[
-        Format, Option("--format", case_sensitive=False, help="How to print the rows.")
-    ] = Format.table,
+    output: Annotated[Format, Option("--format", case_sensitive=False, help="How to print the rows.")] = Format.table,
     store: StorePath = DEFAULT_STORE,
 ) -> None:
     """Run a read-only query on the store."""

@@ -31,8 +31,7 @@ def entries(db: DuckDBPyConnection | None, measure: str) -> list[Entry]:
         Entry(
             scenario,
             progress.get(name) or Progress(name, scenario.design.fits, 0, 0),
-            labels.get(name)
-            or Label(name, scenario.catalog, measure, None, scenario.published.get(measure), False),
+            labels.get(name) or Label(name, scenario.catalog, measure, None, scenario.published.get(measure), False),
         )
         for name, scenario in known_scenarios(db).items()
     ]

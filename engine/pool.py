@@ -10,7 +10,7 @@ import signal
 import threading
 from collections import deque
 from collections.abc import Generator, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from multiprocessing.connection import Connection, wait
 
 from engine.errors import RunFailed
@@ -91,10 +91,8 @@ class _Worker:
 
     def give(self, task: Task) -> None:
         self.task, self.orders, self.is_fitting = task, deque(task.orders), False
-        try:
+        with suppress(OSError):  # it has died, which the next read will show
             self.connection.send(task)
-        except OSError:  # it has died, which the next read will show
-            pass
 
     def stop(self) -> str:
         """End the process and say how it had ended."""

@@ -32,9 +32,7 @@ class Progress:
 
 
 def expected_seconds(plan: Plan, workers: int) -> float:
-    return START_UP + plan.forecast.cpu_seconds() * OVERHEAD / min(
-        workers, usable_cpus(), max(plan.missing, 1)
-    )
+    return START_UP + plan.forecast.cpu_seconds() * OVERHEAD / min(workers, usable_cpus(), max(plan.missing, 1))
 
 
 def needs_compiling(plan: Plan) -> bool:
@@ -42,9 +40,7 @@ def needs_compiling(plan: Plan) -> bool:
     return not all(kernel_cache.compiled_marker(learner).exists() for learner in learners - {"null"})
 
 
-def execute(
-    store: Store, plan: Plan, workers: int, command: str, report: Callable[[Progress], bool]
-) -> Progress:
+def execute(store: Store, plan: Plan, workers: int, command: str, report: Callable[[Progress], bool]) -> Progress:
     """Make the plan's fits until all are done or `report` answers False. The caller holds the engine lock."""
     kernel_cache.create()
     run = describe_run(command, workers)

@@ -81,9 +81,7 @@ def generate(data: Simulation, seed: int) -> Population:
     signal = _signal(test, terms, coefficients)
     test_scale = _scale(signal, data.outcome_variance, seed) if data.rescale_test else pool_scale
     test_rows = Rows(np.ascontiguousarray(test.T), draws.bernoulli(_risks(signal, test_scale)))
-    return Population(
-        key, terms, coefficients, pool_scale, test_scale, pool, pool_risks, outcome_columns, test_rows
-    )
+    return Population(key, terms, coefficients, pool_scale, test_scale, pool, pool_risks, outcome_columns, test_rows)
 
 
 def _draw_terms(data: Simulation, draws: Draws) -> tuple[Term, ...]:
@@ -111,9 +109,7 @@ def combination_at(rank: int, items: int, size: int) -> Term:
 def _draw_covariates(data: Simulation, rows: int, draws: Draws) -> Floats:
     columns = np.empty((data.covariates, rows))
     for covariate, column in enumerate(columns):
-        column[:] = (
-            draws.normal(rows) if covariate < data.continuous else 2 * (draws.uniform(rows) >= 0.5) - 1
-        )
+        column[:] = draws.normal(rows) if covariate < data.continuous else 2 * (draws.uniform(rows) >= 0.5) - 1
     return columns
 
 

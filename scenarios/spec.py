@@ -65,9 +65,7 @@ class Simulation(Spec):
             raise ValueError(f"effects add up to {sum(self.effects):,}; the limit is {MOST_EFFECTS:,}.")
         if len(self.distinct_coefficients) != len(self.effects):
             raise ValueError("distinct_coefficients needs one number for each number in effects.")
-        for depth, (count, distinct) in enumerate(
-            zip(self.effects, self.distinct_coefficients, strict=True), start=1
-        ):
+        for depth, (count, distinct) in enumerate(zip(self.effects, self.distinct_coefficients, strict=True), start=1):
             if count > (possible := comb(self.covariates, depth)):
                 raise ValueError(
                     f"effects asks for {count} {depth}-way interactions, but {self.covariates} covariates "
@@ -75,8 +73,7 @@ class Simulation(Spec):
                 )
             if not min(1, count) <= distinct <= count:
                 raise ValueError(
-                    f"distinct_coefficients must be {min(1, count)} to {count} at depth {depth}; "
-                    f"found {distinct}."
+                    f"distinct_coefficients must be {min(1, count)} to {count} at depth {depth}; found {distinct}."
                 )
         if self.continuous > self.covariates:
             raise ValueError(f"continuous must be at most the {self.covariates} covariates.")
@@ -115,7 +112,7 @@ class Scenario(Spec):
     design: Design
     formula_order: Annotated[Whole, Field(ge=1, le=10)] = 1
     settings: dict[str, dict[str, Any]] = {}  # per method; the engine knows what each one takes
-    published: dict[Literal["accuracy", "sensitivity", "specificity"], Pattern] = {}
+    published: dict[str, Pattern] = {}
     same_settings_as: str | None = None
 
     @property

@@ -42,9 +42,7 @@ class Store:
 
     def check_writable(self) -> None:
         if not self.path.parent.is_dir():
-            raise StoreError(
-                f"The folder {self.path.parent} does not exist. Create it or choose another --store."
-            )
+            raise StoreError(f"The folder {self.path.parent} does not exist. Create it or choose another --store.")
         for path in (self.path.parent, self.path, self.folder, self.spool):
             if path.exists() and not os.access(path, os.W_OK):
                 raise StoreError(f"Cannot write to {path}. Change its permissions or choose another --store.")
@@ -57,9 +55,7 @@ class Store:
             for folder in (self.folder, self.spool, *more):
                 folder.mkdir(mode | (mode & 0o444) >> 2 | 0o700, exist_ok=True)
         except OSError as error:
-            raise StoreError(
-                f"Cannot write to {self.path.parent}: {error.strerror}. Choose another --store."
-            ) from None
+            raise StoreError(f"Cannot write to {self.path.parent}: {error.strerror}. Choose another --store.") from None
 
     def lock(self, name: str) -> FileLock:
         """A lock that the system releases when its holder dies."""

@@ -38,9 +38,7 @@ def publish(store: Store) -> None:
                 batch.unlink()
     except (OSError, duckdb.Error) as error:
         cause = error.strerror if isinstance(error, OSError) else str(error).splitlines()[0]
-        raise StoreError(
-            f"Cannot update {store.path}: {cause}. Finished fits stay in {store.spool}."
-        ) from error
+        raise StoreError(f"Cannot update {store.path}: {cause}. Finished fits stay in {store.spool}.") from error
 
 
 def update_copy(copy: Path, batches: Sequence[Path], original: Path) -> None:

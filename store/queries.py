@@ -91,9 +91,7 @@ def labels(db: DuckDBPyConnection, scenario: str | None = None, measure: str | N
 
 
 def progress(db: DuckDBPyConnection, scenario: str | None = None) -> dict[str, Progress]:
-    return {
-        row.scenario: row for row in _select(db, Progress, "progress", "scenario", {"scenario": scenario})
-    }
+    return {row.scenario: row for row in _select(db, Progress, "progress", "scenario", {"scenario": scenario})}
 
 
 def failures(db: DuckDBPyConnection, scenario: str) -> list[Failure]:

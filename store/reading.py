@@ -24,9 +24,7 @@ def connect(store: Store, *, drain: bool = True) -> Iterator[DuckDBPyConnection]
     With `drain=False` nothing in the store's folder changes.
     """
     if not has_results(store):
-        raise StoreError(
-            f"There is no store at {store.path}. Make one with `engine run E-21`, or give --store."
-        )
+        raise StoreError(f"There is no store at {store.path}. Make one with `engine run E-21`, or give --store.")
     db = _attach_if_whole(store)
     if db is None and drain:
         with suppress(StoreError):
@@ -36,9 +34,11 @@ def connect(store: Store, *, drain: bool = True) -> Iterator[DuckDBPyConnection]
         with db:
             yield db
         return
-    with TemporaryDirectory(prefix="breakeven-") as folder:
-        with schema.attach(_private_copy(store, Path(folder)), write=False) as db:
-            yield db
+    with (
+        TemporaryDirectory(prefix="breakeven-") as folder,
+        schema.attach(_private_copy(store, Path(folder)), write=False) as db,
+    ):
+        yield db
 
 
 def _attach_if_whole(store: Store) -> DuckDBPyConnection | None:

@@ -78,13 +78,9 @@ def literal(text: object) -> str:
 
 def attach(path: Path, *, write: bool, threads: int | None = None) -> DuckDBPyConnection:
     """Open a file from a fresh in-memory database: `duckdb.connect(path)` would go on serving a replaced file."""
-    db = duckdb.connect(
-        config={"autoinstall_known_extensions": False, **({"threads": threads} if threads else {})}
-    )
+    db = duckdb.connect(config={"autoinstall_known_extensions": False, **({"threads": threads} if threads else {})})
     # 1.x clients, R's among them, cannot open the format that later versions write by default.
-    mode = (
-        "STORAGE_VERSION 'v1.0.0'" if write and not path.exists() else "READ_WRITE" if write else "READ_ONLY"
-    )
+    mode = "STORAGE_VERSION 'v1.0.0'" if write and not path.exists() else "READ_WRITE" if write else "READ_ONLY"
     try:
         db.execute(f"ATTACH {literal(path)} AS breakeven (TYPE DUCKDB, {mode}); USE breakeven")
     except duckdb.Error as error:
@@ -105,17 +101,15 @@ def _explain(path: Path, message: str) -> StoreError:
 def is_current(db: DuckDBPyConnection, path: Path) -> bool:
     """Whether the store has this release's format and views. Raises if this release must not touch it."""
     try:
-        [(version, views_hash)] = db.execute("SELECT version, views FROM breakeven_format").fetchall()
+        [(version,)] = db.execute("SELECT version FROM breakeven_format").fetchall()
     except (duckdb.CatalogException, duckdb.BinderException, ValueError):
-        raise StoreError(
-            f"{path} is a DuckDB file but not a Breakeven store. Choose another --store."
-        ) from None
+        raise StoreError(f"{path} is a DuckDB file but not a Breakeven store. Choose another --store.") from None
     if version > FORMAT_VERSION:
         raise StoreError(
             f"{path} is from a newer Breakeven (store format {version}; this one reads up to {FORMAT_VERSION}). "
             "Upgrade Breakeven or choose another --store."
         )
-    return views_hash == _views_hash()
+    return db.execute("SELECT views FROM breakeven_format").fetchall() == [(_views_hash(),)]
 
 
 def create_tables(db: DuckDBPyConnection) -> None:

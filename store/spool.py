@@ -43,9 +43,10 @@ def _insert_new(db: DuckDBPyConnection, table: str, rows: Sequence[Row]) -> None
     columns = ", ".join(f'"{name}" {kind}' for name, kind, *_ in db.execute(f"DESCRIBE {table}").fetchall())
     key = ", ".join(KEYS[table])
     unique = list({tuple(row[column] for column in KEYS[table]): row for row in rows}.values())
+    text, shape = literal(json.dumps(unique)), literal(json.dumps([f"STRUCT({columns})"]))
     db.execute(f"""
         CREATE OR REPLACE TEMP TABLE incoming AS
-        SELECT unnest(from_json({literal(json.dumps(unique))}, {literal(json.dumps([f"STRUCT({columns})"]))}), max_depth := 2);
+        SELECT unnest(from_json({text}, {shape}), max_depth := 2);
         INSERT INTO {table} BY NAME
         SELECT * FROM incoming ANTI JOIN (SELECT {key} FROM {table} JOIN incoming USING ({key})) USING ({key})
     """)

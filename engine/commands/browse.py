@@ -30,15 +30,11 @@ def _pick(targets: Iterable[str], known: dict[str, Scenario]) -> list[Scenario]:
     picked = []
     for target in targets:
         found = [each for each in known.values() if target in (each.name, each.catalog)] or [
-            each
-            for each in known.values()
-            if target.casefold() in (each.name.casefold(), each.catalog.casefold())
+            each for each in known.values() if target.casefold() in (each.name.casefold(), each.catalog.casefold())
         ]
         if not found and not target.casefold().endswith(".toml"):
             hint = did_you_mean(target, [*known, *(each.catalog for each in known.values())])
-            raise ScenarioError(
-                f"No scenario or catalog is named {target}.{hint} `engine list` names them all."
-            )
+            raise ScenarioError(f"No scenario or catalog is named {target}.{hint} `engine list` names them all.")
         picked += found or resolve([target])
     return picked
 
@@ -99,9 +95,7 @@ def show(
             if position:
                 console.print()
             if db and scenario.name in stored and known[scenario.name] == scenario:
-                for part in results.report(
-                    db, scenario, measure, console.width, log_sizes=log_sizes, table=table
-                ):
+                for part in results.report(db, scenario, measure, console.width, log_sizes=log_sizes, table=table):
                     console.print(part, crop=False, soft_wrap=part.no_wrap or not console.is_terminal)
             else:
                 console.print(results.heading(scenario))

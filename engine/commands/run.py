@@ -33,9 +33,7 @@ def say(message: str) -> None:
     print(message, file=sys.stderr, flush=True)
 
 
-def run(
-    store: Store, targets: list[str], choices: dict[str, Any], workers: int | None, dry_run: bool
-) -> Exit:
+def run(store: Store, targets: list[str], choices: dict[str, Any], workers: int | None, dry_run: bool) -> Exit:
     studies = studies_of(resolve(targets), choices)
     workers = workers or usable_cpus()
     if dry_run:
@@ -61,9 +59,7 @@ def run(
     if ended.waiting:
         say(f"Not yet in the store's file: {ended.waiting} Any later command adds them.")
     if ended.done < ended.total:
-        say(
-            f"Interrupted. {counted(ended.done, 'fit')} kept; the same command makes the other {ended.total - ended.done:,}."
-        )
+        say(f"Interrupted. {counted(ended.done, 'fit')} kept; the same command makes the rest.")
         return Exit.INTERRUPTED
     if ended.total:
         say(
@@ -126,7 +122,9 @@ def _stop_signal() -> Iterator[threading.Event]:
 def _status(progress: Progress) -> str:
     failed = f", {progress.failed:,} failed" if progress.failed else ""
     waiting = f". {progress.waiting}" if progress.waiting else ""
-    return f"{progress.done:,} of {progress.total:,} fits{failed}, about {duration(progress.seconds_left)} left{waiting}"
+    return (
+        f"{progress.done:,} of {progress.total:,} fits{failed}, about {duration(progress.seconds_left)} left{waiting}"
+    )
 
 
 @contextmanager

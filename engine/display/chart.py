@@ -85,13 +85,9 @@ def draw(lines: Sequence[Line], width: int, height: int, *, log_x: bool = False)
             figure.draw(figure.signal([place(x) for x in line.x], list(line.y), marker=stroke).lines())
         for turn, line in enumerate(lines):
             # Letters of neighbouring lines stand at different sizes, so that none hides another.
-            marked = sorted(
-                {(len(line.x) - 1 - turn - k * max(len(lines), 7)) % len(line.x) for k in range(3)}
-            )
+            marked = sorted({(len(line.x) - 1 - turn - k * max(len(lines), 7)) % len(line.x) for k in range(3)})
             letter = plotext.marker(line.style.letter, plotext.pixel(line.style.colour, style="bold"))
-            figure.draw(
-                figure.signal([place(line.x[i]) for i in marked], [line.y[i] for i in marked], marker=letter)
-            )
+            figure.draw(figure.signal([place(line.x[i]) for i in marked], [line.y[i] for i in marked], marker=letter))
         return Text.from_ansi(figure.build().string().rstrip("\n"), no_wrap=True, overflow="crop")
 
 
@@ -119,8 +115,6 @@ def _spaced(values: Sequence[float], columns: Sequence[float]) -> list[float]:
     room = len(f"{values[-1]:g}") + 3
     kept = [0]
     for i in range(1, len(values)):
-        if columns[i] - columns[kept[-1]] >= room and (
-            columns[-1] - columns[i] >= room or i == len(values) - 1
-        ):
+        if columns[i] - columns[kept[-1]] >= room and (columns[-1] - columns[i] >= room or i == len(values) - 1):
             kept.append(i)
     return [values[i] for i in kept]

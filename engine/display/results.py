@@ -39,8 +39,7 @@ def report(
     if sentence := words.explain_leads(queries.leads(db, scenario.name, measure)):
         yield Text(sentence)
     if others := [
-        f"{label.measure} {label.pattern}"
-        + f" (thesis {label.published_pattern})" * bool(label.published_pattern)
+        f"{label.measure} {label.pattern}" + f" (thesis {label.published_pattern})" * bool(label.published_pattern)
         for label in labels.values()
         if label.pattern
     ]:
@@ -64,12 +63,11 @@ def mean_text(point: Point) -> str:
 
 def _failure_lines(failures: Sequence[Failure]) -> Iterator[str]:
     by_cause = sorted(failures, key=lambda failure: (failure.method, failure.cause))
-    groups = [
-        list(group) for _, group in groupby(by_cause, key=lambda failure: (failure.method, failure.cause))
-    ]
+    groups = [list(group) for _, group in groupby(by_cause, key=lambda failure: (failure.method, failure.cause))]
     for group in groups[:MOST_CAUSES]:
         sizes = ", ".join(str(failure.n) for failure in group)
         fits = words.counted(sum(failure.fits for failure in group), "fit")
-        yield f"{group[0].method} failed on {fits} at n = {sizes}, scored as the null model: {printable(group[0].cause)}."
+        cause = printable(group[0].cause)
+        yield f"{group[0].method} failed on {fits} at n = {sizes}, scored as the null model: {cause}."
     if len(groups) > MOST_CAUSES:
         yield f"The view `failures` has {words.counted(len(groups) - MOST_CAUSES, 'more cause')}."

@@ -63,9 +63,7 @@ def write_json(file: TextIO, columns: Sequence[str], rows: Rows) -> None:
     """A list of objects. A repeated column name gets a number, so that no value is lost."""
     names: list[str] = []
     for name in columns:
-        names.append(
-            next(new for k in range(len(columns)) if (new := f"{name}_{k}" if k else name) not in names)
-        )
+        names.append(next(new for k in range(len(columns)) if (new := f"{name}_{k}" if k else name) not in names))
     file.write("[")
     for position, row in enumerate(rows):
         file.write(",\n" if position else "\n")

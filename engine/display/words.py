@@ -43,9 +43,7 @@ def describe(scenario: Scenario) -> str:
     if data.distinct_coefficients != data.effects:
         truth += f" ({counted(sum(data.distinct_coefficients), 'distinct coefficient')})"
     formula = (
-        f"all products up to order {scenario.formula_order}"
-        if scenario.formula_order > 1
-        else "main effects only"
+        f"all products up to order {scenario.formula_order}" if scenario.formula_order > 1 else "main effects only"
     )
     return (
         f"{covariates} covariate{'s' * (data.covariates > 1)} with {truth}. "
@@ -78,7 +76,5 @@ def explain_leads(leads: Sequence[Lead]) -> str:
     since = next(list(run) for _, run in groupby(reversed(leads), key=lambda lead: lead.leader))[-1]
     sides = [f"{last.best_ml} {last.ml:.3f}", f"{last.best_regression} {last.regression:.3f}"]
     ahead, behind = sides if last.leader == "ml" else sides[::-1]
-    start = (
-        f"{FAMILIES[last.leader].capitalize()} stays ahead from n = {since.n:,}. " if since != last else ""
-    )
+    start = f"{FAMILIES[last.leader].capitalize()} stays ahead from n = {since.n:,}. " if since != last else ""
     return f"{start}At n = {last.n:,}: {ahead}, {behind}."

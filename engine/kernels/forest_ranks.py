@@ -153,9 +153,7 @@ def _grow_node(forest: Forest, work: _Work, top: int, mtry: int, votes: Ints) ->
     parted = work.query_lists[line, first_query:stop_query]
     middle_query = first_query + _part_queries(work.queries[covariate], queries, midpoint, parted)
     middle = first + low_rows
-    _write_node(
-        work, top, (line, first, middle, first_query, middle_query, low_tally, trees.child_key(key, 0))
-    )
+    _write_node(work, top, (line, first, middle, first_query, middle_query, low_tally, trees.child_key(key, 0)))
     top += middle_query > first_query
     high = (line, middle, stop, middle_query, stop_query, tally - low_tally, trees.child_key(key, 1))
     _write_node(work, top, high)

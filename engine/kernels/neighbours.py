@@ -29,9 +29,7 @@ class _Work(NamedTuple):
     near_points: Ints
 
 
-def count_votes(
-    points: Floats, counts: Floats, cases: Floats, queries: Floats, ks: Ints
-) -> tuple[Floats, Floats]:
+def count_votes(points: Floats, counts: Floats, cases: Floats, queries: Floats, ks: Ints) -> tuple[Floats, Floats]:
     """The cases and the rows that vote, each as queries × ks. A point stands for `counts` equal rows.
 
     `ks` must rise. A k above the number of rows lets them all vote.

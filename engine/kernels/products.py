@@ -37,9 +37,7 @@ def products(x: Floats, terms: Terms) -> Floats:
 def linear_predictor(x: Floats, terms: Terms, coefficients: Floats) -> Floats:
     """`coefficients @ products(x, terms)`, one column at a time and skipping zeros."""
     predictor = np.zeros(len(x))
-    _accumulate(
-        np.ascontiguousarray(x.T), terms, np.ascontiguousarray(coefficients), np.empty(len(x)), predictor
-    )
+    _accumulate(np.ascontiguousarray(x.T), terms, np.ascontiguousarray(coefficients), np.empty(len(x)), predictor)
     return predictor
 
 
@@ -60,9 +58,7 @@ def _fill(covariates: Floats, terms: Terms, columns: Floats) -> None:
 
 
 @kernel
-def _accumulate(
-    covariates: Floats, terms: Terms, coefficients: Floats, column: Floats, predictor: Floats
-) -> None:
+def _accumulate(covariates: Floats, terms: Terms, coefficients: Floats, column: Floats, predictor: Floats) -> None:
     for t, coefficient in enumerate(coefficients):
         if coefficient:
             _product(covariates, terms[t], column)

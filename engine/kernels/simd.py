@@ -94,10 +94,7 @@ def _define_operator(function: Callable[..., Any], name: str) -> None:
 
     def _lower(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         vector = _common(*signature.args)
-        a, b = (
-            _as_vector(context, builder, *pair, vector)
-            for pair in zip(arguments, signature.args, strict=True)
-        )
+        a, b = (_as_vector(context, builder, *pair, vector) for pair in zip(arguments, signature.args, strict=True))
         return _combine(builder, vector.dtype, name, a, b)
 
     for operands in ((Vector, Vector), (Vector, types.Number), (types.Number, Vector)):

@@ -4,7 +4,7 @@ It has its own kernel because no Python library has glmnet's path rules, and it 
 """
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -32,7 +32,7 @@ class Validated:
     converged: bool
 
 
-def cross_validate(problem: Problem, fold: Ints, alpha: float, **solver: float) -> Validated:
+def cross_validate(problem: Problem, fold: Ints, alpha: float, **solver: Any) -> Validated:
     from engine.kernels.distinct import distinct_rows
     from engine.kernels.penalised import fit_path
     from engine.kernels.products import formula_terms, products

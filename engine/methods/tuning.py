@@ -27,9 +27,7 @@ def label(risks: Floats, threshold: float, tie_positive: float, random: np.rando
     return labels
 
 
-def mean_fold_error(
-    problem: Problem, fold: Ints, predict: Callable[[Outcomes], Floats], tie_positive: float
-) -> Floats:
+def mean_fold_error(problem: Problem, fold: Ints, predict: Callable[[Outcomes], Floats], tie_positive: float) -> Floats:
     """Per candidate. `predict` takes the held-out rows and gives their risks as candidates × rows."""
     random = problem.stream("tuning ties")
     errors = [

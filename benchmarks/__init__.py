@@ -1,0 +1,1 @@
+"""Speed and fidelity measurements. See docs/performance.md."""

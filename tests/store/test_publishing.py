@@ -1,0 +1,87 @@
+import shutil
+import stat
+
+import pytest
+
+from scenarios.catalog import resolve
+from store import console, publisher, reading, spool
+from store.errors import StoreError, StoreHeld
+from store.layout import Store
+
+SCENARIOS = resolve(["E-21"])
+COUNT = "SELECT count(*) FROM replications"
+
+
+def fits(*replications):
+    return [("E-21", "knn", 16, 1, r, {"accuracy": 0.5, "cause": 'it\'s "quoted" \\ é'}) for r in replications]
+
+
+def test_a_batch_published_twice_counts_once(store, put, rows, tmp_path):
+    put(SCENARIOS, fits(1, 2), publish=False)
+    [batch] = spool.waiting(store)
+    shutil.copy(batch, tmp_path / "kept")
+    publisher.publish(store)
+    shutil.copy(tmp_path / "kept", batch)
+    assert rows("SELECT count(*), min(cause) FROM replications") == [(2, 'it\'s "quoted" \\ é')]
+    assert spool.waiting(store) == []
+
+
+def test_a_reader_does_not_hold_up_publishing(store, put, rows, hold):
+    put(SCENARIOS, fits(1))
+    hold(read_only=True)
+    put(SCENARIOS, fits(2))
+    assert spool.waiting(store) == []
+    assert rows(COUNT) == [(2,)]
+
+
+def test_a_writer_is_named_and_waited_for_and_its_work_survives_its_death(store, put, rows, hold):
+    put(SCENARIOS, fits(1))
+    client = hold(read_only=False, sql="CREATE TABLE mine AS SELECT 42; CREATE VIEW my_view AS FROM curves")
+    with pytest.raises(StoreHeld, match=f"PID {client.pid}"):
+        put(SCENARIOS, fits(2))
+    assert rows(COUNT) == [(2,)]  # from a private copy
+
+    client.kill()
+    client.wait()
+    assert store.wal.exists()
+    assert rows(COUNT) == [(2,)]
+    assert (spool.waiting(store), store.wal.exists()) == ([], False)
+    assert rows("FROM mine") == [(42,)]
+    assert rows("SELECT max(fits) FROM my_view") == [(2,)]
+
+
+def test_publishing_keeps_links_and_permissions(store, put, rows, tmp_path):
+    put(SCENARIOS, fits(1))
+    store.path.chmod(0o600)
+    put(SCENARIOS, fits(2), publish=False)
+    assert stat.S_IMODE(spool.waiting(store)[0].stat().st_mode) == 0o600
+    (tmp_path / "link").symlink_to(store.path)
+    publisher.publish(Store.at(tmp_path / "link"))
+    assert (tmp_path / "link").is_symlink()
+    assert stat.S_IMODE(store.path.stat().st_mode) == 0o600
+
+
+def test_the_file_has_the_format_that_1x_clients_read(store, put):
+    put(SCENARIOS, fits(1))
+    put(SCENARIOS, fits(2))
+    assert int.from_bytes(store.path.read_bytes()[12:20], "little") == 64
+
+
+@pytest.mark.parametrize(
+    "query",
+    [
+        "DELETE FROM fits",
+        "COPY fits TO '{}/out.csv'",
+        "ATTACH '{}/other.duckdb'",
+        "FROM read_text('{}/results.duckdb')",
+        "SET enable_external_access = true",
+        "SELEKT",
+        " ; ",
+    ],
+)
+def test_the_console_only_reads_the_store(store, put, rows, tmp_path, query):
+    put(SCENARIOS, fits(1))
+    before = sorted(tmp_path.iterdir())
+    with reading.connect(store) as db, pytest.raises(StoreError):
+        list(console.ask(db, query.format(tmp_path)).rows)
+    assert (rows(COUNT), sorted(tmp_path.iterdir())) == ([(1,)], before)
