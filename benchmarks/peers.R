@@ -50,12 +50,12 @@ for (name in arguments[-(1:2)]) {
   package <- sub(".*:", "", name)
   if (package != "glm") suppressMessages(library(package, character.only = TRUE))
   timed <- function(calls) {
-    times <- system.time(for (i in seq_len(calls)) labels <<- suppressWarnings(peers[[name]]()))
+    times <- system.time(for (i in seq_len(calls)) found <<- suppressWarnings(peers[[name]]()))
     (times[["user.self"]] + times[["sys.self"]]) / calls
   }
   seconds <- timed(1)
   # A quick peer is run again, so that loading its code is not counted and the clock is fine enough.
   if (seconds < 2) seconds <- min(seconds, timed(1))
   if (seconds < 0.2) seconds <- timed(ceiling(0.3 / max(seconds, 0.002)))
-  cat(name, seconds, mean(labels == y_new), "\n")
+  cat(name, seconds, mean(found == y_new), "\n")
 }

@@ -33,6 +33,7 @@ StorePath = Annotated[
     ),
 ]
 Measure = Annotated[str, Option(metavar="NAME", help="accuracy, sensitivity or specificity.")]
+RunIds = Annotated[list[int] | None, Argument(metavar="[RUN]...", help="Numbers from `engine status`. Default: all.")]
 
 
 class Format(StrEnum):
@@ -50,6 +51,7 @@ def run(
     replications: Annotated[str | None, Option(metavar="N", help="Replications per seed.")] = None,
     workers: Annotated[int | None, Option(min=1, max=1024, metavar="N", help="Default: one per usable CPU.")] = None,
     dry_run: Annotated[bool, Option("--dry-run", help="Only say what is missing and how long it takes.")] = False,
+    detach: Annotated[bool, Option("--detach", help="Queue the run and return; it outlives the terminal.")] = False,
     store: StorePath = DEFAULT_STORE,
 ) -> None:
     """Make the fits that are missing, then draw the curves."""
@@ -57,7 +59,7 @@ def run(
     from engine.request import parse_choices
 
     choices = parse_choices(methods, sizes, seeds, replications)
-    raise typer.Exit(run(Store.at(store), targets, choices, workers, dry_run))
+    raise typer.Exit(run(Store.at(store), targets, choices, workers, dry_run=dry_run, detach=detach))
 
 
 @app.command("list")
@@ -96,6 +98,65 @@ def sql(
     from engine.commands.sql import sql
 
     sql(Store.at(store), query, output)
+
+
+@app.command()
+def status(
+    as_json: Annotated[bool, Option("--json", help="Print JSON.")] = False, store: StorePath = DEFAULT_STORE
+) -> None:
+    """Show the engine and its queue."""
+    from engine.commands.jobs import status
+
+    status(Store.at(store), as_json=as_json)
+
+
+@app.command()
+def pause(runs: RunIds = None, store: StorePath = DEFAULT_STORE) -> None:
+    """Stop runs for now. Finished fits are kept."""
+    from engine import actions
+    from engine.commands.jobs import apply
+
+    apply(actions.pause, Store.at(store), runs or [])
+
+
+@app.command()
+def resume(runs: RunIds = None, store: StorePath = DEFAULT_STORE) -> None:
+    """Continue paused or interrupted runs, in the background."""
+    from engine import actions
+    from engine.commands.jobs import apply
+
+    apply(actions.resume, Store.at(store), runs or [])
+
+
+@app.command()
+def cancel(runs: RunIds = None, store: StorePath = DEFAULT_STORE) -> None:
+    """Take runs off the queue. Finished fits are kept."""
+    from engine import actions
+    from engine.commands.jobs import apply
+
+    apply(actions.cancel, Store.at(store), runs or [])
+
+
+@app.command()
+def move(
+    run: Annotated[int, Argument(metavar="RUN", help="Its number in `engine status`.")],
+    place: Annotated[int, Argument(metavar="[PLACE]", min=1, help="Its new place in the queue.")] = 1,
+    store: StorePath = DEFAULT_STORE,
+) -> None:
+    """Reorder the queue. A run moved to place 1 takes over the workers."""
+    from engine import actions
+    from engine.commands.jobs import status
+
+    actions.move(Store.at(store), run, place - 1)
+    status(Store.at(store), as_json=False)
+
+
+@app.command(hidden=True)
+def serve(store: StorePath = DEFAULT_STORE) -> None:
+    """Serve the queue until it is empty. This is the detached engine."""
+    from engine.commands.jobs import serve
+
+    serve(Store.at(store))
 
 
 def main() -> None:

@@ -82,6 +82,15 @@ def studies_of(scenarios: Sequence[Scenario], choices: dict[str, Any]) -> list[S
     return studies
 
 
+def encode(scenarios: Sequence[Scenario], choices: dict[str, Any]) -> dict[str, Any]:
+    """A request as plain data. It holds whole scenarios, so editing a file does not change a queued run."""
+    return {"scenarios": [scenario.model_dump(mode="json") for scenario in scenarios], "choices": choices}
+
+
+def decode(request: dict[str, Any]) -> list[Study]:
+    return studies_of([Scenario.model_validate(each) for each in request["scenarios"]], request["choices"])
+
+
 def _study(scenario: Scenario, choices: dict[str, Any]) -> Study:
     arms = arms_of(scenario)
     spelt = {_plain(name): name for name in arms} | {name: name for name in arms}

@@ -23,7 +23,6 @@ OVERHEAD = 1.04  # sampling, scoring and storing, until a run has measured them
 
 @dataclass(frozen=True)
 class Progress:
-    total: int
     done: int = 0
     failed: int = 0
     elapsed: float = 0.0
@@ -99,4 +98,4 @@ class _Meter:
         clock = now - (self._first_fit_at or now)
         pace = (clock + 10 * OVERHEAD) / (self._cpu_seconds + 10 * self._parallel)
         left = self._plan.forecast.cpu_seconds() * pace
-        return Progress(self._plan.missing, self._done, self._failed, now - self._started, left, waiting)
+        return Progress(self._done, self._failed, now - self._started, left, waiting)

@@ -65,7 +65,7 @@ class Store:
         """Write a side file so that a reader, or a crash, finds all of it or none."""
         partial = path.with_name(f".{uuid.uuid4().hex}.partial")
         try:
-            with open(partial, "x", opener=lambda name, flags: os.open(name, flags, self._mode())) as file:
+            with open(partial, "x", opener=self.opener) as file:
                 file.write(text)
                 if durable:
                     file.flush()
@@ -75,6 +75,10 @@ class Store:
             partial.unlink(missing_ok=True)
         if durable:
             sync(path.parent)
+
+    def opener(self, name: str, flags: int) -> int:
+        """For `open`: a new side file is no more readable or writable than the store."""
+        return os.open(name, flags, self._mode())
 
     def _mode(self) -> int:
         return self.path.stat().st_mode & 0o666 if self.path.exists() else 0o600

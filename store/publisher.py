@@ -15,7 +15,7 @@ from typing import BinaryIO
 
 import duckdb
 
-from store import schema, spool
+from store import queue, schema, spool
 from store.errors import StoreError, StoreHeld
 from store.layout import Store, sync
 
@@ -24,6 +24,8 @@ SHORTEST_PAUSE = 2.0
 
 def publish(store: Store) -> None:
     """Bring the file up to date, creating it if need be. Raises StoreHeld while someone is writing to it."""
+    if host := queue.engine_elsewhere(store):
+        raise StoreHeld(f"The engine on {host} is writing {store.path}.")
     store.make_folders()
     copy = store.folder / "next.duckdb"
     try:

@@ -2,13 +2,13 @@
 
 import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from duckdb import DuckDBPyConnection
 
-from store import publisher, schema, spool
+from store import publisher, queue, schema, spool
 from store.errors import StoreError, StoreHeld
 from store.layout import Store
 
@@ -23,47 +23,60 @@ def connect(store: Store, *, drain: bool = True) -> Iterator[DuckDBPyConnection]
 
     With `drain=False` nothing in the store's folder changes.
     """
-    if not has_results(store):
-        raise StoreError(f"There is no store at {store.path}. Make one with `engine run E-21`, or give --store.")
-    db = _attach_if_whole(store)
-    if db is None and drain:
-        with suppress(StoreError):
-            publisher.publish(store)
-            db = schema.attach(store.path, write=False)
-    if db is not None:
-        with db:
-            yield db
-        return
-    with (
-        TemporaryDirectory(prefix="breakeven-") as folder,
-        schema.attach(_private_copy(store, Path(folder)), write=False) as db,
-    ):
+    db = _attach_if_current(store) if not spool.waiting(store) else None
+    if db is None and drain and has_results(store) and _publish(store) is None:
+        db = _attach_if_current(store)
+    with _or_private_copy(store, db) as db:
         yield db
 
 
-def _attach_if_whole(store: Store) -> DuckDBPyConnection | None:
-    nothing_spooled = not spool.waiting(store)
-    if not store.exists():
-        return None
-    try:
-        db = schema.attach(store.path, write=False)
-    except StoreHeld:
-        _check_is_ours(store)
-        return None
-    is_whole = False
-    try:
-        is_whole = schema.is_current(db, store.path) and nothing_spooled
-    finally:
-        if not is_whole:
-            db.close()
-    return db if is_whole else None
+def connect_published(store: Store) -> AbstractContextManager[DuckDBPyConnection]:
+    """Read the file as it was last published. This is the quick way during a run, and it changes nothing."""
+    return _or_private_copy(store, _attach_if_current(store))
 
 
-def _check_is_ours(store: Store) -> None:
-    """Before anything is written beside a file that cannot be opened. A side folder shows it was checked."""
-    if not store.folder.exists():
-        with TemporaryDirectory(prefix="breakeven-") as folder:
-            _private_copy(store, Path(folder))
+def drain_if_idle(store: Store) -> str | None:
+    """Publish what a dead or blocked engine left in the spool. Returns what prevents that, if anything."""
+    return _publish(store) if spool.waiting(store) and not queue.live_engine(store) else None
+
+
+def check_is_ours(store: Store) -> None:
+    """Raise before anything is written beside a file that this release must not touch."""
+    if db := _attach_if_current(store):
+        db.close()
+    elif store.exists() and not store.folder.exists():  # it is held; a side folder shows that it was checked
+        with _or_private_copy(store, None):
+            pass
+
+
+def _publish(store: Store) -> str | None:
+    check_is_ours(store)
+    try:
+        publisher.publish(store)
+    except StoreError as error:
+        return str(error)
+    return None
+
+
+def _attach_if_current(store: Store) -> DuckDBPyConnection | None:
+    with ExitStack() as closing, suppress(StoreHeld):
+        if store.exists():
+            db = closing.enter_context(schema.attach(store.path, write=False))
+            if schema.is_current(db, store.path):
+                closing.pop_all()
+                return db
+    return None
+
+
+@contextmanager
+def _or_private_copy(store: Store, db: DuckDBPyConnection | None) -> Iterator[DuckDBPyConnection]:
+    if db is None and not has_results(store):
+        raise StoreError(f"There is no store at {store.path}. Make one with `engine run E-21`, or give --store.")
+    with ExitStack() as stack:
+        if db is None:
+            folder = stack.enter_context(TemporaryDirectory(prefix="breakeven-"))
+            db = schema.attach(_private_copy(store, Path(folder)), write=False)
+        yield stack.enter_context(db)
 
 
 def _private_copy(store: Store, folder: Path) -> Path:

@@ -1,73 +1,55 @@
-"""`engine run`."""
+"""`engine run`: queue a run, then serve the queue or watch the engine that does."""
 
 import shlex
 import signal
 import sys
-import threading
 import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from typing import Any
 
-from filelock import Timeout
-from rich.console import Console
-from rich.progress import BarColumn, TextColumn
-from rich.progress import Progress as Bar
-
+from engine import actions, server
 from engine.commands import browse
-from engine.display.words import counted, duration
-from engine.errors import Exit
-from engine.plan import Plan, make_plan
-from engine.pool import usable_cpus
+from engine.commands.terminal import Stop, progress_display, say, stop_signals
+from engine.display.words import counted, duration, explain_estimate
+from engine.errors import Exit, RunFailed
+from engine.plan import make_plan
 from engine.request import studies_of
-from engine.run import Progress, execute, expected_seconds, needs_compiling
 from scenarios.catalog import resolve
-from store import publisher, reading
+from store import queue
 from store.layout import Store
+from store.queue import ACTIVE, Job
 
 MOST_CHARTS = 3
-LINE_EVERY = 10.0  # seconds between progress lines, when stderr is not a terminal
+WATCH_EVERY = 0.2  # seconds
 
 
-def say(message: str) -> None:
-    print(message, file=sys.stderr, flush=True)
-
-
-def run(store: Store, targets: list[str], choices: dict[str, Any], workers: int | None, dry_run: bool) -> Exit:
-    studies = studies_of(resolve(targets), choices)
-    workers = workers or usable_cpus()
+def run(
+    store: Store, targets: list[str], choices: dict[str, Any], workers: int | None, *, dry_run: bool, detach: bool
+) -> Exit:
+    scenarios = resolve(targets)
+    plan = make_plan(store, studies_of(scenarios, choices), drain=False)
+    estimate = actions.estimate_of(plan, workers)
     if dry_run:
-        print(_announce(make_plan(store, studies, drain=False), workers))
+        print(explain_estimate(estimate))
         return Exit.DONE
 
-    store.check_writable()
-    if reading.has_results(store):
-        with reading.connect(store):  # refuses a file that is not ours before anything is written beside it
-            store.make_folders()
-    else:
-        publisher.publish(store)
-    with _engine_lock(store):
-        plan = make_plan(store, studies)
-        say(_announce(plan, workers))
+    with stop_signals() as stop:
+        if plan.missing or plan.definitions:
+            job = actions.submit(store, scenarios, choices, shlex.join(["engine", *sys.argv[1:]]), workers)
+        say(explain_estimate(estimate))
         for row in plan.definitions:
             if row["revision"] > 1:
                 say(f"{row['scenario']} has changed. Results that no longer apply are kept, but not shown.")
-        if needs_compiling(plan):
-            say("Compiling kernels. This happens once and takes under a minute.")
-        with _stop_signal() as stop, _display(plan.missing) as show:
-            ended = execute(store, plan, workers, _command(), lambda now: show(now) or not stop.is_set())
-    if ended.waiting:
-        say(f"Not yet in the store's file: {ended.waiting} Any later command adds them.")
-    if ended.done < ended.total:
-        say(f"Interrupted. {counted(ended.done, 'fit')} kept; the same command makes the rest.")
-        return Exit.INTERRUPTED
-    if ended.total:
-        say(
-            f"Made {counted(ended.done, 'fit')} in {duration(ended.elapsed)}"
-            + f", of which {ended.failed:,} failed" * bool(ended.failed)
-            + "."
-        )
-    names = [study.scenario.name for study in studies]
+        if estimate.needs_compiling:
+            say(server.COMPILING)
+        if plan.missing or plan.definitions:
+            if detach:
+                actions.start_engine(store)
+                print(f"Queued as run {job.id}. `engine status` shows its progress.")
+                return Exit.DONE
+            if not _see_through(store, job, stop):
+                return Exit.INTERRUPTED
+    names = [scenario.name for scenario in scenarios]
     if len(names) <= MOST_CHARTS:
         browse.show(store, names)
     else:
@@ -75,72 +57,39 @@ def run(store: Store, targets: list[str], choices: dict[str, Any], workers: int 
     return Exit.DONE
 
 
-def _command() -> str:
-    return shlex.join(["engine", *sys.argv[1:]])
-
-
-def _announce(plan: Plan, workers: int) -> str:
-    if not plan.missing:
-        return f"0 of {counted(plan.asked, 'fit')} missing: everything is stored."
-    shared = f" ({plan.shared:,} more are shared between scenarios)" if plan.shared else ""
-    return (
-        f"{plan.missing:,} of {counted(plan.asked, 'fit')} missing{shared}: "
-        f"about {duration(expected_seconds(plan, workers))} on {counted(workers, 'worker')}."
-    )
-
-
-@contextmanager
-def _engine_lock(store: Store) -> Iterator[None]:
-    lock = store.lock("engine")
+def _see_through(store: Store, job: Job, stop: Stop) -> bool:
+    """Whether the job came to its end. Other people's jobs are left with an engine of their own."""
     try:
-        lock.acquire(timeout=0)
-    except Timeout:
-        say("Another engine is running on this store. Waiting for it to finish.")
-        lock.acquire()
-    try:
-        yield
+        with progress_display(job.id) as show:
+            job = _serve_or_watch(store, job, stop, show)
     finally:
-        lock.release()
+        if stop.signal != signal.SIGTERM and server.next_job(store):
+            actions.start_engine(store)
+    if job.state == "failed":
+        raise RunFailed(job.message)
+    if job.message:
+        say(f"Not yet in the store's file: {job.message} Any later command adds them.")
+    if job.state != "done":
+        say(f"{job.state.capitalize()}. {counted(job.done, 'fit')} kept; the same command makes the rest.")
+    elif job.total:
+        failed = f", of which {job.failed:,} failed" if job.failed else ""
+        say(f"Made {counted(job.done, 'fit')} in {duration(job.elapsed)}{failed}.")
+    return job.state == "done"
 
 
-@contextmanager
-def _stop_signal() -> Iterator[threading.Event]:
-    stop = threading.Event()
-    numbers = [
-        n
-        for n in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
-        if n != signal.SIGHUP or signal.getsignal(n) != signal.SIG_IGN
-    ]
-    before = {number: signal.signal(number, lambda *_: stop.set()) for number in numbers}
-    try:
-        yield stop
-    finally:
-        for number, handler in before.items():
-            signal.signal(number, handler)
-
-
-def _status(progress: Progress) -> str:
-    failed = f", {progress.failed:,} failed" if progress.failed else ""
-    waiting = f". {progress.waiting}" if progress.waiting else ""
-    return (
-        f"{progress.done:,} of {progress.total:,} fits{failed}, about {duration(progress.seconds_left)} left{waiting}"
-    )
-
-
-@contextmanager
-def _display(total: int) -> Iterator[Callable[[Progress], None]]:
-    if sys.stderr.isatty():
-        columns = BarColumn(bar_width=30), TextColumn("{task.description}", markup=False)
-        with Bar(*columns, console=Console(stderr=True), transient=True, auto_refresh=False) as bar:
-            task = bar.add_task("Starting", total=total)
-            yield lambda now: bar.update(task, completed=now.done, description=_status(now), refresh=True)
-        return
-    due = time.monotonic() + 2
-
-    def print_line(progress: Progress) -> None:
-        nonlocal due
-        if time.monotonic() >= due:
-            say(_status(progress))
-            due = time.monotonic() + max(LINE_EVERY, progress.elapsed / 20)
-
-    yield print_line
+def _serve_or_watch(store: Store, job: Job, stop: Stop, show: Callable[[Job], None]) -> Job:
+    while True:
+        server.serve(store, stop, own=job.id, watch=show)
+        if stop.is_set():
+            queue.change(store, job.id, ACTIVE, state="interrupted")
+        status = actions.status(store)
+        found = next((each for each in status.jobs if each.id == job.id), None)
+        if found is None:
+            raise RunFailed(f"The queue in {store.folder} was removed during the run. Run the command again.")
+        if found.state == "interrupted" and not stop.is_set():  # its engine was stopped, so take over
+            queue.change(store, job.id, ("running", "interrupted"), state="queued")
+        elif found.state not in ACTIVE:
+            return found
+        elif status.engine and status.engine.job:
+            show(status.engine.job)
+        time.sleep(WATCH_EVERY)

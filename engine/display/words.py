@@ -2,9 +2,14 @@
 
 from collections.abc import Sequence
 from itertools import groupby
+from typing import TYPE_CHECKING
 
 from scenarios.spec import Design, Scenario
 from store.queries import Label, Lead
+from store.queue import Job
+
+if TYPE_CHECKING:
+    from engine.actions import Estimate
 
 PATTERNS = {
     "A": "machine learning leads at every size",
@@ -32,6 +37,27 @@ def duration(seconds: float) -> str:
     if seconds < 90 * 60:
         return f"{seconds / 60:.0f} min"
     return f"{seconds / 3600:.1f} h" if seconds < 48 * 3600 else f"{seconds / 86400:,.0f} days"
+
+
+def explain_estimate(estimate: "Estimate") -> str:
+    missing = f"{estimate.missing:,} of {counted(estimate.asked, 'fit')} missing"
+    if not estimate.missing:
+        return f"{missing}: everything is stored."
+    shared = f" ({estimate.shared:,} more are shared between scenarios)" if estimate.shared else ""
+    return f"{missing}{shared}: about {duration(estimate.seconds)} on {counted(estimate.workers, 'worker')}."
+
+
+def job_progress(job: Job) -> str:
+    if not job.total:
+        return {"done": "nothing was missing", "running": "planning"}.get(job.state, "not started")
+    parts = [f"{job.done:,} of {counted(job.total, 'fit')}"]
+    if job.failed:
+        parts.append(f"{job.failed:,} failed")
+    if job.state == "running" and job.done:
+        parts.append(f"{job.rate:,.{0 if job.rate >= 10 else 1}f}/s")
+    if job.state == "running" and job.seconds_left is not None:
+        parts.append(f"about {duration(job.seconds_left)} left")
+    return ", ".join(parts)
 
 
 def describe(scenario: Scenario) -> str:
