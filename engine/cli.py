@@ -32,7 +32,9 @@ StorePath = Annotated[
         help="The DuckDB file of results.",
     ),
 ]
-Measure = Annotated[str, Option(metavar="NAME", help="accuracy, sensitivity or specificity.")]
+Measure = Annotated[
+    str | None, Option(metavar="NAME", help="auc, accuracy, brier... Default: the scenario's headline.")
+]
 RunIds = Annotated[list[int] | None, Argument(metavar="[RUN]...", help="Numbers from `engine status`. Default: all.")]
 
 
@@ -65,7 +67,7 @@ def run(
 @app.command("list")
 def list_(
     targets: Annotated[list[str] | None, Argument(metavar="[TARGET]...", help="Default: all catalogs.")] = None,
-    measure: Measure = "accuracy",
+    measure: Measure = None,
     store: StorePath = DEFAULT_STORE,
 ) -> None:
     """List scenarios with their progress and patterns."""
@@ -77,7 +79,7 @@ def list_(
 @app.command()
 def show(
     targets: Annotated[list[str], Argument(metavar="TARGET...", help="A scenario, a catalog or a .toml file.")],
-    measure: Measure = "accuracy",
+    measure: Measure = None,
     linear: Annotated[bool, Option("--linear", help="Sizes on a linear axis, not a log one.")] = False,
     table: Annotated[bool, Option("--table", help="Also print the means and standard errors.")] = False,
     store: StorePath = DEFAULT_STORE,
@@ -98,6 +100,24 @@ def sql(
     from engine.commands.sql import sql
 
     sql(Store.at(store), query, output)
+
+
+@app.command()
+def replay(
+    scenario: Annotated[str, Argument(help="The scenario's name.")],
+    method: Annotated[str, Argument(help="The method's name.")],
+    n: Annotated[int | None, Option("--n", "--size", min=0, max=2**31 - 1, metavar="N", help="Training size.")] = None,
+    seed: Annotated[int | None, Option(min=0, max=2**31 - 1, metavar="N", help="Seed.")] = None,
+    replication: Annotated[int | None, Option(min=0, max=2**31 - 1, metavar="N", help="Replication.")] = None,
+    failed: Annotated[bool, Option("--failed", help="Choose among the failed fits.")] = False,
+    write: Annotated[Path | None, Option(metavar="FOLDER", help="Write train.csv and test.csv, with risks.")] = None,
+    store: StorePath = DEFAULT_STORE,
+) -> None:
+    """Make one stored fit again and show its tuning, warnings and traceback. It takes the first that matches."""
+    from engine.commands.replay import replay
+
+    cell = {"seed": seed, "n": n, "replication": replication}
+    raise typer.Exit(replay(Store.at(store), scenario, method, cell, write, failed=failed))
 
 
 @app.command()

@@ -2,35 +2,49 @@
 
 import json
 import time
+import warnings
 from collections.abc import Iterator
+from dataclasses import dataclass, replace
 from functools import cache, lru_cache
 from typing import Any
 
 import numpy as np
 from filelock import FileLock
 
-from engine.arms import Arm
+from engine import measures
+from engine.arms import LEARNERS, Arm, settings_for
 from engine.kernels import cache as kernel_cache
-from engine.measures import THRESHOLD, score
-from engine.methods import METHODS, null
-from engine.methods.contract import CannotFit, Prediction, Problem
+from engine.methods import estimator, null
+from engine.methods.contract import CannotFit, Outcomes, Prediction, Problem
 from engine.methods.tuning import label
-from engine.tasks import Failure, Order, Task
+from engine.tasks import Failure, Order, Rows, Task
 from scenarios.identity import identity, stream
 from scenarios.population import Population, Sample, generate
+from scenarios.spec import Scoring
 
 population_of = lru_cache(maxsize=1)(generate)
+LONGEST_CAUSE = 500
+
+
+@dataclass(frozen=True)
+class Attempt:
+    prediction: Prediction  # the null model's, after a failure
+    failure: Failure | None
+    seconds: float
+    warned: list[warnings.WarningMessage]
+    error: BaseException | None
 
 
 @cache
 def load_kernels(learner: str) -> None:
     """Compile or load a method's kernels by trying it out, so that no fit's time includes that."""
-    method, marker = METHODS[learner], kernel_cache.compiled_marker(learner)
-    x = stream("trial").normal(size=(20, 4))
+    method, marker = LEARNERS[learner], kernel_cache.compiled_marker(learner)
+    x, y = stream("trial").normal(size=(12, 2)), np.arange(12) < 6
 
     def try_out() -> None:
-        for covariates in (x, np.sign(x)):
-            method.fit(Problem(covariates, np.arange(20) < 10, covariates, 1, 0), method.settings())
+        measures.of_risks(measures.rank(y, np.linspace(0.1, 0.9, 12)), Scoring())
+        for written in () if method is estimator.METHOD else ({}, *method.trials):
+            method.fit(Problem(np.sign(x), y, x, 1, 0), settings_for(method, folds=2, candidates=2, **written))
 
     if marker.exists():
         try_out()
@@ -41,46 +55,83 @@ def load_kernels(learner: str) -> None:
 
 
 def prepare(task: Task) -> Population:
-    for order in task.orders:
-        load_kernels(order.arm.learner)
+    for arm in {order.arm.key: order.arm for order in task.orders if not order.failure}.values():
+        load_kernels(arm.learner)
+        if arm.settings.estimator:
+            estimator.check(arm.settings)
     return population_of(task.data, task.seed)
 
 
-def perform(task: Task, population: Population) -> Iterator[dict[str, Any]]:
-    """A row of the table `fits` for each order, in turn."""
-    sample_of = lru_cache(maxsize=1)(population.sample)
+def perform(task: Task, population: Population) -> Iterator[Rows]:
+    """What to store for each order, in turn. The population's own row goes with the first."""
+    sample_of, scoring = lru_cache(maxsize=1)(population.sample), task.orders[0].arm.scoring
+    keys = {"data_key": task.data.key, "seed": task.seed}
+    rows = {"populations": [keys | {"scoring_key": scoring.key} | _ceiling(population, scoring)]}
     for order in task.orders:
-        cell = {"seed": task.seed, "n": order.n, "replication": order.replication}
-        outcome = _fit(order, population, sample_of(order.n, order.replication))
-        yield {"data_key": task.data.key, "method_key": order.arm.key} | cell | outcome
+        sample = sample_of(order.n, order.replication)
+        problem = problem_of(order, population, sample)
+        fit = keys | {"method_key": order.arm.key, "n": order.n, "replication": order.replication}
+        yield rows | {"fits": [fit | row_of(order, problem, sample, attempt(order, problem))]}
+        rows = {}
 
 
-def _fit(order: Order, population: Population, sample: Sample) -> dict[str, Any]:
-    arm, failure = order.arm, order.failure
+def problem_of(order: Order, population: Population, sample: Sample) -> Problem:
     cell = identity(population.key, order.n, order.replication)
-    problem = Problem(sample.x, sample.y, population.test.x, arm.formula_order, cell)
-    started = time.process_time()
-    try:
-        prediction = None if failure else _predict(arm, problem)
-    except CannotFit as error:
-        prediction, failure = None, Failure("error", str(error))
-    except Exception as error:  # whatever a method raises fails that fit alone
-        prediction, failure = None, Failure("error", f"{type(error).__name__}: {error}"[:500])
-    seconds = time.process_time() - started
-    prediction = prediction or null.fit(problem, arm.settings)
-    labels = label(prediction.risks, THRESHOLD, arm.settings.tie_positive, problem.stream("ties"))
-    return {
-        "status": failure.status if failure else "ok",
-        "cause": failure.cause if failure else None,
-        "notes": "; ".join(prediction.notes) or None,
-        "seconds": round(seconds, 6),
-        "params": json.dumps(prediction.params),
-        "redraws": sample.redraws,
-    } | score(population.test.y, labels)
+    return Problem(sample.x, sample.y, sample.test.x, order.arm.formula_order, cell, order.arm.scoring, sample.groups)
+
+
+def attempt(order: Order, problem: Problem) -> Attempt:
+    arm, failure, error = order.arm, order.failure, None
+    prediction, started = null.fit(problem, arm.settings), time.process_time()
+    with warnings.catch_warnings(record=True, action="always") as warned:
+        try:
+            prediction = prediction if failure else _predict(arm, problem)
+        except (Exception, SystemExit) as raised:  # whatever a method raises fails that fit alone
+            cause = str(raised) if isinstance(raised, CannotFit) else f"{type(raised).__name__}: {raised}"
+            failure, error = Failure("error", _storable(cause)), raised
+    return Attempt(prediction, failure, time.process_time() - started, warned or [], error)
+
+
+def _storable(text: str) -> str:
+    return " ".join(text.encode(errors="replace").decode().replace("\0", "").split())[:LONGEST_CAUSE]
 
 
 def _predict(arm: Arm, problem: Problem) -> Prediction:
     prediction = arm.method.fit(problem, arm.settings)
     if not ((prediction.risks >= 0) & (prediction.risks <= 1)).all():
         raise CannotFit("some risks are not numbers from 0 to 1")
+    if prediction.tuning and prediction.tuning.losses is None and len(prediction.tuning.candidates) > 1:
+        return replace(prediction, notes=(*prediction.notes, "too few events to tune"))
     return prediction
+
+
+def labels_of(arm: Arm, problem: Problem, prediction: Prediction) -> Outcomes:
+    threshold, ties = arm.scoring.threshold, problem.stream("ties")
+    if prediction.margins is not None and threshold == 0.5:
+        return label(prediction.margins, 0, arm.settings.tie_positive, ties)
+    return label(prediction.risks, threshold, arm.settings.tie_positive, ties)
+
+
+def row_of(order: Order, problem: Problem, sample: Sample, made: Attempt) -> dict[str, Any]:
+    """The columns of the table `fits` that say how a fit went."""
+    prediction, y = made.prediction, sample.test.y
+    notes = [*prediction.notes, *dict.fromkeys(warning.category.__name__ for warning in made.warned)]
+    ranking = measures.rank(y, prediction.risks)
+    return {
+        "status": made.failure.status if made.failure else "ok",
+        "cause": made.failure.cause if made.failure else None,
+        "notes": "; ".join(notes) or None,
+        "seconds": round(made.seconds, 6),
+        "params": json.dumps(prediction.params),
+        "redraws": sample.redraws,
+        **measures.of_labels(y, labels_of(order.arm, problem, prediction), problem.scoring),
+        **measures.of_risks(ranking, problem.scoring),
+        **(measures.curves(ranking) if order.replication == 1 else {}),
+    }
+
+
+def _ceiling(population: Population, scoring: Scoring) -> dict[str, float | None]:
+    """The measures of the true risks."""
+    y, risks = population.test.y, population.test_risks
+    labels = label(risks, scoring.threshold, 0.5, stream(population.key, "ties"))
+    return measures.of_labels(y, labels, scoring) | measures.of_risks(measures.rank(y, risks), scoring)

@@ -1,10 +1,12 @@
 """All scenarios that a user can browse: the built-in ones, and their own that a store has seen."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from duckdb import DuckDBPyConnection
 
-from scenarios.catalog import built_in_catalogs
+from scenarios.catalog import built_in_catalogs, resolve
+from scenarios.errors import ScenarioError, did_you_mean
 from scenarios.spec import Scenario
 from store import queries
 from store.queries import Label, Progress
@@ -24,14 +26,32 @@ def known_scenarios(db: DuckDBPyConnection | None) -> dict[str, Scenario]:
     return found | {name: Scenario.model_validate_json(row.spec) for name, row in stored.items()}
 
 
-def entries(db: DuckDBPyConnection | None, measure: str) -> list[Entry]:
-    progress = queries.progress(db) if db else {}
-    labels = {label.scenario: label for label in queries.labels(db, measure=measure)} if db else {}
+def pick(targets: Iterable[str], known: dict[str, Scenario]) -> list[Scenario]:
+    """The scenarios that names of scenarios, names of catalogs and paths of files stand for."""
+    picked = []
+    for target in targets:
+        found = [each for each in known.values() if target in (each.name, each.catalog)] or [
+            each for each in known.values() if target.casefold() in (each.name.casefold(), each.catalog.casefold())
+        ]
+        if not found and not target.casefold().endswith(".toml"):
+            hint = did_you_mean(target, [*known, *(each.catalog for each in known.values())])
+            raise ScenarioError(f"No scenario or catalog is named {target}.{hint} `engine list` names them all.")
+        picked += found or resolve([target])
+    return picked
+
+
+def entries(db: DuckDBPyConnection | None, measure: str | None = None) -> list[Entry]:
+    """With the pattern for the given measure, or else for each scenario's headline measure."""
+    scenarios, progress = known_scenarios(db), queries.progress(db) if db else {}
+    measures = {name: measure or scenario.headline for name, scenario in scenarios.items()}
+    needed = {measures[name] for name in progress}
+    labels = {(row.scenario, row.measure): row for each in needed if db for row in queries.labels(db, measure=each)}
     return [
         Entry(
             scenario,
             progress.get(name) or Progress(name, scenario.design.fits, 0, 0),
-            labels.get(name) or Label(name, scenario.catalog, measure, None, scenario.published.get(measure), False),
+            labels.get((name, measures[name]))
+            or Label(name, scenario.catalog, measures[name], None, scenario.published.get(measures[name]), False),
         )
-        for name, scenario in known_scenarios(db).items()
+        for name, scenario in scenarios.items()
     ]

@@ -5,7 +5,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from engine.arms import Arm, definition_of
+from engine.arms import Arm
+from engine.definitions import definition_of
 from engine.forecast import Forecast
 from engine.request import Study
 from engine.tasks import Order, Task

@@ -8,6 +8,7 @@ import multiprocessing.resource_tracker
 import os
 import signal
 import threading
+import time
 from collections import deque
 from collections.abc import Generator, Iterator
 from contextlib import contextmanager, suppress
@@ -19,6 +20,7 @@ from scenarios.errors import ScenarioError
 
 TICK = 0.2  # seconds between turns for the caller when nothing finishes
 MOST_FALSE_STARTS = 5
+SHORTEST_TIME_LIMIT = 600.0  # seconds
 _READY = "ready"
 _WORKER_ENVIRONMENT = dict.fromkeys(
     (
@@ -87,7 +89,7 @@ class _Worker:
             self.process.start()
         theirs.close()
         self.orders: deque[Order] = deque()
-        self.is_fitting = False
+        self.is_fitting, self.heard_at = False, time.monotonic()
 
     def give(self, task: Task) -> None:
         self.task, self.orders, self.is_fitting = task, deque(task.orders), False
@@ -116,6 +118,9 @@ class LocalPool:
         try:
             while busy := self._hand_out(tasks):
                 ready = wait([worker.connection for worker in busy], TICK)
+                for worker in busy:
+                    if worker.connection not in ready:
+                        self._watch(worker)
                 yield [fit for worker in busy if worker.connection in ready for fit in self._hear(worker)]
         finally:
             for worker in self._workers:
@@ -140,12 +145,20 @@ class LocalPool:
         except (EOFError, OSError):
             self._bury(worker)
             return []
+        worker.heard_at = time.monotonic()
         if isinstance(message, Exception):
             raise message
         if message == _READY:
             worker.is_fitting, self._false_starts = True, 0
             return []
         return [Finished(worker.orders.popleft(), message)]
+
+    def _watch(self, worker: _Worker) -> None:
+        order = worker.orders[0]
+        limit = order.arm.time_limit or max(SHORTEST_TIME_LIMIT, 100 * order.guess)
+        if worker.is_fitting and not order.failure and time.monotonic() - worker.heard_at > limit:
+            worker.orders[0] = order._replace(failure=Failure("timeout", f"it ran past its time limit of {limit:g} s"))
+            self._bury(worker)
 
     def _bury(self, worker: _Worker) -> None:
         """Queue a dead worker's orders again. A fit fails only if it takes a second worker with it."""

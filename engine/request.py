@@ -8,8 +8,9 @@ from typing import Any
 from pydantic import ValidationError
 
 from engine.arms import Arm, arms_of, unknown_method
-from scenarios.errors import ScenarioError
+from scenarios.errors import ScenarioError, did_you_mean
 from scenarios.spec import LARGEST_SEED, MOST_REPLICATIONS, POOL_ROWS, Design, Scenario
+from store.schema import MEASURES
 
 MOST_FITS = 100_000_000
 MOST_POINTS = 2_000_000  # of method × size × seed
@@ -100,9 +101,22 @@ def _study(scenario: Scenario, choices: dict[str, Any]) -> Study:
             raise unknown_method(name, list(arms))
         methods.append(spelt.get(name) or spelt[_plain(name)])
     design = Design.model_validate(scenario.design.model_dump() | choices | {"methods": methods})
-    if any(arms[name].method.uses_formula for name in design.methods):
+    check_measure(scenario.headline)
+    for arm in (arms[name] for name in design.methods):
+        if max(design.sizes) > (arm.method.largest_n or max(design.sizes)):
+            raise ScenarioError(
+                f"{arm.name} takes up to {arm.method.largest_n:,} rows. Lower the sizes or leave it out."
+            )
+    if any(arms[name].formula_order > 1 for name in design.methods):
         _check_formula_size(scenario, max(design.sizes))
     return Study(scenario, arms, design)
+
+
+def check_measure(measure: str) -> str:
+    if measure not in MEASURES:
+        hint = did_you_mean(measure, MEASURES)
+        raise ScenarioError(f"No measure is named {measure}.{hint} Measures: {', '.join(MEASURES)}.")
+    return measure
 
 
 def _plain(name: str) -> str:

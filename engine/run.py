@@ -1,6 +1,7 @@
 """Carrying out a plan: workers make fits, the spool keeps them, the publisher shows them."""
 
 import time
+from collections import defaultdict
 from collections.abc import Callable
 from contextlib import closing
 from dataclasses import dataclass
@@ -11,6 +12,7 @@ from engine.kernels import cache as kernel_cache
 from engine.plan import Plan
 from engine.pool import LocalPool, usable_cpus
 from engine.provenance import describe_run
+from engine.tasks import Rows
 from store import spool
 from store.layout import Store
 from store.publisher import Publisher
@@ -36,7 +38,7 @@ def expected_seconds(plan: Plan, workers: int) -> float:
 
 def needs_compiling(plan: Plan) -> bool:
     learners = {gap.arm.learner for by_seed in plan.gaps for gaps in by_seed.values() for gap in gaps}
-    return not all(kernel_cache.compiled_marker(learner).exists() for learner in learners - {"null"})
+    return not all(kernel_cache.compiled_marker(learner).exists() for learner in learners)
 
 
 def execute(store: Store, plan: Plan, workers: int, command: str, report: Callable[[Progress], bool]) -> Progress:
@@ -44,27 +46,30 @@ def execute(store: Store, plan: Plan, workers: int, command: str, report: Callab
     kernel_cache.create()
     run = describe_run(command, workers)
     meter = _Meter(plan, workers)
-    unsaved: list[dict[str, Any]] = []
+    unsaved: Rows = defaultdict(list)
     saved_at = reported_at = time.monotonic()
     with Publisher(store) as publisher:
         _save(store, runs=[run], definitions=[row | {"run": run["run"]} for row in plan.definitions])
         try:
             with closing(LocalPool(workers).run(plan.tasks())) as results:
                 for finished in results:
-                    for order, row in finished:
-                        meter.count(order.arm.learner, order.guess, row)
-                        unsaved.append(row | {"run": run["run"]})
+                    for order, rows in finished:
+                        [fit] = rows["fits"]
+                        fit["run"] = run["run"]
+                        meter.count(order.arm.learner, order.guess, fit)
+                        for table, more in rows.items():
+                            unsaved[table] += more
                     now = time.monotonic()
                     if unsaved and now - saved_at >= SPOOL_EVERY:
-                        _save(store, fits=unsaved)
-                        unsaved, saved_at = [], now
+                        _save(store, **unsaved)
+                        unsaved, saved_at = defaultdict(list), now
                     if now - reported_at >= REPORT_EVERY:
                         reported_at = now
                         if not report(meter.read(publisher.problem)):
                             break
         finally:
             if unsaved:
-                _save(store, fits=unsaved)
+                _save(store, **unsaved)
     return meter.read(publisher.problem)
 
 

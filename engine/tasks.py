@@ -5,6 +5,8 @@ from typing import Any, NamedTuple
 from engine.arms import Arm
 from scenarios.spec import Simulation
 
+Rows = dict[str, list[dict[str, Any]]]  # by table
+
 
 class Failure(NamedTuple):
     status: str
@@ -31,4 +33,4 @@ class Task(NamedTuple):
 
 class Finished(NamedTuple):
     order: Order
-    row: dict[str, Any]  # of the table `fits`, less its run
+    rows: Rows  # one of `fits`, less its run, and whatever goes with it

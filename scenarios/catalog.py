@@ -10,14 +10,16 @@ from typing import Any
 from pydantic import ValidationError
 
 from scenarios.errors import ScenarioError, did_you_mean, first_problem
-from scenarios.spec import Design, Scenario, Simulation
+from scenarios.spec import Design, Scenario, Scoring, Simulation
 
 BUILT_IN = Path(__file__).parent / "catalogs"
+PROTOCOLS = Path(__file__).parent / "protocols"
 LARGEST_FILE = 10_000_000
-_DERIVED = ("name", "catalog", "data", "design")
+_DERIVED = ("name", "catalog", "data", "design", "scoring", "folder")
 KEYS = [
     *Simulation.model_fields,
     *Design.model_fields,
+    *Scoring.model_fields,
     *(key for key in Scenario.model_fields if key not in _DERIVED),
 ]
 
@@ -35,6 +37,8 @@ def read_catalog(path: Path) -> Catalog:
     A file with no such table is one scenario, named after the file.
     """
     shared = _read_toml(path)
+    if "protocol" in shared:
+        shared = _overlay(_protocol(path, shared.pop("protocol")), shared)
     description = str(shared.pop("description", ""))
     tables = shared.pop("scenarios", {path.stem: {}})
     if not (isinstance(tables, dict) and tables and all(isinstance(own, dict) for own in tables.values())):
@@ -42,9 +46,9 @@ def read_catalog(path: Path) -> Catalog:
     scenarios = []
     for name, own in tables.items():
         try:
-            scenarios.append(_scenario(name, path.stem, _overlay(shared, own)))
+            scenarios.append(_scenario(name, path, _overlay(shared, own)))
         except ValidationError as error:
-            problem = first_problem(error, [*KEYS, "description", "scenarios"])
+            problem = first_problem(error, [*KEYS, "description", "protocol", "scenarios"])
             raise ScenarioError(f"{path}, scenario {name}: {problem}") from None
     return Catalog(path.stem, description, tuple(scenarios))
 
@@ -62,22 +66,35 @@ def _read_toml(path: Path) -> dict[str, Any]:
         raise ScenarioError(f"{path} is not valid TOML: {error}. Correct it there.") from None
 
 
+def _protocol(path: Path, name: object) -> dict[str, Any]:
+    known = {file.stem: file for file in PROTOCOLS.glob("*.toml")}
+    if not isinstance(name, str) or name not in known:
+        raise ScenarioError(f"{path}: protocol can be {' or '.join(map(repr, known))}; found {name!r}.")
+    return _read_toml(known[name])
+
+
 def _overlay(shared: dict[str, Any], own: dict[str, Any]) -> dict[str, Any]:
     merged = dict(shared)
+    for one, other in (("params", "search"), ("search", "params")):  # fixing a parameter ends its search, and so on
+        if isinstance(own.get(one), dict) and isinstance(shared.get(other), dict):
+            merged[other] = {name: value for name, value in shared[other].items() if name not in own[one]}
     for key, value in own.items():
         both_tables = isinstance(value, dict) and isinstance(shared.get(key), dict)
-        merged[key] = _overlay(shared[key], value) if both_tables else value
+        merged[key] = _overlay(merged[key], value) if both_tables else value
     return merged
 
 
-def _scenario(name: str, catalog: str, keys: dict[str, Any]) -> Scenario:
+def _scenario(name: str, path: Path, keys: dict[str, Any]) -> Scenario:
     """Sort a table's flat keys into the parts of a scenario. Unknown ones go where they are refused."""
     design = {key: keys[key] for key in keys if key in Design.model_fields}
     own = {key: keys[key] for key in keys if key in Scenario.model_fields and key not in _DERIVED}
-    data = {key: keys[key] for key in keys if key not in design and key not in own}
+    scoring = {key: keys[key] for key in keys if key in Scoring.model_fields}
+    data = {key: keys[key] for key in keys if key not in design | own | scoring}
     return Scenario(
         name=name,
-        catalog=catalog,
+        catalog=path.stem,
+        folder="" if path.parent == BUILT_IN else str(path.parent.resolve()),
+        scoring=Scoring.model_validate(scoring),
         data=Simulation.model_validate(data),
         design=Design.model_validate(design),
         **own,

@@ -28,7 +28,10 @@ class Rows:
 
 @dataclass(frozen=True)
 class Sample(Rows):
+    test: Rows
     redraws: int  # draws thrown away because one class was absent
+    groups: NDArray[np.int64] | None = None
+    names: tuple[str, ...] = ()  # of the columns; x1, x2, ... if empty
 
 
 @dataclass(frozen=True)
@@ -42,6 +45,7 @@ class Population:
     pool_risks: Floats
     outcome_columns: tuple[Outcomes, ...]
     test: Rows
+    test_risks: Floats
 
     def outcomes(self, replication: int) -> Outcomes:
         """The pool's outcomes in a replication, counted from 1."""
@@ -55,7 +59,7 @@ class Population:
         for redraws in count():
             rows = random.choice(POOL_ROWS, n, replace=False)
             if 0 < outcomes[rows].sum() < n:
-                return Sample(np.ascontiguousarray(self.pool[:, rows].T), outcomes[rows], redraws)
+                return Sample(np.ascontiguousarray(self.pool[:, rows].T), outcomes[rows], self.test, redraws)
         raise AssertionError
 
 
@@ -80,8 +84,11 @@ def generate(data: Simulation, seed: int) -> Population:
     test = _draw_covariates(data, data.test_rows, draws)
     signal = _signal(test, terms, coefficients)
     test_scale = _scale(signal, data.outcome_variance, seed) if data.rescale_test else pool_scale
-    test_rows = Rows(np.ascontiguousarray(test.T), draws.bernoulli(_risks(signal, test_scale)))
-    return Population(key, terms, coefficients, pool_scale, test_scale, pool, pool_risks, outcome_columns, test_rows)
+    test_risks = _risks(signal, test_scale)
+    test_rows = Rows(np.ascontiguousarray(test.T), draws.bernoulli(test_risks))
+    return Population(
+        key, terms, coefficients, pool_scale, test_scale, pool, pool_risks, outcome_columns, test_rows, test_risks
+    )
 
 
 def _draw_terms(data: Simulation, draws: Draws) -> tuple[Term, ...]:

@@ -95,7 +95,7 @@ class Simulation(Spec):
 class Design(Spec):
     """Which fits to make: every method on every seed, size and replication."""
 
-    methods: Distinct[str] = ("null", "logistic", "lasso", "knn", "random_forest")
+    methods: Distinct[str] = ("null", "logistic", "lasso", "spline_logistic", "random_forest", "xgboost")
     sizes: Distinct[Annotated[Whole, Field(ge=2, le=POOL_ROWS)]] = (25, 50, 100, 200, 400, 800, 1600, 3200)
     seeds: Distinct[Annotated[Whole, Field(le=LARGEST_SEED)]] = tuple(range(1, 21))
     replications: Annotated[Whole, Field(ge=1, le=MOST_REPLICATIONS)] = 1
@@ -105,15 +105,27 @@ class Design(Spec):
         return len(self.methods) * len(self.sizes) * len(self.seeds) * self.replications
 
 
+class Scoring(Spec):
+    threshold: Annotated[float, Field(strict=True, gt=0, lt=1)] = 0.5
+    risk_clip: Annotated[float, Field(strict=True, ge=1e-12, le=0.05)] = 1e-4  # wherever a logarithm is taken
+
+    @cached_property
+    def key(self) -> int:
+        return identity(self.model_dump())
+
+
 class Scenario(Spec):
     name: Name
     catalog: Name
     data: Simulation
     design: Design
+    scoring: Scoring = Scoring()
+    headline: str = "auc"  # the measure that is shown first
     formula_order: Annotated[Whole, Field(ge=1, le=10)] = 1
-    settings: dict[str, dict[str, Any]] = {}  # per method; the engine knows what each one takes
+    settings: dict[Name, dict[str, Any]] = {}  # per method; the engine knows what each one takes
     published: dict[str, Pattern] = {}
     same_settings_as: str | None = None
+    folder: str = ""  # of a user's scenario file: where the paths in it start
 
     @property
     def formula_columns(self) -> int:

@@ -1,7 +1,7 @@
 """The queries that the command line and the app share, with typed rows."""
 
 from collections.abc import Callable, Iterable, Mapping
-from typing import NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from duckdb import DuckDBPyConnection
 
@@ -53,6 +53,25 @@ class Failure(NamedTuple):
     fits: int
 
 
+class Ceiling(NamedTuple):
+    mean: float
+    se: float | None
+
+
+class RocPoint(NamedTuple):
+    method: str
+    family: str
+    false_positive_rate: float
+    sensitivity: float
+
+
+class CalibrationPoint(NamedTuple):
+    method: str
+    family: str
+    predicted: float
+    observed: float
+
+
 class Definition(NamedTuple):
     scenario: str
     revision: int
@@ -68,18 +87,35 @@ class Stored(NamedTuple):
     seconds: float
 
 
+def _conditions(equal: Mapping[str, object]) -> str:
+    # Literals, not parameters: binding a parameter makes DuckDB import pandas, which takes longer than the query.
+    return (
+        " AND ".join(f"{column} = {literal(value)}" for column, value in equal.items() if value is not None) or "true"
+    )
+
+
 def _select(
     db: DuckDBPyConnection, row: Callable[..., R], view: str, order: str, equal: Mapping[str, object] = {}
 ) -> list[R]:
-    # Literals, not parameters: binding a parameter makes DuckDB import pandas, which takes longer than the query.
-    conditions = [f"{column} = {literal(value)}" for column, value in equal.items() if value is not None]
     columns = ", ".join(row._fields)  # type: ignore[attr-defined]
-    sql = f"SELECT {columns} FROM {view} WHERE {' AND '.join(conditions) or 'true'} ORDER BY {order}"
+    sql = f"SELECT {columns} FROM {view} WHERE {_conditions(equal)} ORDER BY {order}"
     return [row(*values) for values in db.execute(sql).fetchall()]
 
 
 def curves(db: DuckDBPyConnection, scenario: str, measure: str) -> list[Point]:
     return _select(db, Point, "curves", "family DESC, method, n", {"scenario": scenario, "measure": measure})
+
+
+def ceiling(db: DuckDBPyConnection, scenario: str, measure: str) -> Ceiling | None:
+    return next(iter(_select(db, Ceiling, "ceilings", "mean", {"scenario": scenario, "measure": measure})), None)
+
+
+def risk_curves(db: DuckDBPyConnection, scenario: str, n: int) -> tuple[list[RocPoint], list[CalibrationPoint]]:
+    point = {"scenario": scenario, "n": n}
+    return (
+        _select(db, RocPoint, "roc_curves", "family DESC, method, false_positive_rate", point),
+        _select(db, CalibrationPoint, "calibration_curves", "family DESC, method, tenth", point),
+    )
 
 
 def leads(db: DuckDBPyConnection, scenario: str, measure: str) -> list[Lead]:
@@ -96,6 +132,18 @@ def progress(db: DuckDBPyConnection, scenario: str | None = None) -> dict[str, P
 
 def failures(db: DuckDBPyConnection, scenario: str) -> list[Failure]:
     return _select(db, Failure, "failures", "method, n, cause", {"scenario": scenario})
+
+
+def first_fit(
+    db: DuckDBPyConnection, scenario: str, method: str, cell: Mapping[str, int | None], *, failed: bool
+) -> dict[str, Any] | None:
+    """The first stored fit with those of `seed`, `n` and `replication` that are given, as a row of `fits`."""
+    conditions = _conditions({"scenario": scenario, "method": method, **cell}) + " AND status <> 'ok'" * failed
+    row = db.execute(f"""
+        SELECT fits.* FROM fits JOIN scenario_methods USING (data_key, method_key)
+        WHERE {conditions} ORDER BY n, seed, replication LIMIT 1
+    """).fetchone()
+    return None if row is None else dict(zip((column[0] for column in db.description), row, strict=True))
 
 
 def definitions(db: DuckDBPyConnection) -> dict[str, Definition]:

@@ -12,10 +12,22 @@ from duckdb import DuckDBPyConnection
 from store.errors import StoreError, StoreHeld
 
 FORMAT_VERSION = 1
-MEASURES = ("accuracy", "sensitivity", "specificity")
+MEASURES = (
+    "accuracy",
+    "sensitivity",
+    "specificity",
+    "auc",
+    "brier",
+    "log_loss",
+    "calibration_slope",
+    "calibration_intercept",
+    "net_benefit",
+)
+ROC_STEPS, CALIBRATION_BINS, CURVE_UNIT = 40, 10, 10_000  # of the stored curves
 KEYS = {  # the columns that identify a row of each table
     "runs": ("run",),
     "definitions": ("scenario", "run"),
+    "populations": ("data_key", "scoring_key", "seed"),
     "fits": ("data_key", "method_key", "seed", "n", "replication"),
 }
 _VIEWS = (  # each after those it builds on
@@ -27,6 +39,9 @@ _VIEWS = (  # each after those it builds on
     "replications",
     "seed_means",
     "curves",
+    "ceilings",
+    "roc_curves",
+    "calibration_curves",
     "leads",
     "patterns",
     "pattern_confusion",

@@ -22,6 +22,7 @@ CREATE TABLE definitions (
     fingerprint BIGINT NOT NULL,    -- a hash of the columns below
     catalog VARCHAR NOT NULL,
     data_key BIGINT NOT NULL,
+    scoring_key BIGINT NOT NULL,
     covariates INTEGER,
     continuous INTEGER,
     effects INTEGER[],
@@ -29,6 +30,8 @@ CREATE TABLE definitions (
     interaction_depth INTEGER,
     outcome_variance DOUBLE,
     formula_order INTEGER,
+    headline VARCHAR NOT NULL,
+    threshold DOUBLE NOT NULL,
     same_settings_as VARCHAR,
     sizes INTEGER[] NOT NULL,
     seeds INTEGER[] NOT NULL,
@@ -56,5 +59,30 @@ CREATE TABLE fits (
     redraws INTEGER NOT NULL,
     accuracy DOUBLE,
     sensitivity DOUBLE,
-    specificity DOUBLE
+    specificity DOUBLE,
+    auc DOUBLE,
+    brier DOUBLE,
+    log_loss DOUBLE,
+    calibration_slope DOUBLE,
+    calibration_intercept DOUBLE,
+    net_benefit DOUBLE,
+    roc SMALLINT[],                 -- these three for replication 1 alone; see the views that read them
+    predicted SMALLINT[],
+    observed SMALLINT[]
+);
+
+-- The measures that a simulated population's true risks achieve on its test set.
+CREATE TABLE populations (
+    data_key BIGINT NOT NULL,
+    scoring_key BIGINT NOT NULL,
+    seed INTEGER NOT NULL,
+    accuracy DOUBLE,
+    sensitivity DOUBLE,
+    specificity DOUBLE,
+    auc DOUBLE,
+    brier DOUBLE,
+    log_loss DOUBLE,
+    calibration_slope DOUBLE,
+    calibration_intercept DOUBLE,
+    net_benefit DOUBLE
 );

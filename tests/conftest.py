@@ -94,7 +94,8 @@ def hold(store):
 @pytest.fixture
 def put(store):
     """Spool made-up fits, each given as scenario, method, n, seed, replication and its other columns."""
-    from engine.arms import arms_of, definition_of
+    from engine.arms import arms_of
+    from engine.definitions import definition_of
     from engine.provenance import describe_run
     from store import publisher, spool
 

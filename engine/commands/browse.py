@@ -1,6 +1,6 @@
 """`engine list` and `engine show`."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
 from duckdb import DuckDBPyConnection
@@ -9,12 +9,11 @@ from rich.console import Console
 from engine import library
 from engine.display import results, words
 from engine.display.tables import table_lines
-from scenarios.catalog import built_in_catalogs, resolve
-from scenarios.errors import ScenarioError, did_you_mean
+from engine.request import check_measure
+from scenarios.catalog import built_in_catalogs
 from scenarios.spec import Scenario
 from store import queries, reading
 from store.layout import Store
-from store.schema import MEASURES
 
 
 @contextmanager
@@ -26,32 +25,12 @@ def _optional(store: Store) -> Iterator[DuckDBPyConnection | None]:
         yield db
 
 
-def _pick(targets: Iterable[str], known: dict[str, Scenario]) -> list[Scenario]:
-    picked = []
-    for target in targets:
-        found = [each for each in known.values() if target in (each.name, each.catalog)] or [
-            each for each in known.values() if target.casefold() in (each.name.casefold(), each.catalog.casefold())
-        ]
-        if not found and not target.casefold().endswith(".toml"):
-            hint = did_you_mean(target, [*known, *(each.catalog for each in known.values())])
-            raise ScenarioError(f"No scenario or catalog is named {target}.{hint} `engine list` names them all.")
-        picked += found or resolve([target])
-    return picked
-
-
-def _check_measure(measure: str) -> str:
-    if measure.casefold() not in MEASURES:
-        hint = did_you_mean(measure, MEASURES)
-        raise ScenarioError(f"No measure is named {measure}.{hint} Measures: {', '.join(MEASURES)}.")
-    return measure.casefold()
-
-
-def list_scenarios(store: Store, targets: Sequence[str], measure: str = "accuracy") -> None:
-    measure = _check_measure(measure)
+def list_scenarios(store: Store, targets: Sequence[str], measure: str | None = None) -> None:
+    measure = measure and check_measure(measure.casefold())
     with _optional(store) as db:
         entries = {entry.scenario.name: entry for entry in library.entries(db, measure)}
     known = {name: entry.scenario for name, entry in entries.items()}
-    scenarios = _pick(targets, known) if targets else list(known.values())
+    scenarios = library.pick(targets, known) if targets else list(known.values())
     for catalog in dict.fromkeys(scenario.catalog for scenario in scenarios):
         built_in = built_in_catalogs().get(catalog)
         print(f"{catalog}: {built_in.description}" if built_in else catalog)
@@ -62,7 +41,9 @@ def list_scenarios(store: Store, targets: Sequence[str], measure: str = "accurac
         ]
         columns = ["scenario", "effects", "cont.", "variance", "order", "stored", "pattern", "thesis"]
         print("\n".join(table_lines(columns, rows, right=[3, 5])), end="\n\n")
-    print(f"Patterns are for {measure}; ? marks a provisional one. `engine show NAME` explains a scenario.")
+    print(
+        f"Patterns are for {measure or 'the headline measure'}; ? marks a provisional one. `engine show NAME` explains a scenario."
+    )
 
 
 def _row(scenario: Scenario, entry: library.Entry | None) -> list[object]:
@@ -83,19 +64,21 @@ def _row(scenario: Scenario, entry: library.Entry | None) -> list[object]:
 def show(
     store: Store,
     targets: Sequence[str],
-    measure: str = "accuracy",
+    measure: str | None = None,
     *,
     log_sizes: bool = True,
     table: bool = False,
 ) -> None:
-    measure, console = _check_measure(measure), Console(highlight=False)
+    measure, console = measure and check_measure(measure.casefold()), Console(highlight=False)
     with _optional(store) as db:
         known, stored = library.known_scenarios(db), queries.definitions(db) if db else {}
-        for position, scenario in enumerate(_pick(targets, known)):
+        for position, scenario in enumerate(library.pick(targets, known)):
             if position:
                 console.print()
             if db and scenario.name in stored and known[scenario.name] == scenario:
-                for part in results.report(db, scenario, measure, console.width, log_sizes=log_sizes, table=table):
+                for part in results.report(
+                    db, scenario, measure or scenario.headline, console.width, log_sizes=log_sizes, table=table
+                ):
                     console.print(part, crop=False, soft_wrap=part.no_wrap or not console.is_terminal)
             else:
                 console.print(results.heading(scenario))

@@ -1,4 +1,4 @@
-"""Random forests on binary covariates, with every set of rows held as a bit set.
+"""Random forests of full depth on binary covariates, with every set of rows held as a bit set.
 
 Layout. `columns` has one line of words per covariate, then one for the outcome and one that marks the bits
 in use. The first `sample_words` words of a line have a bit per row of the bootstrap sample (a row drawn

@@ -43,10 +43,11 @@ class _Work(NamedTuple):
     values: Floats
     level_counts: Ints
     queries: Floats  # covariates × queries
+    out_of_bag: bool
     weights: Ints
     row_lists: Lists  # line 0 holds the root; children go to line 1 or 2, whichever their parent is not on
     query_lists: Lists
-    stack: Ints  # per waiting node: line, rows from, to, queries from, to, tally, key
+    stack: Ints  # per waiting node: line, rows from, to, queries from, to, tally, key, node sizes yet to vote
     places: Ints
     seen: Ints  # bit set of levels
     seen_before: Ints
@@ -65,19 +66,25 @@ def rank(x: Floats) -> Ranked:
     return Ranked(levels, values, counts)
 
 
-def count_votes(forest: Forest, ranked: Ranked, y: NDArray[np.bool_], rows: Ints, queries: Floats) -> Ints:
-    """Positive votes as mtry × queries, from forests grown on some of the ranked rows."""
-    n, count = len(rows), len(queries)
+def mean_votes(forest: Forest, ranked: Ranked, y: NDArray[np.bool_], rows: Ints, queries: Floats | None) -> Floats:
+    """Mean votes as mtry × node sizes × queries, from forests grown on some of the ranked rows.
+
+    Without queries, each of those rows is predicted by the trees that did not draw it.
+    """
+    levels = ranked.levels.take(rows, axis=1)
+    by_covariate = np.take_along_axis(ranked.values, levels, 1) if queries is None else np.ascontiguousarray(queries.T)
+    n, count = len(rows), by_covariate.shape[1]
     room, words = max(n, SMALL_NODE) + 2 * LANES, len(y) // 64 + 1
     work = _Work(
-        ranked.levels.take(rows, axis=1),
+        levels,
         ranked.values,
         ranked.level_counts,
-        np.ascontiguousarray(queries.T),
+        by_covariate,
+        out_of_bag=queries is None,
         weights=np.zeros(n, np.int64),
         row_lists=np.zeros((3, n + 1), np.uint32),
         query_lists=np.zeros((3, count), np.uint32),
-        stack=np.zeros((min(n, count) + 2, 7), np.int64),
+        stack=np.zeros((min(n, count) + 2, 8), np.int64),
         places=np.zeros(len(ranked.levels), np.int64),
         seen=np.zeros(words, np.int64),
         seen_before=np.zeros(words, np.int64),
@@ -86,20 +93,22 @@ def count_votes(forest: Forest, ranked: Ranked, y: NDArray[np.bool_], rows: Ints
         parts=aligned_zeros(room, np.int32),
         part_cases=aligned_zeros(room, np.int32),
     )
-    votes = np.zeros((len(forest.mtry), count), np.int64)
-    _grow_forests(forest, work, 1 + (y[rows].astype(np.int64) << 32), np.empty(room, np.int64), votes)
-    return votes
+    votes, voters = np.zeros((len(forest.mtry), len(forest.node_sizes), count)), np.zeros(count)
+    _grow_forests(forest, work, 1 + (y[rows].astype(np.int64) << 32), np.empty(room, np.int64), votes, voters)
+    return np.where(voters > 0, votes / np.maximum(voters, 1), y[rows].mean())
 
 
 @kernel
-def _grow_forests(forest: Forest, work: _Work, unit_weights: Ints, drawn: Ints, votes: Ints) -> None:
+def _grow_forests(forest: Forest, work: _Work, unit_weights: Ints, drawn: Ints, votes: Floats, voters: Floats) -> None:
     for tree in range(forest.trees):
         trees.draw_bootstrap(forest, tree, len(unit_weights), drawn)
         rows, tally = _list_rows(work, unit_weights, drawn)
+        for query in range(len(voters)):
+            voters[query] += not (work.out_of_bag and work.weights[query])
         for candidate, mtry in enumerate(forest.mtry):
-            queries = _list_queries(forest, work, votes[candidate], tree)
+            queries = _list_queries(forest, work, votes[candidate, 0], tree)
             key, top = trees.root_key(forest, tree, mtry), np.int64(0)
-            _write_node(work, top, (0, 0, rows, 0, queries, tally, key))
+            _write_node(work, top, (0, 0, rows, 0, queries, tally, key, len(forest.node_sizes)))
             top += queries > 0
             while top:
                 top = _grow_node(forest, work, top - 1, mtry, votes[candidate])
@@ -121,42 +130,50 @@ def _list_rows(work: _Work, unit_weights: Ints, drawn: Ints) -> tuple[int, int]:
 
 
 @inline
-def _list_queries(forest: Forest, work: _Work, votes: Ints, grown: int) -> int:
+def _list_queries(forest: Forest, work: _Work, votes: Floats, grown: int) -> int:
     listed = 0
     for query in range(len(votes)):
         work.query_lists[0, np.uint64(listed)] = query
-        listed += trees.is_unsettled(forest, votes[query], grown) | (not forest.majority_only)
+        if work.out_of_bag:
+            listed += work.weights[query] == 0
+        else:
+            listed += trees.is_unsettled(forest, votes[query], grown) | (not forest.majority_only)
     return listed
 
 
 @inline
 def _write_node(work: _Work, slot: int, node: tuple[int, ...]) -> None:
-    for field in range(7):
+    for field in range(8):
         work.stack[np.uint64(slot), field] = node[field]
 
 
 @inline
-def _grow_node(forest: Forest, work: _Work, top: int, mtry: int, votes: Ints) -> int:
-    """Split the node on top of the stack, or let it vote. Returns the stack's new height."""
-    line, first, stop, first_query, stop_query, tally, key = work.stack[top]
+def _grow_node(forest: Forest, work: _Work, top: int, mtry: int, votes: Floats) -> int:
+    """Split the node on top of the stack, or let it vote. Returns the stack's new height.
+
+    One tree serves all node sizes: for each, the first node on a path that is small enough votes.
+    """
+    line, first, stop, first_query, stop_query, tally, key, sizes = work.stack[top]
     rows, queries = work.row_lists[line, first:stop], work.query_lists[line, first_query:stop_query]
     count, cases = tally & LOW_HALF, tally >> 32
-    covariate, cut = _best_split(work, rows, count, cases, key, mtry) if 0 < cases < count else (-1, 0)
-    if covariate < 0:
-        vote = trees.votes_positive(forest, count, cases, trees.child_key(key, 1))
+    may_split = 0 < cases < count and count > forest.node_sizes[0]
+    covariate, cut = _best_split(work, rows, count, cases, key, mtry) if may_split else (-1, 0)
+    while sizes and (covariate < 0 or count <= forest.node_sizes[np.uint64(sizes - 1)]):
+        sizes -= 1
+        vote = trees.votes_positive(forest, count, cases, trees.child_key(key, 1)) if forest.by_class else cases / count
         for query in queries:
-            votes[query] += vote
+            votes[np.uint64(sizes), query] += vote
+    if covariate < 0:
         return top
 
     line = 1 + (line & 1)
     low_rows, low_tally, midpoint = _part_rows(work, rows, covariate, cut, work.row_lists[line, first:stop])
     parted = work.query_lists[line, first_query:stop_query]
     middle_query = first_query + _part_queries(work.queries[covariate], queries, midpoint, parted)
-    middle = first + low_rows
-    _write_node(work, top, (line, first, middle, first_query, middle_query, low_tally, trees.child_key(key, 0)))
+    middle, low_key, high_key = first + low_rows, trees.child_key(key, 0), trees.child_key(key, 1)
+    _write_node(work, top, (line, first, middle, first_query, middle_query, low_tally, low_key, sizes))
     top += middle_query > first_query
-    high = (line, middle, stop, middle_query, stop_query, tally - low_tally, trees.child_key(key, 1))
-    _write_node(work, top, high)
+    _write_node(work, top, (line, middle, stop, middle_query, stop_query, tally - low_tally, high_key, sizes))
     return top + (stop_query > middle_query)
 
 

@@ -8,12 +8,14 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.linalg import blas, lapack
+from scipy.linalg import blas, lapack, qr, solve_triangular
 
 Floats = NDArray[np.float64]
 
 MOST_STEPS = 25
 TOLERANCE = 1e-8
+MOST_FIRTH_STEPS = 500
+FIRTH_TOLERANCE = 1e-6  # on the logits
 DEPENDENT = 1e-10  # a column is dropped if no more than this share of its length is new
 WELL_CONDITIONED = 1e-5  # Cholesky is used if at least this share of every column's length is new
 BLOCK = 48
@@ -27,6 +29,15 @@ class Estimate:
     steps: int
     converged: bool
     separated: bool
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        notes = {
+            "separation": self.separated,
+            "not converged": not self.converged,
+            "dependent columns dropped": len(self.kept) < len(self.coefficients),
+        }
+        return tuple(note for note, applies in notes.items() if applies)
 
 
 def fit_logistic(columns: Floats, cases: Floats, controls: Floats) -> Estimate:
@@ -61,6 +72,40 @@ def fit_logistic(columns: Floats, cases: Floats, controls: Floats) -> Estimate:
     coefficients[kept] = lapack.dgesv(design.T, logits)[2] if saturated else beta
     # A finite maximum ends with a vanishing step. Under separation each step still adds about 1 to some logit.
     return Estimate(coefficients, kept, step, converged, separated=bool(np.abs(logits - before).max() > 0.5))
+
+
+def fit_firth(columns: Floats, cases: Floats, controls: Floats) -> Estimate:
+    """Maximise the likelihood times Jeffreys' prior (Firth, 1993), whose maximum is always finite.
+
+    Each step is Newton's for the sample with half of every row's leverage added as a case and half as a control.
+    """
+    counts = cases + controls
+    is_independent = len(columns) <= len(counts) and _cholesky(columns, counts) is not None
+    kept = np.arange(len(columns)) if is_independent else _independent(columns)
+    basis, triangle = qr(columns[kept].T, mode="economic", check_finite=False)
+    design = np.ascontiguousarray(basis.T)
+    logits = design.T @ (design @ np.log((cases + 0.5) / (controls + 0.5)))  # the answer, if saturated
+    change, best, converged = logits, -np.inf, False
+    for step in range(1, MOST_FIRTH_STEPS + 1):  # noqa: B007 (the count is reported)
+        risks, slopes = _inverse_link(logits)
+        factor, merit = _cholesky(design, counts * slopes), -np.inf
+        if factor is not None:
+            merit = cases @ np.log(risks) + controls @ np.log(1 - risks) + np.log(factor.diagonal()).sum()
+        if factor is None or merit < best - 1e-9:
+            change = change / 2
+            logits = logits - change
+            continue
+        whitened = blas.dtrsm(1.0, factor, design.T, side=1, lower=1, trans_a=1)
+        leverage = counts * slopes * np.einsum("ij,ij->i", whitened, whitened)
+        weights = (counts + leverage) * slopes
+        gaps = (cases + leverage / 2 - (counts + leverage) * risks) / weights
+        change = _least_squares(design, weights, gaps, _cholesky(design, weights)) @ design
+        logits, best = logits + change, merit
+        if converged := bool(np.abs(change).max() < FIRTH_TOLERANCE):
+            break
+    coefficients = np.zeros(len(columns))
+    coefficients[kept] = solve_triangular(triangle, design @ logits, check_finite=False)
+    return Estimate(coefficients, kept, step, converged, separated=False)
 
 
 def _inverse_link(logits: Floats) -> tuple[Floats, Floats]:

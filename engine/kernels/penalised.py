@@ -37,6 +37,7 @@ PATH_LENGTH = 100
 TOLERANCE = 1e-7  # glmnet's `thresh`
 MOST_SWEEPS = 100_000
 SHORTEST_PATH = 5
+WIDEST_STEP = 0.6
 LARGEST_LOGIT = 20.7  # a risk within 1e-9 of 0 or 1
 UNKNOWN = -1.0
 
@@ -51,6 +52,7 @@ class Path:
 class _Work(NamedTuple):
     alpha: float
     tolerance: float
+    is_long: bool
     columns: Singles  # line 0 is the intercept's
     cases: Singles  # per row, as a share of the sample
     controls: Singles
@@ -71,11 +73,13 @@ def fit_path(
     alpha: float,
     penalties: Floats | None = None,
     length: int = PATH_LENGTH,
+    span: float | None = None,
     tolerance: float = TOLERANCE,
 ) -> Path:
     """Fit terms × rows, whose first line is ones. Rows with no cases and no controls take no part.
 
-    Without `penalties` (which must fall) the path has glmnet's own, and ends early as glmnet's does.
+    Without `penalties` (which must fall) the path has glmnet's own, down to `span` times the first, and ends early as
+    glmnet's does.
     """
     rows = np.flatnonzero(cases + controls)
     n, terms = cases.sum() + controls.sum(), len(columns)
@@ -89,15 +93,17 @@ def fit_path(
     _standardise(columns, rows, shares, standardised, centres, factors, slopes)
 
     largest = np.abs(slopes).max() / max(alpha, 1e-3)
-    own_grid = penalties is None
     if penalties is None:
-        span = 1e-2 if n < terms - 1 else 1e-4
-        penalties = largest * span ** np.linspace(0, 1, length if largest > 1e-12 else 1)
-    path = np.zeros((len(penalties), terms))
+        ratio = span or (1e-2 if n < terms - 1 else 1e-4)
+        steps = largest * ratio ** np.linspace(0, 1, length if largest > 1e-12 else 1)
+    else:
+        steps = _bridged(penalties, largest)
+    path = np.zeros((len(steps), terms))
     path[0, 0] = np.log(cases.sum() / controls.sum())
     work = _Work(
         float(alpha),
         tolerance,
+        span is not None,
         standardised,
         by_row[0],
         by_row[1],
@@ -110,10 +116,22 @@ def fit_path(
         np.arange(terms) == 0,
         np.zeros(terms, np.int64),
     )
-    fitted, converged = _descend(work, penalties, own_grid, path)
-    coefficients = path[:fitted] * factors
+    fitted, converged = _descend(work, steps, penalties is None, path)
+    wanted = slice(fitted) if penalties is None else np.minimum(np.searchsorted(-steps, -penalties), fitted - 1)
+    coefficients = path[wanted] * factors
     coefficients[:, 0] -= coefficients @ centres
-    return Path(penalties[:fitted], coefficients, converged)
+    return Path(steps[:fitted] if penalties is None else penalties, coefficients, converged)
+
+
+def _bridged(penalties: Floats, largest: float) -> Floats:
+    """Newton's method needs a near start, so add steps from the empty model on, and across wide gaps."""
+    steps = [max(largest, penalties[0])]
+    for penalty in penalties:
+        while penalty < WIDEST_STEP * steps[-1]:
+            steps.append(WIDEST_STEP * steps[-1])
+        if penalty < steps[-1]:
+            steps.append(penalty)
+    return np.array(steps)
 
 
 @kernel
@@ -157,10 +175,13 @@ def _descend(work: _Work, penalties: Floats, own_grid: bool, path: Floats) -> tu
     sweeps = 0
     for step, penalty in enumerate(penalties):
         cutoff = work.alpha * (2 * penalty - penalties[max(step - 1, 0)])
+        stride = (
+            np.log(penalty / penalties[step - 1]) / np.log(penalties[step - 1] / penalties[step - 2]) if step > 2 else 0
+        )
         for j in range(len(work.beta)):
-            work.is_strong[j] |= abs(work.slopes[j]) > cutoff
-            if step > 2:
-                ahead = 2 * path[step - 1, j] - path[step - 2, j]
+            work.is_strong[j] |= abs(work.slopes[j]) >= cutoff
+            if stride:
+                ahead = path[step - 1, j] + min(stride, 1.0) * (path[step - 1, j] - path[step - 2, j])
                 work.beta[j] = ahead if j == 0 or ahead * path[step - 1, j] > 0 else 0.0
         settled = own_grid and step == 0  # glmnet's first model is the empty one, for ridge too
         while True:
@@ -174,7 +195,9 @@ def _descend(work: _Work, penalties: Floats, own_grid: bool, path: Floats) -> tu
             settled = _distance_moved(work) < work.tolerance * null_loss
         for j in range(len(work.beta)):
             path[step, j] = work.beta[j]
-        is_spent = loss < 0.001 * null_loss or last_loss - loss < 1e-5 * null_loss
+        # A long ridge path starts so flat that glmnet's rule alone would end it before it has begun.
+        least_gain = min(1e-5 * null_loss, 0.01 * (null_loss - loss) if work.is_long else np.inf)
+        is_spent = loss < 0.001 * null_loss or last_loss - loss < least_gain
         if own_grid and step + 1 >= SHORTEST_PATH and is_spent:
             return step + 1, True
         last_loss = loss

@@ -23,11 +23,13 @@ _LANE_NUMBERS = np.arange(8)
 
 
 class Forest(NamedTuple):
-    """Forests that differ only in mtry. They share their bootstrap samples."""
+    """Forests that differ only in mtry and node size. They share their bootstrap samples."""
 
     key: int
     trees: int
     mtry: Ints
+    node_sizes: Ints  # rising; a node with no more rows than this is a leaf
+    by_class: bool  # a leaf casts one vote for its majority, and not its share of cases
     tied_leaf_positive: float
     majority_only: bool  # stop counting a query's votes once the trees still to come cannot change its class
 

@@ -1,15 +1,26 @@
 """The methods. Each is one file and one line here."""
 
-from engine.methods import knn, logistic, null, penalised, random_forest
+from engine.methods import gbm, hybrid, knn, logistic, neural_net, null, penalised, random_forest, splines, svm, xgboost
 from engine.methods.contract import Method
 
 METHODS: dict[str, Method] = {
     method.name: method
     for method in (
         null.METHOD,
-        logistic.METHOD,
+        logistic.LOGISTIC,
+        logistic.FIRTH,
         penalised.LASSO,
+        penalised.RIDGE,
+        penalised.ELASTIC_NET,
+        splines.METHOD,
         knn.METHOD,
         random_forest.METHOD,
+        gbm.METHOD,
+        xgboost.METHOD,
+        svm.LINEAR,
+        svm.POLYNOMIAL,
+        svm.RADIAL,
+        neural_net.METHOD,
+        hybrid.METHOD,
     )
 }

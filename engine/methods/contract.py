@@ -1,22 +1,27 @@
 """What every method is given and what it gives back."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 
 import numpy as np
 from numpy.typing import NDArray
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from scenarios.identity import stream
-from scenarios.spec import Spec
+from scenarios.spec import Scoring, Spec
+from scenarios.user_code import UserCode
 
 Floats = NDArray[np.float64]
 Ints = NDArray[np.int64]
 Outcomes = NDArray[np.bool_]
 Family = Literal["regression", "ml", "baseline"]
 Chance = Annotated[float, Field(strict=True, ge=0, le=1)]
-Count = Annotated[int, Field(strict=True, ge=1)]
+Share = Annotated[float, Field(strict=True, gt=0, le=1)]
+Count = Annotated[int, Field(strict=True, ge=1, le=100_000)]
+Positive = Annotated[float, Field(strict=True, gt=0, allow_inf_nan=False)]
+NotNegative = Annotated[float, Field(strict=True, ge=0, allow_inf_nan=False)]
+Candidate = dict[str, Any]
 
 
 class CannotFit(Exception):
@@ -32,16 +37,37 @@ class Problem:
     x_new: Floats
     formula_order: int
     key: int  # the cell's identity
+    scoring: Scoring = field(default_factory=Scoring)
+    groups: Ints | None = None  # rows of one group stay in one fold
 
     def stream(self, *purpose: object) -> np.random.Generator:
         return stream(self.key, *purpose)
 
 
 @dataclass(frozen=True)
+class Tuning:
+    """The candidates, simplest first, and their held-out losses; None where there was nothing to compare."""
+
+    candidates: Sequence[Candidate]
+    losses: Floats | None = None
+
+    @property
+    def place(self) -> int:
+        """Of the first candidate with the least loss. Rounding in a mean does not break a tie."""
+        return 0 if self.losses is None else int(np.argmax(self.losses <= self.losses.min() + 1e-12))
+
+    @property
+    def best(self) -> Candidate:
+        return self.candidates[self.place]
+
+
+@dataclass(frozen=True)
 class Prediction:
     risks: Floats
-    params: dict[str, Any] = field(default_factory=dict)  # the hyperparameters that tuning chose
+    params: Candidate = field(default_factory=dict)  # the hyperparameters that it was fitted with
     notes: tuple[str, ...] = ()
+    tuning: Tuning | None = None
+    margins: Floats | None = None  # where their sign, and not the risk, is the label at a threshold of one half
 
 
 @dataclass(frozen=True)
@@ -55,12 +81,55 @@ class Shape:
     test_rows: int
 
 
-class Settings(Spec):
+class Range(Spec):
+    """Candidates are drawn from it at random."""
+
+    low: float
+    high: float
+    log: bool = False
+    integer: bool = False
+
+    @model_validator(mode="after")
+    def _is_a_range(self) -> Self:
+        if self.low > self.high or (self.log and self.low <= 0):
+            raise ValueError("a range needs low ≤ high, and low above 0 if log is true.")
+        return self
+
+
+Space = tuple[Any, ...] | Range | str  # values, a range, or the name of one of the parameter's rules
+
+
+@dataclass(frozen=True)
+class Parameter:
+    kind: Any  # the type of one value, for pydantic
+    default: Space
+    rules: Mapping[str, Callable[[Problem], Space] | None] = field(default_factory=dict)  # None: the method's own
+    larger_is_simpler: bool = False
+    tunable: bool = True
+
+
+def fixed(kind: Any, default: Any) -> Parameter:
+    return Parameter(kind, (default,), tunable=False)
+
+
+class Protocol(Spec):
+    """How a method is tuned and its ties are broken."""
+
     tie_positive: Chance = 0.5  # that a risk exactly at the threshold is labelled positive
+    tune_on: Literal["log_loss", "brier", "accuracy"] = "log_loss"
+    folds: Annotated[Count, Field(ge=2, le=100)] = 5
+    stratified: bool = True
+    candidates: Annotated[Count, Field(le=1000)] = 15  # how many are drawn, if any parameter has a range
 
 
-class Tuned(Settings):
-    folds: Annotated[Count, Field(ge=2, le=100)] = 10
+class Settings(Protocol):
+    space: dict[str, Space] = {}  # for every parameter
+    estimator: UserCode | None = None
+    standardise: bool = False  # the columns that a user's estimator is given
+
+    def value(self, name: str) -> Any:
+        """Of a parameter that cannot be tuned."""
+        return self.space[name][0]  # type: ignore[index]
 
 
 @dataclass(frozen=True)
@@ -68,7 +137,9 @@ class Method:
     name: str
     family: Family
     revision: int  # raise it when the same problem and settings would give other risks
-    settings: type[Settings]
-    fit: Callable[[Problem, Any], Prediction]
-    seconds: Callable[[Shape, Any], float]  # a rough guess, which a run corrects as it measures
+    fit: Callable[[Problem, Settings], Prediction]
+    seconds: Callable[[Shape, Settings], float]  # a rough guess, which a run corrects as it measures
+    parameters: Mapping[str, Parameter] = field(default_factory=dict)  # in the order in which they break ties
     uses_formula: bool = False
+    largest_n: int | None = None
+    trials: Sequence[dict[str, Any]] = ()  # settings that reach kernels which the defaults do not

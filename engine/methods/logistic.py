@@ -1,34 +1,46 @@
-"""Logistic regression by maximum likelihood.
+"""Logistic regression, by maximum likelihood or with Firth's correction.
 
-It has its own solver because no Python library drops dependent columns and stops under separation as R does.
+Both have their own solver: no Python library drops dependent columns and stops under separation as R does, and no
+well-kept one has Firth's penalty.
 """
 
-from engine.methods.contract import Method, Prediction, Problem, Settings, Shape
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from engine.methods.contract import Floats, Method, Prediction, Problem, Settings, Shape
+from engine.methods.scales import sigmoid
+
+if TYPE_CHECKING:
+    from engine.kernels.irls import Estimate
 
 
-def fit(problem: Problem, _: Settings) -> Prediction:
-    from scipy.special import expit
-
+def _fit_with(problem: Problem, solve: Callable[[Floats, Floats, Floats], "Estimate"]) -> Prediction:
     from engine.kernels.distinct import distinct_rows
-    from engine.kernels.irls import fit_logistic
     from engine.kernels.products import formula_terms, linear_predictor, products
 
     terms = formula_terms(problem.x.shape[1], problem.formula_order)
     rows = distinct_rows(problem.x)
-    estimate = fit_logistic(products(rows.x, terms), rows.tally(problem.y), rows.tally(~problem.y))
-    notes = {
-        "separation": estimate.separated,
-        "not converged": not estimate.converged,
-        "dependent columns dropped": len(estimate.kept) < len(terms),
-    }
-    risks = expit(linear_predictor(problem.x_new, terms, estimate.coefficients))
-    return Prediction(risks, notes=tuple(note for note, applies in notes.items() if applies))
+    estimate = solve(products(rows.x, terms), rows.tally(problem.y), rows.tally(~problem.y))
+    return Prediction(sigmoid(linear_predictor(problem.x_new, terms, estimate.coefficients)), notes=estimate.notes)
+
+
+def fit(problem: Problem, _: Settings) -> Prediction:
+    from engine.kernels.irls import fit_logistic
+
+    return _fit_with(problem, fit_logistic)
+
+
+def fit_firth(problem: Problem, _: Settings) -> Prediction:
+    from engine.kernels.irls import fit_firth
+
+    return _fit_with(problem, fit_firth)
 
 
 def seconds(shape: Shape, _: Settings) -> float:
     rank = min(shape.n, shape.columns)
     steps = 5 if rank == shape.n else 20 if shape.n < 6 * rank else 8
-    return 4e-4 + steps * shape.n * rank * (3e-9 + 2.5e-11 * rank)
+    return 2e-4 + steps * shape.n * rank * (2e-9 + 2.5e-11 * rank)
 
 
-METHOD = Method("logistic", "regression", 1, Settings, fit, seconds, uses_formula=True)
+LOGISTIC = Method("logistic", "regression", 1, fit, seconds, uses_formula=True)
+FIRTH = Method("firth", "regression", 1, fit_firth, lambda *given: 4 * seconds(*given), uses_formula=True)

@@ -9,4 +9,4 @@ def fit(problem: Problem, _: Settings) -> Prediction:
     return Prediction(np.full(len(problem.x_new), problem.y.mean()))
 
 
-METHOD = Method("null", "baseline", 1, Settings, fit, lambda *_: 5e-5)
+METHOD = Method("null", "baseline", 1, fit, lambda *_: 5e-5)

@@ -1,88 +1,172 @@
-"""Lasso, tuned as `cv.glmnet` tunes it: each fold fits its own path and is read off at the full sample's λ.
+"""Lasso, ridge and elastic net, and the tuning of λ that they share with spline_logistic.
 
-It has its own kernel because no Python library has glmnet's path rules, and it is several times faster.
+They have their own kernel because no Python library has glmnet's path rules, and it is many times faster.
 """
 
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Annotated
 
 import numpy as np
+from pydantic import Field
 
+from engine.methods import search
 from engine.methods.contract import (
+    Candidate,
     CannotFit,
+    Chance,
     Floats,
-    Ints,
     Method,
     Outcomes,
+    Parameter,
+    Positive,
     Prediction,
     Problem,
+    Settings,
     Shape,
-    Tuned,
+    Tuning,
+    fixed,
 )
-from engine.methods.tuning import assign_folds, first_best, held_out_parts
+from engine.methods.scales import sigmoid
+from engine.methods.tuning import can_validate, folds_of, held_out_values, mean_loss
 
 if TYPE_CHECKING:
+    from engine.kernels.distinct import DistinctRows
     from engine.kernels.penalised import Path
+
+GLMNET_PATH, LONG_PATH, CARET_GRID = "glmnet's path", "long path", "caret's grid"
+LONG_SPAN = 1e-7  # ridge starts a thousand times higher than lasso, and needs to end as low
 
 
 @dataclass(frozen=True)
-class Validated:
-    path: "Path"
-    held_out_logits: Floats  # penalties × rows
-    converged: bool
+class Model:
+    """Everything about a candidate but its λ."""
+
+    params: Candidate
+    alpha: float
+    columns: Floats  # terms × distinct rows, the intercept first
+    logits: Callable[[Floats], Floats]  # of the new rows, from coefficients
+    penalties: Floats | None  # None: each fit has its own path
 
 
-def cross_validate(problem: Problem, fold: Ints, alpha: float, **solver: Any) -> Validated:
-    from engine.kernels.distinct import distinct_rows
-    from engine.kernels.penalised import fit_path
-    from engine.kernels.products import formula_terms, products
+def penalty_parameters(default: str) -> dict[str, Parameter]:
+    return {
+        "lambda": Parameter(
+            Positive, default, dict.fromkeys((GLMNET_PATH, LONG_PATH, CARET_GRID)), larger_is_simpler=True
+        ),
+        "tolerance": fixed(Annotated[float, Field(ge=1e-12, le=1e-4)], 1e-7),
+        "fewest_per_class": fixed(Annotated[int, Field(strict=True, ge=0)], 0),
+    }
 
-    rows = distinct_rows(problem.x)
-    columns = products(rows.x, formula_terms(problem.x.shape[1], problem.formula_order))
 
-    def path_on(part: Outcomes) -> "Path":
-        cases, controls = rows.tally(part & problem.y), rows.tally(part & ~problem.y)
-        if min(cases.sum(), controls.sum()) < 2:
-            raise CannotFit("a training part has fewer than two rows of one class")
-        return fit_path(columns, cases, controls, alpha, **solver)
+def grouped_by_rest(candidates: Sequence[Candidate]) -> list[tuple[Candidate, Floats | None]]:
+    """Each combination of the other parameters, with its falling λs; None where a rule chooses them."""
+    groups: dict[tuple[tuple[str, float], ...], list[float | str]] = {}
+    for candidate in candidates:
+        rest = tuple(item for item in candidate.items() if item[0] != "lambda")
+        groups.setdefault(rest, []).append(candidate["lambda"])
+    return [
+        (dict(rest), None if isinstance(values[0], str) else np.unique(np.array(values, float))[::-1].copy())
+        for rest, values in groups.items()
+    ]
 
-    full = path_on(np.ones(len(fold), bool))
-    logits, converged = np.empty((len(full.penalties), len(fold))), full.converged
-    for held_out in held_out_parts(fold):
-        path = path_on(~held_out)
+
+class Paths:
+    """Paths on parts of one sample."""
+
+    def __init__(self, problem: Problem, settings: Settings, rows: "DistinctRows") -> None:
+        self.converged = True
+        self._y, self._settings, self._rows = problem.y, settings, rows
+
+    def on(self, part: Outcomes, model: Model, length: int = 100) -> "Path":
+        from engine.kernels.penalised import fit_path
+
+        cases, controls = self._rows.tally(part & self._y), self._rows.tally(part & ~self._y)
+        span = LONG_SPAN if self._settings.space["lambda"] == LONG_PATH else None
+        tolerance = self._settings.value("tolerance")
+        path = fit_path(model.columns, cases, controls, model.alpha, model.penalties, length, span, tolerance)
+        self.converged &= path.converged
+        return path
+
+    def held_out_logits(self, held_out: Outcomes, model: Model, penalties: Floats) -> Floats:
+        """As `cv.glmnet`: the part's own path, read off linearly in λ and held constant past its ends."""
+        path = self.on(~held_out, model)
         used = path.coefficients.any(axis=0)
-        on_own_grid = path.coefficients[:, used] @ columns[:, rows.index[held_out]][used]
-        logits[:, held_out] = _interpolate(on_own_grid, path.penalties, full.penalties)
-        converged &= path.converged
-    return Validated(full, logits, converged)
+        logits = path.coefficients[:, used] @ model.columns[:, self._rows.index[held_out]][used]
+        place = np.interp(-penalties, -path.penalties, np.arange(len(logits)))
+        before, after = np.floor(place).astype(int), np.ceil(place).astype(int)
+        return logits[before] + (place - before)[:, None] * (logits[after] - logits[before])
 
 
-def _interpolate(values: Floats, penalties: Floats, wanted: Floats) -> Floats:
-    """Linear in λ, and constant past either end of the path."""
-    place = np.interp(-wanted, -penalties, np.arange(len(penalties)))
-    before, after = np.floor(place).astype(int), np.ceil(place).astype(int)
-    return values[before] + (place - before)[:, None] * (values[after] - values[before])
+def fit_best(problem: Problem, settings: Settings, rows: "DistinctRows", models: Sequence[Model]) -> Prediction:
+    paths, everything = Paths(problem, settings, rows), np.ones(len(problem.y), bool)
+    fold = folds_of(problem, settings)
+    _check_classes(problem.y, fold, settings.value("fewest_per_class"))
+    if settings.space["lambda"] == CARET_GRID:
+        middle = Model({}, 0.5, models[0].columns, models[0].logits, None)
+        grid = paths.on(everything, middle, length=22).penalties
+        grid = grid[1:-1] if len(grid) > 2 else np.ones(1)
+        models = [Model(each.params, each.alpha, each.columns, each.logits, grid) for each in models]
 
+    full = [paths.on(everything, model) for model in models]
+    places = [(i, step) for i, path in enumerate(full) for step in range(len(path.penalties))]
+    order = np.argsort(-np.concatenate([path.penalties for path in full]), kind="stable")
+    lambdas = [path.penalties.tolist() for path in full]
+    tuning = Tuning([{"lambda": lambdas[i][step]} | models[i].params for i, step in (places[k] for k in order)])
+    if len(places) > 1 and can_validate(problem):
 
-def fit(problem: Problem, settings: Tuned) -> Prediction:
-    from scipy.special import expit
+        def predict(held_out: Outcomes) -> Floats:
+            pairs = zip(models, full, strict=True)
+            return sigmoid(np.vstack([paths.held_out_logits(held_out, model, path.penalties) for model, path in pairs]))
 
-    from engine.kernels.products import formula_terms, linear_predictor
+        risks = held_out_values(problem, fold, len(places), predict)
+        # The thesis labelled a test risk of one half positive, but glmnet's own tuning labels it negative.
+        as_glmnet = settings.model_copy(update={"tie_positive": 0.0}) if settings.tie_positive == 1 else settings
+        losses = mean_loss(problem, as_glmnet, risks, fold if settings.stratified else None)
+        tuning = Tuning(tuning.candidates, losses[order])
 
-    validated = cross_validate(problem, assign_folds(problem, settings.folds, stratified=False), alpha=1)
-    best = first_best(((validated.held_out_logits > 0) != problem.y).mean(axis=1))
-    coefficients = validated.path.coefficients[best]
-    terms = formula_terms(problem.x.shape[1], problem.formula_order)
+    i, step = places[order[tuning.place]]
+    coefficients = full[i].coefficients[step]
+    params = tuning.best | {"nonzero": int(np.count_nonzero(coefficients[1:]))}
     return Prediction(
-        expit(linear_predictor(problem.x_new, terms, coefficients)),
-        {"lambda": float(validated.path.penalties[best]), "nonzero": int(np.count_nonzero(coefficients[1:]))},
-        () if validated.converged else ("not converged",),
+        sigmoid(models[i].logits(coefficients)), params, ("not converged",) * (not paths.converged), tuning
     )
 
 
-def seconds(shape: Shape, settings: Tuned) -> float:
-    cells = shape.n * shape.columns
-    return (settings.folds + 1) * (3e-4 + cells * (2e-8 if shape.n > 10 * shape.columns else 6e-8))
+def _check_classes(y: Outcomes, fold: np.ndarray, fewest: int) -> None:
+    for rows in (y, ~y):
+        if np.count_nonzero(rows) - np.bincount(fold, rows).max() < fewest:
+            raise CannotFit(f"a training part has fewer than {fewest} rows of one class")
 
 
-LASSO = Method("lasso", "regression", 1, Tuned, fit, seconds, uses_formula=True)
+def _method(name: str, alpha: Parameter, path: str) -> Method:
+    parameters = penalty_parameters(path) | {"alpha": alpha}
+
+    def fit(problem: Problem, settings: Settings) -> Prediction:
+        from engine.kernels.distinct import distinct_rows
+        from engine.kernels.products import formula_terms, linear_predictor, products
+
+        rows, terms = distinct_rows(problem.x), formula_terms(problem.x.shape[1], problem.formula_order)
+        columns = products(rows.x, terms)
+
+        def logits(coefficients: Floats) -> Floats:
+            return linear_predictor(problem.x_new, terms, coefficients)
+
+        models = [
+            Model(rest, rest["alpha"] if rest else settings.value("alpha"), columns, logits, penalties)
+            for rest, penalties in grouped_by_rest(search.candidates(problem, settings, parameters))
+        ]
+        return fit_best(problem, settings, rows, models)
+
+    return Method(name, "regression", 1, fit, seconds, parameters, uses_formula=True)
+
+
+def seconds(shape: Shape, settings: Settings) -> float:
+    per_value = 1.5e-8 if shape.columns > 500 else 2.5e-8
+    paths = search.count(settings) * (settings.folds + 1) * (0.5 if settings.space["lambda"] == CARET_GRID else 1)
+    return paths * (1e-4 + 6e-7 * shape.columns + per_value * shape.n * shape.columns)
+
+
+LASSO = _method("lasso", fixed(Annotated[Chance, Field(ge=1)], 1.0), GLMNET_PATH)
+RIDGE = _method("ridge", fixed(Annotated[Chance, Field(le=0)], 0.0), LONG_PATH)
+ELASTIC_NET = _method("elastic_net", Parameter(Chance, (0.1, 0.25, 0.5, 0.75, 1.0)), GLMNET_PATH)

@@ -1,90 +1,134 @@
-"""Breiman's random forest with the rules of R's randomForest, tuned over mtry.
+"""Breiman's random forest, with the rules of R's randomForest.
 
 It has its own kernels because scikit-learn keeps drawing covariates until one varies, where randomForest
 makes a leaf, and because growing only the branches that are needed is many times faster than ranger.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from math import isqrt
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Literal
 
 import numpy as np
-from pydantic import Field
+from pydantic import StrictBool
 
+from engine.methods import search
 from engine.methods.contract import (
+    Candidate,
     Chance,
     Count,
     Floats,
     Ints,
     Method,
     Outcomes,
+    Parameter,
     Prediction,
     Problem,
+    Settings,
     Shape,
-    Tuned,
+    Tuning,
+    fixed,
 )
-from engine.methods.tuning import assign_folds, first_best, mean_fold_error
+from engine.methods.tuning import can_validate, mean_loss, tune
 
 if TYPE_CHECKING:
     from engine.kernels.trees import Forest
 
-Grower = Callable[["Forest", Ints, Floats], Ints]  # forests, training rows, new rows → votes
+# Forests, training rows, and new rows or None for out-of-bag → mean votes as mtry × node sizes × rows.
+Grower = Callable[["Forest", Ints, Floats | None], Floats]
 
 LARGEST_BIT_SET = 12_000  # rows; past this the grower on ranks is faster on binary covariates too
+AROUND_ROOT, DOUBLING = "around sqrt(covariates)", "doubling up to n / 4"
 
 
-class ForestSettings(Tuned):
-    trees: Annotated[Count, Field(le=100_000)] = 500
-    tied_leaf_positive: Chance = 0.5
+def _around_root(covariates: int) -> tuple[int, ...]:
+    root = isqrt(covariates)
+    return tuple(sorted({(root + 1) // 2, root, min(2 * root, covariates), max(covariates // 3, root)}))
 
 
-def grower(x: Floats, y: Outcomes) -> Grower:
-    """Encode the sample once, for whichever kernel suits it."""
+def _doubling(problem: Problem) -> tuple[int, ...]:
+    return (1, *(size for size in (5 << k for k in range(20)) if size <= max(len(problem.y) / 4, 5)))
+
+
+PARAMETERS = {
+    "node_size": Parameter(Count, DOUBLING, {DOUBLING: _doubling}, larger_is_simpler=True),
+    "mtry": Parameter(
+        Count,
+        AROUND_ROOT,
+        {
+            AROUND_ROOT: lambda problem: _around_root(problem.x.shape[1]),
+            "1 to sqrt(covariates)": lambda problem: tuple(range(1, isqrt(problem.x.shape[1]) + 1)),
+        },
+    ),
+    "trees": fixed(Count, 500),
+    "vote": fixed(Literal["share", "class"], "share"),
+    "tied_leaf_positive": fixed(Chance, 0.5),
+    "out_of_bag": fixed(StrictBool, True),
+}
+
+
+def grower(x: Floats, y: Outcomes, *, plain: bool) -> Grower:
+    """Encode the sample once. Plain forests (full depth, one vote a tree, no out-of-bag) can use bit sets."""
     from engine.kernels import forest_bits, forest_ranks
 
     low, high = x.min(axis=0), x.max(axis=0)
-    if len(x) > LARGEST_BIT_SET or not ((x == low) | (x == high)).all():
+    if not plain or len(x) > LARGEST_BIT_SET or not ((x == low) | (x == high)).all():
         ranked = forest_ranks.rank(x)
-        return lambda forest, rows, new: forest_ranks.count_votes(forest, ranked, y, rows, new)
+        return lambda forest, rows, new: forest_ranks.mean_votes(forest, ranked, y, rows, new)
 
     def pack(values: Floats, outcomes: Outcomes) -> Ints:
         return forest_bits.pack_rows(values > (low + high) / 2, outcomes)
 
+    def grow(forest: "Forest", rows: Ints, new: Floats | None) -> Floats:
+        assert new is not None
+        queries = pack(new, np.zeros(len(new), bool))
+        return forest_bits.count_votes(forest, sample.take(rows, axis=1), queries, x.shape[1])[:, None] / forest.trees
+
     sample = pack(x, y)
-    return lambda forest, rows, new: forest_bits.count_votes(
-        forest, sample.take(rows, axis=1), pack(new, np.zeros(len(new), bool)), x.shape[1]
-    )
+    return grow
 
 
-def fit(problem: Problem, settings: ForestSettings) -> Prediction:
+def fit(problem: Problem, settings: Settings) -> Prediction:
     from engine.kernels.distinct import distinct_rows
     from engine.kernels.trees import Forest
 
-    grow, random = grower(problem.x, problem.y), problem.stream("random_forest")
+    x, everything = problem.x, np.arange(len(problem.y))
+    candidates = [
+        each | {"mtry": min(each["mtry"], x.shape[1])} for each in search.candidates(problem, settings, PARAMETERS)
+    ]
+    # A patient's other rows would be in the bag, so grouped rows are cross-validated.
+    out_of_bag = settings.value("out_of_bag") and problem.groups is None and len(candidates) > 1
+    by_class = settings.value("vote") == "class"
+    plain = by_class and not out_of_bag and all(each["node_size"] == 1 for each in candidates)
+    grow, random = grower(x, problem.y, plain=plain), problem.stream("random_forest")
 
-    def vote_shares(rows: Ints, new: Floats, mtry: Ints, majority_only: bool) -> Floats:
-        key = int(random.integers(2**63))
-        forest = Forest(key, settings.trees, mtry, float(settings.tied_leaf_positive), majority_only)
+    def risks(rows: Ints, new: Floats | None, chosen: Sequence[Candidate], majority_only: bool = False) -> Floats:
+        mtry, mtry_place = np.unique([each["mtry"] for each in chosen], return_inverse=True)
+        sizes, size_place = np.unique([each["node_size"] for each in chosen], return_inverse=True)
+        trees, tied = settings.value("trees"), float(settings.value("tied_leaf_positive"))
+        forest = Forest(int(random.integers(2**63)), trees, mtry, sizes, by_class, tied, majority_only)
+        if new is None:
+            return grow(forest, rows, None)[mtry_place, size_place]
         queries = distinct_rows(new)
-        return grow(forest, rows, queries.x)[:, queries.index] / settings.trees
+        return grow(forest, rows, queries.x)[mtry_place, size_place][:, queries.index]
 
-    mtry = np.arange(1, isqrt(problem.x.shape[1]) + 1)
-    if len(mtry) > 1:
-        errors = mean_fold_error(
-            problem,
-            assign_folds(problem, settings.folds, stratified=True),
-            lambda held_out: vote_shares(np.flatnonzero(~held_out), problem.x[held_out], mtry, True),
-            settings.tie_positive,
+    if out_of_bag and can_validate(problem):
+        tuning = Tuning(candidates, mean_loss(problem, settings, risks(everything, None, candidates), None))
+    else:
+        majority_only = plain and settings.tune_on == "accuracy" and problem.scoring.threshold == 0.5
+        tuning = tune(
+            problem, settings, candidates, lambda out: risks(everything[~out], x[out], candidates, majority_only)
         )
-        mtry = mtry[[first_best(errors)]]
-    risks = vote_shares(np.arange(len(problem.y)), problem.x_new, mtry, False)[0]
-    return Prediction(risks, {"mtry": int(mtry[0])})
+    return Prediction(risks(everything, problem.x_new, [tuning.best])[0], tuning.best, tuning=tuning)
 
 
-def seconds(shape: Shape, settings: ForestSettings) -> float:
-    candidates = isqrt(shape.covariates)
-    per_row = 1.1e-9 * candidates**1.1 if not shape.continuous else 1e-8 * candidates
-    return settings.trees * (settings.folds * candidates + 3) * (2e-7 + per_row * shape.n)
+def seconds(shape: Shape, settings: Settings) -> float:
+    root, trees = isqrt(shape.covariates), settings.value("trees")
+    if settings.value("out_of_bag"):
+        drawn = sum(_around_root(shape.covariates)) + root
+        return trees * (shape.n * (7e-9 * drawn + 8e-8) + 1e-8 * shape.test_rows)
+    per_row = 1e-8 * root if shape.continuous else 0.8e-9 * root**1.1
+    return trees * (settings.folds * root + 3) * (2e-7 + per_row * shape.n)
 
 
-METHOD = Method("random_forest", "ml", 1, ForestSettings, fit, seconds)
+_PLAIN = {"params": {"vote": "class", "node_size": 1, "out_of_bag": False}}
+METHOD = Method("random_forest", "ml", 1, fit, seconds, PARAMETERS, trials=[_PLAIN])

@@ -12,8 +12,9 @@
 -- penalty_gain: how far the best penalised regression is ahead of logistic regression
 WITH eligible AS (
     -- Rounding keeps the order of a sum from turning an exact tie into a lead.
-    SELECT c.*, learner, round(mean, 12) AS merit
-    FROM curves c JOIN scenario_methods USING (scenario, method)
+    SELECT c.*, learner,
+        round(CASE better WHEN 'higher' THEN mean WHEN 'lower' THEN -mean ELSE -abs(mean - ideal) END, 12) AS merit
+    FROM curves c JOIN scenario_methods USING (scenario, method) JOIN measures USING (measure)
     WHERE mean IS NOT NULL AND 10 * failed <= fits
 ),
 best AS (

@@ -9,6 +9,8 @@
 -- interaction_depth: the deepest true interaction
 -- outcome_variance: mean of p(1 - p) over the true risks; higher is noisier
 -- formula_order: regression methods get all products of covariates up to this order
+-- headline: the measure that is shown first
+-- threshold: the risk above which a row is labelled positive
 -- same_settings_as: for an in-depth scenario, the exploratory one with the same settings
 -- sizes: training sizes of its design
 -- seeds: seeds of its design
@@ -16,5 +18,5 @@
 -- spec: the whole scenario, as JSON
 SELECT
     scenario, catalog, covariates, continuous, effects, distinct_coefficients, interaction_depth,
-    outcome_variance, formula_order, same_settings_as, sizes, seeds, replications, spec
+    outcome_variance, formula_order, headline, threshold, same_settings_as, sizes, seeds, replications, spec
 FROM current_definitions

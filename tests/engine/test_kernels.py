@@ -2,15 +2,18 @@
 
 import numpy as np
 import pytest
+from sklearn.ensemble import RandomForestClassifier
 from sklearn.linear_model import LogisticRegression
+from sklearn.svm import SVC
 
-from engine.kernels import forest_bits, forest_ranks
+from engine.kernels.boosting import boost
 from engine.kernels.distinct import distinct_rows
-from engine.kernels.irls import fit_logistic
+from engine.kernels.irls import fit_firth, fit_logistic
 from engine.kernels.penalised import fit_path
 from engine.kernels.products import formula_terms, products
+from engine.kernels.smo import Machine
 from engine.kernels.trees import Forest
-from engine.methods import knn, random_forest
+from engine.methods import knn, random_forest, svm
 
 
 def made_up(seed, n, binary, continuous=0):
@@ -27,34 +30,77 @@ def test_distinct_rows_are_those_of_numpy(seed):
     assert len(rows.x) == len(np.unique(x + 0.0, axis=0))
 
 
+def forest_of(trees, mtry, node_sizes=(1,), by_class=True, tied=0.5):
+    return Forest(7, trees, np.unique(mtry), np.array(node_sizes), by_class, tied, majority_only=False)
+
+
 @pytest.mark.parametrize(("n", "covariates"), [(2, 1), (17, 3), (512, 9), (513, 62), (200, 63), (700, 150)])
 def test_both_growers_give_the_same_votes(n, covariates):
     x, y = made_up(n, n + 600, covariates)
-    forest = Forest(n, 20, np.unique([1, covariates // 2 + 1, covariates]), 1 / 3, majority_only=False)
-    sample, queries = forest_bits.pack_rows(x[:n] > 0, y[:n]), forest_bits.pack_rows(x[n:] > 0, y[n:])
-    by_bits = forest_bits.count_votes(forest, sample, queries, covariates)
-    assert (by_bits == forest_ranks.count_votes(forest, forest_ranks.rank(x[:n]), y[:n], np.arange(n), x[n:])).all()
+    forest = forest_of(20, [1, covariates // 2 + 1, covariates], tied=1 / 3)
+    by_bits, by_ranks = (random_forest.grower(x[:n], y[:n], plain=plain) for plain in (True, False))
+    assert (by_bits(forest, np.arange(n), x[n:]) == by_ranks(forest, np.arange(n), x[n:])).all()
 
 
 @pytest.mark.parametrize("continuous", [0, 3])
 def test_the_forests_short_cuts_change_no_vote(continuous):
     x, y = made_up(3, 400, 5, continuous)
-    grow, rows = random_forest.grower(x[:300], y[:300]), np.arange(300)
-    forest = Forest(7, 100, np.array([1, 2]), 0.5, majority_only=False)
+    grow, rows, forest = random_forest.grower(x[:300], y[:300], plain=True), np.arange(300), forest_of(100, [1, 2])
     votes = grow(forest, rows, x[300:])
-    assert (grow(forest, rows, x[390:]) == votes[:, 90:]).all()
-    assert (grow(forest._replace(mtry=np.array([2])), rows, x[300:]) == votes[1]).all()
+    assert (grow(forest, rows, x[390:]) == votes[..., 90:]).all()
+    assert (grow(forest_of(100, [2]), rows, x[300:]) == votes[1]).all()
     settled = grow(forest._replace(majority_only=True), rows, x[300:])
-    assert (np.sign(settled - 50) == np.sign(votes - 50)).all()
+    assert (np.sign(settled - 0.5) == np.sign(votes - 0.5)).all()
     assert settled.sum() < votes.sum()
+
+
+def test_one_tree_serves_all_node_sizes_and_out_of_bag_risks_are_those_of_scikit_learn():
+    x, y = made_up(4, 150, 0, 3)
+    grow = random_forest.grower(x, y, plain=False)
+    together = grow(forest_of(3000, [3], [1, 30], by_class=False), np.arange(150), None)[0]
+    assert (grow(forest_of(3000, [3], [30], by_class=False), np.arange(150), None)[0, 0] == together[1]).all()
+    reference = RandomForestClassifier(1000, max_features=None, oob_score=True, random_state=0).fit(x, y)
+    assert np.abs(together[0] - reference.oob_decision_function_[:, 1]).mean() < 0.025
 
 
 @pytest.mark.parametrize("chance", [0.0, 1 / 3, 1.0])
 def test_a_tied_leaf_votes_positive_with_the_given_chance(chance):
     # Two equal rows: a bootstrap sample is two cases, two controls or, half the time, a tie.
     x, y = np.zeros((2, 1)), np.array([True, False])
-    votes = random_forest.grower(x, y)(Forest(1, 40_000, np.array([1]), chance, False), np.arange(2), x[:1])
-    assert votes[0, 0] / 40_000 == pytest.approx(0.25 + chance / 2, abs=0.008)
+    share = random_forest.grower(x, y, plain=True)(forest_of(40_000, [1], tied=chance), np.arange(2), x[:1])
+    assert share.item() == pytest.approx(0.25 + chance / 2, abs=0.008)
+
+
+def test_a_boosted_model_does_not_depend_on_its_neighbours_in_the_lanes():
+    x, y = made_up(5, 150, 3, 2)
+    models = np.array([(depth, rate, leaf) for depth in (1, 2, 5) for rate in (0.01, 0.1, 1) for leaf in (1, 8)], float)
+    together = boost(x[:100], y[:100], x[100:], models, np.array([5, 40]), 0.5, 9)
+    for model, risks in zip(models, together, strict=True):
+        assert (boost(x[:100], y[:100], x[100:], model[None], np.array([40]), 0.5, 9)[0, 0] == risks[1]).all()
+
+
+@pytest.mark.parametrize("cost", [0.01, 1, 300])
+def test_smo_agrees_with_libsvm_and_leaves_held_out_rows_out(cost):
+    x, y = made_up(6, 500, 3, 3)
+    machine, matrix = Machine(2.0 * y - 1, 10**7, 1e-6), svm.radial(x, x, {"sigma": 0.05})
+    machine.set_kernel(lambda rows: matrix[rows])
+    solution = machine.solve(cost * (np.arange(500) < 400))
+    reference = SVC(C=cost, gamma=0.05, tol=1e-6).fit(x[:400], y[:400])
+    assert solution.converged
+    assert solution.margins == pytest.approx(reference.decision_function(x), abs=5e-3)
+
+
+def test_smo_stops_at_its_cap():
+    x, y = made_up(7, 300, 0, 5)
+    machine = Machine(2.0 * y - 1, 2000, 1e-3)
+    machine.set_kernel(lambda rows: x[rows] @ x.T)
+    solution = machine.solve(np.full(300, 1e9))
+    assert (solution.converged, np.isfinite(solution.margins).all()) == (False, True)
+
+
+def test_firth_adds_a_half_to_each_cell_of_a_separated_table():
+    estimate = fit_firth(np.array([[1.0, 1], [0, 1]]), np.array([0.0, 7]), np.array([5.0, 2]))
+    assert estimate.coefficients == pytest.approx([np.log(0.5 / 5.5), np.log(7.5 / 2.5 * 5.5 / 0.5)])
 
 
 @pytest.mark.parametrize(("n", "binary", "continuous"), [(3, 2, 0), (33, 0, 1), (500, 4, 0), (500, 70, 0), (400, 3, 2)])

@@ -2,12 +2,10 @@ import csv
 import gzip
 import statistics
 from collections import Counter, defaultdict
-from dataclasses import replace
 
 import numpy as np
 import pytest
 
-from engine.methods import METHODS
 from scenarios.catalog import resolve
 from scenarios.spec import Design
 from store.schema import views
@@ -49,6 +47,21 @@ def race(**curves):
 def test_pattern_rule(put, rows, curves, pattern):
     put([small()], race(**curves))
     assert rows("SELECT pattern FROM patterns WHERE measure = 'accuracy'") == [(pattern,)]
+
+
+@pytest.mark.parametrize(
+    ("measure", "logistic", "knn", "pattern"),
+    [
+        ("auc", [0.7, 0.7], [0.6, 0.8], "F"),
+        ("brier", [0.2, 0.2], [0.1, 0.3], "E"),
+        ("log_loss", [0.5, 0.5], [0.6, 0.7], "B"),
+        ("calibration_slope", [0.8, 0.8], [1.3, 0.9], "F"),
+        ("calibration_intercept", [-0.2, 0.2], [0.1, -0.1], "A"),
+    ],
+)
+def test_patterns_respect_a_measures_direction(put, rows, measure, logistic, knn, pattern):
+    put([small()], [(*fit[:5], {measure: fit[5]["accuracy"]}) for fit in race(logistic=logistic, knn=knn)])
+    assert rows("SELECT measure, pattern FROM patterns WHERE pattern NOT NULL") == [(measure, pattern)]
 
 
 def test_a_method_that_fails_often_cannot_lead(put, rows):
@@ -101,10 +114,7 @@ def test_every_column_of_every_view_is_described(put, rows):
             assert [name for name, *_ in rows(f"DESCRIBE {view.name}")] == list(view.columns)
 
 
-def test_published_curves_give_the_published_labels(shared, put, rows, monkeypatch):
-    for name in resolve(["D-1"])[0].design.methods:  # the views need no more than a name and a family
-        like = METHODS["lasso" if name in ("ridge", "elastic_net") else "knn"]
-        monkeypatch.setitem(METHODS, name, METHODS.get(name) or replace(like, name=name))
+def test_published_curves_give_the_published_labels(shared, put, rows):
     drawn, methods = {}, defaultdict(set)
     with gzip.open(shared / "reference/curves.csv.gz", "rt") as file:
         for row in csv.DictReader(file):
@@ -133,7 +143,10 @@ def test_published_curves_give_the_published_labels(shared, put, rows, monkeypat
     assert [label for label in labels if label[2] != label[3]] == []
 
     ours = {
-        (s, m): p for s, m, p in rows("SELECT scenario, measure, pattern FROM patterns WHERE catalog = 'exploratory'")
+        (s, m): p
+        for s, m, p in rows(
+            "SELECT scenario, measure, pattern FROM patterns WHERE catalog = 'exploratory' AND pattern NOT NULL"
+        )
     }
     expected = Counter((ours[s, "accuracy"], ours[s, "specificity"]) for s, m in ours if m == "accuracy")
     table = rows("""

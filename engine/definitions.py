@@ -1,0 +1,45 @@
+"""What the store needs in order to show fits under a scenario's name."""
+
+from typing import Any
+
+from engine.arms import Arm
+from scenarios.identity import identity
+from scenarios.spec import Scenario
+
+
+def definition_of(scenario: Scenario, arms: dict[str, Arm]) -> dict[str, Any]:
+    """A row of the table `definitions`, less its run and revision."""
+    data, design = scenario.data, scenario.design
+    row = {
+        "scenario": scenario.name,
+        "catalog": scenario.catalog,
+        "data_key": data.key,
+        "scoring_key": scenario.scoring.key,
+        "covariates": data.covariates,
+        "continuous": data.continuous,
+        "effects": data.effects,
+        "distinct_coefficients": data.distinct_coefficients,
+        "interaction_depth": data.interaction_depth,
+        "outcome_variance": data.outcome_variance,
+        "formula_order": scenario.formula_order,
+        "headline": scenario.headline,
+        "threshold": scenario.scoring.threshold,
+        "same_settings_as": scenario.same_settings_as,
+        "sizes": design.sizes,
+        "seeds": design.seeds,
+        "replications": design.replications,
+        "methods": [
+            {
+                "method": arm.name,
+                "learner": arm.learner,
+                "family": arm.family,
+                "method_key": arm.key,
+                "in_design": arm.name in design.methods,
+                "settings": arm.settings.model_dump_json(exclude_none=True),
+            }
+            for arm in arms.values()
+        ],
+        "published": [{"measure": measure, "pattern": label} for measure, label in scenario.published.items()],
+        "spec": scenario.model_dump_json(),
+    }
+    return row | {"fingerprint": identity(row)}

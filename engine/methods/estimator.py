@@ -1,0 +1,104 @@
+"""A user's own classifier: any class or function that gives an object with scikit-learn's `fit` and `predict_proba`."""
+
+import random
+from typing import Any
+
+import numpy as np
+
+from engine.methods import search
+from engine.methods.contract import (
+    Candidate,
+    CannotFit,
+    Floats,
+    Method,
+    Outcomes,
+    Parameter,
+    Prediction,
+    Problem,
+    Range,
+    Settings,
+    Shape,
+    Tuning,
+)
+from engine.methods.scales import margins_to_risks, standardiser
+from engine.methods.tuning import can_validate, folds_of, held_out_values, mean_loss
+from scenarios import user_code
+from scenarios.errors import ScenarioError
+
+
+def build(settings: Settings, candidate: Candidate, seed: int) -> Any:
+    """Parameters such as `step__name` go to `set_params`, as in a scikit-learn search."""
+    assert settings.estimator
+    nested = {name: value for name, value in candidate.items() if "__" in name}
+    model = user_code.load(settings.estimator)(**{name: candidate[name] for name in candidate.keys() - nested.keys()})
+    if hasattr(model, "get_params"):
+        unset = [name for name, value in model.get_params().items() if name.endswith("random_state") and value is None]
+        nested = dict.fromkeys(unset, seed) | nested
+    if nested:
+        model.set_params(**nested)
+    random.seed(seed)  # for models that draw from the global generators
+    np.random.seed(seed)
+    return model
+
+
+def check(settings: Settings) -> None:
+    """Import and build it once, so that a wrong name or parameter stops the run instead of failing every fit."""
+    assert settings.estimator
+    user_code.load(settings.estimator)
+    first = {name: space.low if isinstance(space, Range) else space[0] for name, space in settings.space.items()}
+    whole = {
+        name: int(first[name]) for name, space in settings.space.items() if isinstance(space, Range) and space.integer
+    }
+    try:
+        model = build(settings, first | whole, 0)
+    except Exception as error:  # the user's code may raise anything
+        raise ScenarioError(f"{settings.estimator.reference} cannot be built: {error!r}. Check its params.") from None
+    if not hasattr(model, "fit") or not (hasattr(model, "predict_proba") or hasattr(model, "decision_function")):
+        raise ScenarioError(f"{settings.estimator.reference} needs `fit`, and `predict_proba` or `decision_function`.")
+
+
+def fit(problem: Problem, settings: Settings) -> Prediction:
+    from engine.kernels.products import formula_terms, products
+
+    x, x_new, y = problem.x, problem.x_new, problem.y
+    if problem.formula_order > 1:
+        terms = formula_terms(x.shape[1], problem.formula_order)[1:]
+        x, x_new = products(x, terms).T, products(x_new, terms).T
+    seed = int(problem.stream("estimator").integers(2**31))
+    candidates = search.candidates(problem, settings, {name: Parameter(Any, ()) for name in settings.space})
+    gives_risks = [hasattr(build(settings, candidate, seed), "predict_proba") for candidate in candidates]
+
+    def values(rows: Outcomes, new: Floats, place: int) -> Floats:
+        # Copies, because the model may change what it is given, and other methods get the same arrays.
+        prepare = standardiser(x[rows]) if settings.standardise else np.array
+        model = build(settings, candidates[place], seed)
+        model.fit(prepare(x[rows]), y[rows].astype(int))
+        if not gives_risks[place]:
+            return np.asarray(model.decision_function(prepare(new)), float).reshape(len(new))
+        risks = np.asarray(model.predict_proba(prepare(new)), float)
+        if risks.shape != (len(new), 2) or not ((risks >= 0) & (risks <= 1)).all():
+            raise CannotFit("predict_proba did not give two probabilities for each row")
+        return risks[:, list(getattr(model, "classes_", (0, 1))).index(1)]
+
+    tuning, places, everything = Tuning(candidates), range(len(candidates)), np.ones(len(y), bool)
+    held_out = None
+    if can_validate(problem) and (len(candidates) > 1 or not gives_risks[0]):
+        fold = folds_of(problem, settings)
+        held_out = held_out_values(
+            problem, fold, len(places), lambda out: np.array([values(~out, x[out], i) for i in places])
+        )
+        risks = [each if gives_risks[i] else margins_to_risks(each, y)(each) for i, each in enumerate(held_out)]
+        tuning = Tuning(candidates, mean_loss(problem, settings, np.array(risks), fold))
+    new = values(everything, x_new, tuning.place)
+    if gives_risks[tuning.place]:
+        return Prediction(new, tuning.best, tuning=tuning)
+    margins = values(everything, x, tuning.place) if held_out is None else held_out[tuning.place]
+    return Prediction(margins_to_risks(margins, y)(new), tuning.best, tuning=tuning, margins=new)
+
+
+def seconds(shape: Shape, settings: Settings) -> float:
+    candidates = search.count(settings)
+    return (candidates * settings.folds * (candidates > 1) + 1) * (0.02 + 5e-6 * shape.n * shape.covariates)
+
+
+METHOD = Method("estimator", "ml", 1, fit, seconds)

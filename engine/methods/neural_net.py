@@ -1,0 +1,68 @@
+"""A feed-forward network with logistic hidden units on standardised columns: scikit-learn's, fitted by L-BFGS."""
+
+import warnings
+from typing import Annotated
+
+from pydantic import BeforeValidator, Field
+
+from engine.methods import search
+from engine.methods.contract import (
+    Candidate,
+    Count,
+    Floats,
+    Method,
+    NotNegative,
+    Outcomes,
+    Parameter,
+    Prediction,
+    Problem,
+    Settings,
+    Shape,
+    fixed,
+)
+from engine.methods.scales import standardiser
+from engine.methods.tuning import tune_each
+
+Layers = Annotated[
+    tuple[Annotated[Count, Field(le=2000)], ...],
+    Field(min_length=1, max_length=10),
+    BeforeValidator(lambda given: [given] if isinstance(given, int) else given),
+]
+PARAMETERS = {
+    "layers": Parameter(Layers, ((3,), (10,))),
+    "decay": Parameter(NotNegative, (0.03, 0.2, 1.0), larger_is_simpler=True),
+    "iterations": fixed(Count, 200),
+}
+
+
+def fit(problem: Problem, settings: Settings) -> Prediction:
+    from sklearn.exceptions import ConvergenceWarning
+    from sklearn.neural_network import MLPClassifier
+
+    seed, iterations = int(problem.stream("neural_net").integers(2**31)), settings.value("iterations")
+    used = []
+
+    def risks(x: Floats, y: Outcomes, new: Floats, candidate: Candidate) -> Floats:
+        scaled = standardiser(x)
+        network = MLPClassifier(
+            candidate["layers"],
+            "logistic",
+            solver="lbfgs",
+            alpha=candidate["decay"],
+            max_iter=iterations,
+            random_state=seed,
+        )
+        used.append(network.fit(scaled(x), y).n_iter_)
+        return network.predict_proba(scaled(new))[:, 1]
+
+    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):  # only the last fit's is worth a note
+        tuning, found = tune_each(problem, settings, search.candidates(problem, settings, PARAMETERS), risks)
+    return Prediction(found, tuning.best, ("not converged",) * (used[-1] >= iterations), tuning)
+
+
+def seconds(shape: Shape, settings: Settings) -> float:
+    units, fits = search.typical(settings.space["layers"], 0), search.count(settings) * settings.folds + 1
+    return fits * 0.6 * settings.value("iterations") * (1.2e-4 + shape.n * units * (8e-9 + 1e-10 * shape.covariates))
+
+
+METHOD = Method("neural_net", "ml", 1, fit, seconds, PARAMETERS)

@@ -1,0 +1,123 @@
+"""A user's own code, named in a scenario file. Finding and fingerprinting it runs none of it."""
+
+import ast
+import hashlib
+import importlib
+import importlib.util
+import sys
+from collections.abc import Iterator
+from functools import cache
+from importlib.machinery import PathFinder
+from importlib.metadata import packages_distributions, version
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+from pydantic import Field
+
+from scenarios.errors import ScenarioError
+from scenarios.spec import Spec
+
+
+class UserCode(Spec):
+    reference: str  # as written: `package.module:Name`, `package.module.Name` or `file.py:Name`
+    digest: str  # of its source, or of the version of its installed package
+    folder: str = Field(exclude=True)  # of the scenario file; moving the two together changes no result
+
+
+def find(reference: str, folder: str) -> UserCode:
+    return UserCode(reference=reference, digest=_digest(reference, Path(folder)), folder=folder)
+
+
+@cache
+def load(code: UserCode) -> Any:
+    """Import it. This runs the user's code."""
+    module, name = _split(code.reference)
+    if _digest(code.reference, Path(code.folder)) != code.digest:
+        raise ScenarioError(f"{code.reference} was edited after the run was planned. Start the run again.")
+    try:
+        file = _beside(module, Path(code.folder))
+        return getattr(_run(file, code.digest) if file else importlib.import_module(module), name)
+    except (Exception, SystemExit) as error:  # the user's code may raise anything
+        raise ScenarioError(f"{code.reference} cannot be imported: {error!r}. Mend it and run again.") from None
+
+
+def _split(reference: str) -> tuple[str, str]:
+    module, _, name = reference.rpartition(":" if ":" in reference else ".")
+    if not module or not name.isidentifier() or name == "py":
+        raise ScenarioError(
+            f"{reference} does not name a class or function. Write package.module:Name or file.py:Name."
+        )
+    return module, name
+
+
+def _beside(module: str, folder: Path) -> Path | None:
+    if module.endswith(".py"):
+        if not (folder / module).is_file():
+            raise ScenarioError(f"There is no file {folder / module}. Give its path from the scenario file.")
+        return folder / module
+    stem = folder.joinpath(*module.split("."))
+    return next((file for file in (Path(f"{stem}.py"), stem / "__init__.py") if file.is_file()), None)
+
+
+def _digest(reference: str, folder: Path) -> str:
+    module, _ = _split(reference)
+    if file := _beside(module, folder):
+        parts = [source.read_bytes() for source in _with_imports(file, file.parent, set())]
+    else:
+        parts = _installed(module.partition(".")[0], reference)
+    return hashlib.sha256(b"\0".join(parts)).hexdigest()[:16]
+
+
+def _installed(package: str, reference: str) -> list[bytes]:
+    found = PathFinder.find_spec(package) or (importlib.util.find_spec(package) if package.isidentifier() else None)
+    if found is None:
+        raise ScenarioError(f"{reference}: {package} is neither installed nor beside the scenario file. Install it.")
+    places = [Path(place) for place in found.submodule_search_locations or [found.origin or ""]]
+    if {"site-packages", "dist-packages"} & set(places[0].parts) and (names := _distributions().get(package)):
+        return [version(name).encode() for name in sorted(set(names))]
+    files = [file for place in places for file in (sorted(place.rglob("*.py")) if place.is_dir() else [place])]
+    return [file.read_bytes() for file in files if file.is_file()]  # a package under development
+
+
+@cache
+def _distributions() -> Any:
+    return packages_distributions()
+
+
+def _with_imports(file: Path, root: Path, seen: set[Path]) -> Iterator[Path]:
+    """The file, and the files in or below its folder that it imports."""
+    if file in seen:
+        return
+    seen.add(file)
+    yield file
+    try:
+        nodes = list(ast.walk(ast.parse(file.read_bytes())))
+    except (SyntaxError, ValueError) as error:
+        raise ScenarioError(f"{file} is not valid Python: {error}. Correct it there.") from None
+    for node in nodes:
+        if isinstance(node, ast.Import | ast.ImportFrom):
+            prefix = f"{node.module}." if isinstance(node, ast.ImportFrom) and node.module else ""
+            base = file.parents[node.level - 1] if isinstance(node, ast.ImportFrom) and node.level else root
+            for parts in ((prefix + alias.name).split(".") for alias in node.names):
+                for name in (".".join(parts[:end]) for end in range(1, len(parts) + 1)):
+                    if not name.endswith(".py") and (imported := _beside(name, base)):
+                        yield from _with_imports(imported, root, seen)
+
+
+def _run(file: Path, digest: str) -> ModuleType:
+    """The file's neighbours can be imported while it loads. They come last, and are forgotten afterwards."""
+    spec = importlib.util.spec_from_file_location(f"user_code_{digest}", file)
+    assert spec
+    module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
+    before, sys.dont_write_bytecode = set(sys.modules), True  # cached bytecode can miss a quick edit
+    neighbours = {str(each) for each in _with_imports(file, file.parent, set())}
+    sys.path.append(str(file.parent))
+    try:
+        exec(compile(file.read_bytes(), file, "exec"), module.__dict__)
+    finally:
+        sys.path.remove(str(file.parent))
+        for name in set(sys.modules) - before:
+            if getattr(sys.modules[name], "__file__", None) in neighbours:
+                del sys.modules[name]
+    return module

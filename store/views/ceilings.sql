@@ -1,0 +1,16 @@
+-- One row per simulated scenario and measure: what the true risks achieve on the same test sets.
+--
+-- scenario: the scenario's name
+-- measure: the measure's name
+-- mean: the mean over the seeds that have been run
+-- se: its standard error
+-- seeds: seeds that have a value
+{each_measure}
+SELECT
+    scenario, '{measure}' AS measure,
+    avg({measure}) AS mean,
+    stddev_samp({measure}) / sqrt(count({measure})) AS se,
+    count({measure}) AS seeds
+FROM populations JOIN current_definitions USING (data_key, scoring_key)
+GROUP BY scenario
+HAVING count({measure}) > 0
