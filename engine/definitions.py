@@ -25,6 +25,8 @@ def definition_of(scenario: Scenario, arms: dict[str, Arm]) -> dict[str, Any]:
         "headline": scenario.headline,
         "threshold": scenario.scoring.threshold,
         "same_settings_as": scenario.same_settings_as,
+        "source": "drawn",
+        "factors": [],
         "sizes": design.sizes,
         "seeds": design.seeds,
         "replications": design.replications,

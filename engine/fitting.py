@@ -77,7 +77,9 @@ def perform(task: Task, population: Population) -> Iterator[Rows]:
 
 def problem_of(order: Order, population: Population, sample: Sample) -> Problem:
     cell = identity(population.key, order.n, order.replication)
-    return Problem(sample.x, sample.y, sample.test.x, order.arm.formula_order, cell, order.arm.scoring, sample.groups)
+    return Problem(
+        sample.x, sample.y, sample.test.x, order.arm.formula_order, cell, order.arm.scoring, sample.groups, sample.names
+    )
 
 
 def attempt(order: Order, problem: Problem) -> Attempt:
@@ -123,7 +125,11 @@ def row_of(order: Order, problem: Problem, sample: Sample, made: Attempt) -> dic
         "notes": "; ".join(notes) or None,
         "seconds": round(made.seconds, 6),
         "params": json.dumps(prediction.params),
+        "terms": prediction.terms and [[condition._asdict() for condition in term] for term in prediction.terms],
+        "model": prediction.model if order.replication == 1 else None,
         "redraws": sample.redraws,
+        "test_rows": len(y),
+        "test_cases": int(np.count_nonzero(y)),
         **measures.of_labels(y, labels_of(order.arm, problem, prediction), problem.scoring),
         **measures.of_risks(ranking, problem.scoring),
         **(measures.curves(ranking) if order.replication == 1 else {}),

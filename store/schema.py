@@ -4,6 +4,7 @@ import hashlib
 import re
 from dataclasses import dataclass
 from functools import cache
+from graphlib import TopologicalSorter
 from pathlib import Path
 
 import duckdb
@@ -24,31 +25,7 @@ MEASURES = (
     "net_benefit",
 )
 ROC_STEPS, CALIBRATION_BINS, CURVE_UNIT = 40, 10, 10_000  # of the stored curves
-KEYS = {  # the columns that identify a row of each table
-    "runs": ("run",),
-    "definitions": ("scenario", "run"),
-    "populations": ("data_key", "scoring_key", "seed"),
-    "fits": ("data_key", "method_key", "seed", "n", "replication"),
-}
-_VIEWS = (  # each after those it builds on
-    "measures",
-    "current_definitions",
-    "scenario_methods",
-    "scenarios",
-    "progress",
-    "replications",
-    "seed_means",
-    "curves",
-    "ceilings",
-    "roc_curves",
-    "calibration_curves",
-    "leads",
-    "patterns",
-    "pattern_confusion",
-    "pattern_pairs",
-    "typical_scenarios",
-    "failures",
-)
+_SOURCE = re.compile(r"\b(?:FROM|JOIN) +(\w+)")
 _HERE = Path(__file__).parent
 
 
@@ -62,7 +39,22 @@ class View:
 
 @cache
 def views() -> dict[str, View]:
-    return {name: _read_view(name) for name in _VIEWS}
+    """Every file in views/, each after those it builds on."""
+    found = {file.stem: _read_view(file.stem) for file in sorted((_HERE / "views").glob("*.sql"))}
+    needs = {name: [other for other in _SOURCE.findall(view.sql) if other in found] for name, view in found.items()}
+    return {name: found[name] for name in TopologicalSorter(needs).static_order()}
+
+
+@cache
+def tables() -> dict[str, str]:
+    return {file.stem: file.read_text(encoding="utf-8") for file in sorted((_HERE / "tables").glob("*.sql"))}
+
+
+@cache
+def keys() -> dict[str, list[str]]:
+    """For the tables that results go into, the columns that identify a row. Rows are only ever added."""
+    lines = {name: re.search(r"^-- key: (.*)", sql, re.MULTILINE) for name, sql in tables().items()}
+    return {name: line[1].split(", ") for name, line in lines.items() if line}
 
 
 def _read_view(name: str) -> View:
@@ -128,7 +120,7 @@ def is_current(db: DuckDBPyConnection, path: Path) -> bool:
 
 
 def create_tables(db: DuckDBPyConnection) -> None:
-    db.execute((_HERE / "schema.sql").read_text(encoding="utf-8"))
+    db.execute("".join(tables().values()))
     db.execute(f"INSERT INTO breakeven_format VALUES ({FORMAT_VERSION}, NULL)")
 
 

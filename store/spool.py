@@ -13,7 +13,7 @@ from typing import Any
 from duckdb import DuckDBPyConnection
 
 from store.layout import Store
-from store.schema import KEYS, literal
+from store.schema import keys, literal
 
 Row = Mapping[str, Any]
 ROWS_PER_INSERT = 20_000
@@ -29,7 +29,7 @@ def waiting(store: Store) -> list[Path]:
 
 
 def ingest(db: DuckDBPyConnection, batches: Sequence[Path]) -> None:
-    pending: dict[str, list[Row]] = {table: [] for table in KEYS}
+    pending: dict[str, list[Row]] = {table: [] for table in keys()}
     for position, batch in enumerate(batches, start=1):
         for table, rows in json.loads(batch.read_bytes()).items():
             pending[table] += rows
@@ -41,8 +41,8 @@ def ingest(db: DuckDBPyConnection, batches: Sequence[Path]) -> None:
 
 def _insert_new(db: DuckDBPyConnection, table: str, rows: Sequence[Row]) -> None:
     columns = ", ".join(f'"{name}" {kind}' for name, kind, *_ in db.execute(f"DESCRIBE {table}").fetchall())
-    key = ", ".join(KEYS[table])
-    unique = list({tuple(row[column] for column in KEYS[table]): row for row in rows}.values())
+    key = ", ".join(keys()[table])
+    unique = list({tuple(row[column] for column in keys()[table]): row for row in rows}.values())
     text, shape = literal(json.dumps(unique)), literal(json.dumps([f"STRUCT({columns})"]))
     db.execute(f"""
         CREATE OR REPLACE TEMP TABLE incoming AS

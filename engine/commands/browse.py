@@ -41,9 +41,7 @@ def list_scenarios(store: Store, targets: Sequence[str], measure: str | None = N
         ]
         columns = ["scenario", "effects", "cont.", "variance", "order", "stored", "pattern", "thesis"]
         print("\n".join(table_lines(columns, rows, right=[3, 5])), end="\n\n")
-    print(
-        f"Patterns are for {measure or 'the headline measure'}; ? marks a provisional one. `engine show NAME` explains a scenario."
-    )
+    print(f"Patterns are for {measure or 'the headline measure'}; ? marks a provisional one.")
 
 
 def _row(scenario: Scenario, entry: library.Entry | None) -> list[object]:

@@ -14,7 +14,7 @@ from engine.arms import arms_of, unknown_method
 from engine.display.tables import printable, table_lines, write_csv
 from engine.errors import Exit
 from engine.kernels import cache as kernel_cache
-from engine.methods.contract import Prediction, Tuning
+from engine.methods.contract import Floats, Problem, Tuning
 from engine.tasks import Order, Task
 from scenarios.errors import ScenarioError
 from scenarios.population import Sample
@@ -51,7 +51,7 @@ def replay(
     sample = population.sample(order.n, order.replication)
     problem = fitting.problem_of(order, population, sample)
     if folder:  # before the fit, which may never return
-        _write_rows(folder, sample, None)
+        _write_rows(folder, problem, sample, None)
     with threadpool_limits(1):
         made = fitting.attempt(order, problem)
     row = fitting.row_of(order, problem, sample, made)
@@ -61,6 +61,8 @@ def replay(
         traceback.print_exception(made.error, file=sys.stdout)
     for text in dict.fromkeys(warnings.formatwarning(w.message, w.category, w.filename, w.lineno) for w in made.warned):
         print(text, end="")
+    if made.prediction.model:
+        print("\n" + "\n".join(map(printable, made.prediction.model.splitlines())))
     if made.prediction.tuning:
         print("\n" + "\n".join(_tuning_table(made.prediction.tuning, order.arm.settings.tune_on)))
     print("\n" + "\n".join(table_lines(["measure", "now", "stored"], [(m, row[m], stored[m]) for m in MEASURES])))
@@ -69,7 +71,7 @@ def replay(
         "\nThe same as stored." if same else f"\nNot the same as stored, by run {stored['run']} (see the table `runs`)."
     )
     if folder:
-        _write_rows(folder, sample, made.prediction)
+        _write_rows(folder, problem, sample, made.prediction.risks)
         print(f"Wrote train.csv and test.csv to {folder}.")
     return Exit.FAILED if made.failure else Exit.DONE
 
@@ -104,9 +106,9 @@ def _make_room(folder: Path) -> None:
         raise ScenarioError(f"Cannot write to {folder}: {error.strerror}. Choose another folder for --write.") from None
 
 
-def _write_rows(folder: Path, sample: Sample, prediction: Prediction | None) -> None:
-    names = sample.names or [f"x{j + 1}" for j in range(sample.x.shape[1])]
-    for file, rows, risks in (("train.csv", sample, None), ("test.csv", sample.test, prediction and prediction.risks)):
+def _write_rows(folder: Path, problem: Problem, sample: Sample, test_risks: Floats | None) -> None:
+    names = [problem.name(j) for j in range(sample.x.shape[1])]
+    for file, rows, risks in (("train.csv", sample, None), ("test.csv", sample.test, test_risks)):
         extra = {"y": rows.y.astype(int)} | ({} if risks is None else {"risk": risks})
         tails = zip(*(column.tolist() for column in extra.values()), strict=True)
         with (folder / file).open("w", encoding="utf-8", newline="") as out:

@@ -34,6 +34,8 @@ def report(
         yield chart.legend(lines)
     if points and (table or len({point.n for point in points}) == 1):
         yield Text("\n" + "\n".join(curve_table(points)), no_wrap=True, overflow="ignore")
+    if ceiling := queries.ceiling(db, scenario.name, measure):
+        yield Text(f"The true risks achieve {ceiling.mean:.3f} (the ceiling).")
     labels = {label.measure: label for label in queries.labels(db, scenario.name)}
     yield Text("\n" + words.explain_pattern(labels.pop(measure)), "bold")
     if sentence := words.explain_leads(queries.leads(db, scenario.name, measure)):

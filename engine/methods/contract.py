@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -39,6 +39,10 @@ class Problem:
     key: int  # the cell's identity
     scoring: Scoring = field(default_factory=Scoring)
     groups: Ints | None = None  # rows of one group stay in one fold
+    names: tuple[str, ...] = ()
+
+    def name(self, column: int) -> str:
+        return self.names[column] if self.names else f"x{column + 1}"
 
     def stream(self, *purpose: object) -> np.random.Generator:
         return stream(self.key, *purpose)
@@ -68,6 +72,14 @@ class Prediction:
     notes: tuple[str, ...] = ()
     tuning: Tuning | None = None
     margins: Floats | None = None  # where their sign, and not the risk, is the label at a threshold of one half
+    terms: Sequence[Sequence["Condition"]] | None = None  # the interactions that it found to raise risk
+    model: str | None = None  # its tree or rule, as lines of text
+
+
+class Condition(NamedTuple):
+    covariate: str
+    high: bool
+    cut: float | None = None  # in the covariate's own units; None for a binary one
 
 
 @dataclass(frozen=True)

@@ -71,8 +71,8 @@ def fit(problem: Problem, settings: Settings) -> Prediction:
         columns, found = products(x, terms), []
         for count in counts:
             used = len(main_effects) + count
-            estimate = fit_logistic(columns[:used], 1.0 * y, 1.0 - y)
-            params = {"interactions": count, "pairs": [[a + 1, b + 1] for a, b in pairs[:count]]}
+            estimate = fit_logistic(columns[:used], y.astype(float), (~y).astype(float))
+            params = {"interactions": count, "pairs": [[problem.name(a), problem.name(b)] for a, b in pairs[:count]]}
             found.append(
                 Prediction(sigmoid(linear_predictor(new, terms[:used], estimate.coefficients)), params, estimate.notes)
             )

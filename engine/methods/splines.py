@@ -34,7 +34,7 @@ def bends(column: Floats, knots: int) -> Callable[[Floats], Floats] | None:
         natural = (cubes[:-1] - cubes[-1]) / (1 - places[:-1, None])
         return np.vstack([np.ones(len(values)), scaled, natural[:-1] - natural[-1]])
 
-    triangle = np.linalg.qr(basis(column).T, mode="r")
+    triangle = np.asarray(np.linalg.qr(basis(column).T, mode="r"))
     if np.abs(triangle.diagonal()).min() < 1e-8:
         return None
     rotation = np.linalg.inv(triangle).T[2:]

@@ -30,13 +30,13 @@ def held_out_parts(fold: Ints) -> Iterator[Outcomes]:
 
 
 def has_both_classes(y: Outcomes) -> bool:
-    return 0 < np.count_nonzero(y) < len(y)
+    return 0 < int(np.count_nonzero(y)) < len(y)
 
 
 def can_validate(problem: Problem) -> bool:
     """With a class in only one row or group, no fold can both learn it and be tested on it."""
     if problem.groups is None:
-        return 2 <= np.count_nonzero(problem.y) <= len(problem.y) - 2
+        return 2 <= int(np.count_nonzero(problem.y)) <= len(problem.y) - 2
     return all(np.ptp(problem.groups[rows]) > 0 for rows in (problem.y, ~problem.y))
 
 

@@ -101,7 +101,7 @@ def test_splines_follow_a_curve_and_the_hybrid_finds_the_interaction():
         given = Problem(x[:1000], random.random(1000) < truth[:1000], x[1000:], 1, key=1)
         prediction = ARMS[name].method.fit(given, ARMS[name].settings)
         assert np.abs(prediction.risks - truth[1000:]).mean() < 0.06
-    assert prediction.params["pairs"][0] == [2, 4]
+    assert prediction.params["pairs"][0] == ["x2", "x4"]
 
 
 def test_ridge_follows_a_weak_signal_to_the_end_of_its_path():

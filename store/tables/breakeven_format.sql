@@ -1,0 +1,5 @@
+-- Marks the file as a store, and says which format it has.
+CREATE TABLE breakeven_format (
+    version INTEGER NOT NULL,
+    views VARCHAR                   -- a hash of the views' SQL, to tell when they need replacing
+);

@@ -1,0 +1,33 @@
+-- What a scenario's name stood for, from a run on. The latest row for a name is the one the views use.
+-- key: scenario, run
+CREATE TABLE definitions (
+    scenario VARCHAR NOT NULL,
+    run VARCHAR NOT NULL,
+    revision INTEGER NOT NULL,      -- 1, 2, ... for each name
+    fingerprint BIGINT NOT NULL,    -- a hash of the columns below
+    catalog VARCHAR NOT NULL,
+    data_key BIGINT NOT NULL,
+    scoring_key BIGINT NOT NULL,
+    covariates INTEGER,
+    continuous INTEGER,
+    effects INTEGER[],
+    distinct_coefficients INTEGER[],
+    interaction_depth INTEGER,
+    outcome_variance DOUBLE,
+    formula_order INTEGER,
+    headline VARCHAR NOT NULL,
+    threshold DOUBLE NOT NULL,
+    same_settings_as VARCHAR,
+    source VARCHAR NOT NULL,        -- drawn (a new truth for each seed), fixed (one truth) or real (a data set)
+    factors STRUCT(name VARCHAR, value VARCHAR)[] NOT NULL,  -- its place in a sweep
+    true_terms STRUCT(covariate VARCHAR, high BOOLEAN)[][],  -- the prime implicants of a true rule
+    data_rows INTEGER,              -- of a real data set
+    sizes INTEGER[] NOT NULL,
+    seeds INTEGER[] NOT NULL,
+    replications INTEGER NOT NULL,
+    methods STRUCT(
+        method VARCHAR, learner VARCHAR, family VARCHAR, method_key BIGINT, in_design BOOLEAN, settings VARCHAR
+    )[] NOT NULL,
+    published STRUCT(measure VARCHAR, pattern VARCHAR)[] NOT NULL,
+    spec VARCHAR NOT NULL           -- JSON: the whole scenario
+);
