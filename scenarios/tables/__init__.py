@@ -1,0 +1,1 @@
+"""A user's data file, read into numbers with an account of what was understood."""

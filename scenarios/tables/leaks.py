@@ -1,0 +1,56 @@
+"""Columns that give the outcome away.
+
+Only a perfect match is left out, and only if luck cannot explain it, allowing for the number of columns
+that had a try. A strong predictor is kept, with a remark if it is suspiciously strong.
+"""
+
+from math import lgamma, log
+from typing import Literal
+
+import numpy as np
+
+from scenarios.tables.model import Column, Floats, Mask
+
+LUCK_OF_LEVELS = 1e-3
+LUCK_OF_NUMBERS = 1e-10  # far lower, because an honest measurement often separates a few dozen rows
+LUCK_OF_BLANKS = 1e-6
+SUSPICIOUS_AUC = 0.975
+
+Verdict = Literal["leak", "suspicious"] | None
+
+
+def filled_for_one_outcome(present: Mask, y: Mask, tries: int) -> bool:
+    """Such as the cause of death: recorded for most rows of one outcome, and for none of the other."""
+    filled, events = int(present.sum()), int((present & y).sum())
+    if not filled or 0 < events < filled:
+        return False
+    alike = int((y == bool(events)).sum())
+    luck = _log_choose(alike, filled) - _log_choose(len(y), filled)
+    limit = LUCK_OF_LEVELS if filled == alike else LUCK_OF_BLANKS
+    return filled * 2 > alike and luck + log(tries) < log(limit)
+
+
+def separation(column: Column, x: Floats, y: Mask, tries: int) -> Verdict:
+    present = ~np.isnan(x)
+    x, y = x[present], y[present]
+    events = int(y.sum())
+    if not 0 < events < len(y):
+        return None
+    if column.kind == "categorical":
+        codes = x.astype(np.intp)
+        x = (np.bincount(codes, weights=y) / np.maximum(1, np.bincount(codes)))[codes]
+    cases, controls = np.sort(x[y]), np.sort(x[~y])
+    below = np.searchsorted(controls, cases, "left").sum() + np.searchsorted(controls, cases, "right").sum()
+    auc = below / (2 * len(cases) * len(controls))
+    if max(auc, 1 - auc) < SUSPICIOUS_AUC:
+        return None
+    # Of all the ways to place the events, at most this many would be separated perfectly.
+    ways = len(column.levels) * log(2) if column.kind == "categorical" else log(2)
+    luck = ways + log(tries) - _log_choose(len(y), events)
+    if auc in (0, 1) and luck < log(LUCK_OF_NUMBERS if column.kind == "numeric" else LUCK_OF_LEVELS):
+        return "leak"
+    return "suspicious" if luck < log(0.05) else None
+
+
+def _log_choose(n: int, k: int) -> float:
+    return lgamma(n + 1) - lgamma(k + 1) - lgamma(n - k + 1)

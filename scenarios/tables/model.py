@@ -1,0 +1,98 @@
+"""What is asked of a data file, and what comes back. Light enough for workers and the app to import."""
+
+import hashlib
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from scenarios.identity import identity
+from scenarios.spec import Spec
+
+Floats = NDArray[np.float64]
+Codes = NDArray[np.int64]
+Mask = NDArray[np.bool_]
+Kind = Literal["numeric", "binary", "categorical"]
+
+
+class TableOptions(Spec):
+    """Each field is a flag and a scenario-file key of the same name."""
+
+    outcome: str
+    positive: str | None = None
+    group: str | None = None
+    sheet: str | None = None  # or the name of an R object
+    predictors: tuple[str, ...] = ()
+    exclude: tuple[str, ...] = ()
+    keep: tuple[str, ...] = ()
+    numeric: tuple[str, ...] = ()
+    categorical: tuple[str, ...] = ()
+    missing: tuple[str, ...] = ()  # VALUE for every column, or COLUMN=VALUE
+    decimal: Literal[".", ","] | None = None
+    encoding: str | None = None
+    separator: str | None = None
+
+
+class Column(Spec):
+    """A predictor. Unless it is numeric, its value in `Table.x` is a position in `levels`."""
+
+    name: str
+    kind: Kind
+    levels: tuple[str, ...] = ()
+    missing: int = 0
+
+
+class LeftOut(Spec):
+    name: str
+    reason: str
+
+
+class Dropped(Spec):
+    rows: int
+    reason: str
+
+
+class Summary(Spec):
+    """What was understood. It holds no patient rows, so it may be stored and shown."""
+
+    key: int
+    rows: int
+    events: int
+    outcome: str
+    event: str
+    other: str
+    group: str | None = None
+    groups: int | None = None
+    dropped: tuple[Dropped, ...] = ()
+    columns: tuple[Column, ...]
+    left_out: tuple[LeftOut, ...] = ()
+    remarks: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    x: Floats  # rows by columns, NaN where missing
+    y: Mask
+    groups: Codes | None  # numbered in order of first appearance
+    summary: Summary
+
+
+class Surveyed(NamedTuple):
+    """A column as it looks before an outcome is chosen."""
+
+    name: str
+    kind: str  # a Kind, or identifier, date, text, constant, empty or mixed
+    values: tuple[str, ...]  # empty unless there are exactly two
+
+
+def content_key(x: Floats, y: Mask, groups: Codes | None, columns: tuple[Column, ...]) -> int:
+    """A hash of everything that results depend on. Names and labels are not part of it."""
+    digest = hashlib.sha256(y.tobytes())
+    if groups is not None:
+        digest.update(groups.astype("<i8").tobytes())
+    for start in range(0, len(x), 10_000):
+        block = x[start : start + 10_000]
+        # NaN and zero each have several bit patterns, and R and Stata use them.
+        digest.update(np.where(np.isnan(block), np.inf, block + 0.0).astype("<f8").tobytes())
+    return identity(digest.hexdigest(), x.shape, [column.kind for column in columns])

@@ -1,0 +1,140 @@
+"""Decide whether a column is numeric, binary or categorical, and refuse to guess where it could be either."""
+
+import re
+from collections.abc import Callable
+from dataclasses import replace
+from datetime import date
+from typing import NamedTuple
+
+import numpy as np
+
+from scenarios.errors import ScenarioError
+from scenarios.tables.levels import TRUTH, levels_of
+from scenarios.tables.model import Column, Floats, Kind
+from scenarios.tables.numbers import canonical, readings, spelt
+from scenarios.tables.screening import FEW_LEVELS, ID_NAME, MEASUREMENT, is_date, is_measurement, words_of
+from scenarios.tables.sheet import fold, listed
+from scenarios.tables.values import NO_WORD, Values
+
+WITH_UNIT = re.compile(r"([$€£]?) ?([-−]?\d[\d.,]*)( ?[%$€£]| ?[^\W\d]\D*|)")
+MISSING_CODES = {sign * value for sign in (1, -1) for value in (99, 888, 999, 9999, 99999, 99.9, 999.9)} | {-9}
+EXCEL_DAYS = (32_874, 51_136)  # 1990 to 2039
+MANY_LEVELS = 50
+MOST_ROWS_PER_PATIENT = 50
+
+
+class Predictor(NamedTuple):
+    column: Column
+    x: Floats
+    remarks: tuple[str, ...]
+
+
+def predictor_of(values: Values, asked: Kind | None, place: Callable[[int], str]) -> Predictor:
+    if asked == "categorical":
+        return _with_levels(values)
+    if is_date(values) and values.words:
+        return _numeric(_as_days(values, place))
+    if asked == "numeric":
+        return _numeric(_without_words(values))
+    if values.variety == 1 and not values.present.all():  # a box that is ticked or left blank
+        column = Column(name=values.name, kind="binary", levels=("(blank)", *levels_of(values).names))
+        return Predictor(column, values.present.astype(float), values.remarks)
+    if values.words and len(values.distinct):
+        return _mixed(values, place)
+    if is_measurement(values):
+        raise ScenarioError(
+            f"{values.name} has numbers with units or signs, such as {listed(map(repr, values.words[:3]))}. "
+            f'Make them plain numbers, or give --categorical "{values.name}" or --exclude "{values.name}".'
+        )
+    if values.words or values.fully_labelled or values.variety == 2:
+        return _with_levels(values)
+    return _numeric(values)
+
+
+def without_unit(values: Values) -> Values:
+    """A column of 12%, $12 or 12 mg is numeric if every cell has the same unit."""
+    if values.word_of is None or len(values.distinct) or len(values.words) <= 2:
+        return values
+    units, found = set(), []
+    for word in values.words:
+        if not (match := WITH_UNIT.fullmatch(word)) or not (match[1] or match[3]):
+            return values
+        units.add(fold(f"{match[1]} {match[3]}"))
+        found.append(readings(match[2]))
+    marks = [mark for mark in ".," if all(mark in reading for reading in found)]
+    options = {tuple(reading[mark] for reading in found) for mark in marks}
+    if len(units) > 1 or len(options) != 1:
+        return values
+    numbers = canonical(np.array([*options.pop(), np.nan]))[values.word_of]
+    return Values(values.name, numbers, remarks=(f"{values.name} is read as numbers, without its {units.pop()}.",))
+
+
+def _numeric(values: Values) -> Predictor:
+    remarks, distinct, name = list(values.remarks), values.distinct, values.name
+    if labelled := [f"{spelt(code)} = {label}" for code, label in values.labels.items() if code in distinct]:
+        remarks.append(f"{name} is read as numbers, also {listed(labelled)}. See --missing and --categorical.")
+    elif len(distinct) > 2:
+        for end, rest in ((distinct[0], distinct[1:]), (distinct[-1], distinct[:-1])):
+            gap = min(abs(end - rest[0]), abs(end - rest[-1]))
+            if end in MISSING_CODES and (gap > rest[-1] - rest[0] or end < 0 <= rest[0]):
+                code = spelt(end)
+                remarks.append(f'{name} has the outlier {code}. If it means missing, give --missing "{name}={code}".')
+    if len(distinct) > 10 and EXCEL_DAYS[0] <= distinct[0] and distinct[-1] <= EXCEL_DAYS[1]:
+        remarks.append(f"{name} is read as numbers. If they are Excel's dates, give --exclude.")
+    if len(distinct) <= FEW_LEVELS and ID_NAME.fullmatch(words_of(name)):
+        remarks.append(f"{name} is read as numbers. If they are codes, give --categorical.")
+    column = Column(name=name, kind="numeric", missing=int(np.isnan(values.numbers).sum()))
+    return Predictor(column, values.numbers, tuple(remarks))
+
+
+def _with_levels(values: Values) -> Predictor:
+    codes, names = levels_of(values)
+    remarks = list(values.remarks)
+    if len(names) < values.variety:
+        remarks.append(f"{values.name} has several spellings of a value; they are read as {listed(names)}.")
+    if len(names) > max(MANY_LEVELS, len(codes) / MOST_ROWS_PER_PATIENT):
+        remarks.append(f"{values.name} has {len(names):,} levels. If they are patients, give --group.")
+    kind: Kind = "binary" if len(names) == 2 else "categorical"
+    column = Column(name=values.name, kind=kind, levels=names, missing=int(np.isnan(codes).sum()))
+    return Predictor(column, codes, tuple(remarks))
+
+
+def _mixed(values: Values, place: Callable[[int], str]) -> Predictor:
+    assert values.word_of is not None
+    name, words = values.name, values.words
+    if set(values.distinct) <= {0, 1} and all(fold(word) in TRUTH for word in words):
+        return _with_levels(values)
+    with_word = np.flatnonzero(values.word_of != NO_WORD)
+    mostly_words = len(with_word) * 2 > values.present.sum() and len(words) >= len(values.distinct)
+    if mostly_words and len(values.distinct) <= 10 and not any(map(MEASUREMENT.fullmatch, words)):
+        remark = f"{name} has both numbers and words, and is read as categories."
+        return _with_levels(replace(values, remarks=(*values.remarks, remark)))
+    raise ScenarioError(
+        f"{name} has numbers, but also {listed(map(repr, words), 4)} (first in {place(with_word[0])}). "
+        f'Correct the file, or give --missing "{words[0][:40]}", --categorical "{name}" or --exclude "{name}".'
+    )
+
+
+def _without_words(values: Values) -> Values:
+    if not values.words:
+        return replace(values, labels={})
+    if not len(values.distinct):
+        raise ScenarioError(f"--numeric: {values.name} has no numbers, only {listed(values.words, 4)}. Leave it out.")
+    lost = int(values.present.sum() - np.isfinite(values.numbers).sum())
+    remark = f"In {values.name}, cells that are not numbers are read as missing: {lost:,} of them."
+    return Values(values.name, values.numbers, remarks=(*values.remarks, remark))
+
+
+def _as_days(values: Values, place: Callable[[int], str]) -> Values:
+    assert values.word_of is not None
+    days = []
+    for code, word in enumerate(values.words):
+        try:
+            days.append((date.fromisoformat(word[:10]) - date(1970, 1, 1)).days)
+        except ValueError:
+            raise ScenarioError(
+                f"{values.name} has {word!r} in {place(int(np.argmax(values.word_of == code)))}. "
+                "To use a date as a predictor, write it as 2024-01-31 or as a number."
+            ) from None
+    remark = f"{values.name} is read as days since 1970."
+    return Values(values.name, np.array([*days, np.nan])[values.word_of], remarks=(remark,))

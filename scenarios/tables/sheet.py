@@ -1,0 +1,113 @@
+"""What every reader returns: named columns of cells, as the file has them."""
+
+from collections import Counter
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from unicodedata import normalize
+
+from scenarios.errors import ScenarioError, did_you_mean
+from scenarios.tables.model import Floats
+
+MOST_BYTES = 2 * 10**9
+MOST_CELLS = 200_000_000
+BETWEEN = "\0"
+
+
+@dataclass(frozen=True, eq=False)
+class Cells:
+    """One column. Text is one string with BETWEEN between cells: a string for each takes 5 times the memory."""
+
+    name: str
+    content: str | Floats
+    labels: Mapping[float, str] = field(default_factory=dict)
+    named: bool = True
+
+
+@dataclass(frozen=True, eq=False)
+class Sheet:
+    columns: list[Cells]
+    lines: Sequence[int]  # the number by which the user finds each row
+    remarks: list[str] = field(default_factory=list)
+    separator: str | None = None
+
+    def place(self, row: int) -> str:
+        return f"{'line' if self.separator else 'row'} {self.lines[row]}"
+
+    def find(self, name: str, flag: str) -> Cells:
+        matches = [cells for cells in self.columns if cells.name == tidy(name)]
+        matches = matches or [cells for cells in self.columns if fold(cells.name) == fold(name)]
+        if len(matches) > 1:
+            raise ScenarioError(f"--{flag} {name!r} could be {listed(c.name for c in matches)}. Type it exactly.")
+        if not matches:
+            names = [cells.name for cells in self.columns]
+            hint = did_you_mean(name, names) or f" Its columns are {listed(names, 12)}."
+            raise ScenarioError(f"--{flag}: the file has no column {name!r}.{hint}")
+        return matches[0]
+
+
+def tidy(text: str) -> str:
+    """Without the spaces, line breaks and invisible marks that nobody means."""
+    return text if text.isalnum() else " ".join(text.replace("\ufeff", "").replace("\u200b", "").split())
+
+
+def fold(text: str) -> str:
+    return normalize("NFC", tidy(text)).casefold()
+
+
+def listed(values: Iterable[object], most: int = 6) -> str:
+    shown = [text if len(text) <= 40 else f"{text[:39]}…" for text in map(str, values)]
+    return ", ".join(shown[:most]) + (f" and {len(shown) - most:,} more" if len(shown) > most else "")
+
+
+def check_size(rows: int, columns: int) -> None:
+    if rows * columns > MOST_CELLS:
+        raise ScenarioError(
+            f"the table has about {rows:,} rows and {columns:,} columns; the limit is {MOST_CELLS:,} cells. "
+            "Save a sample of the rows, or fewer columns."
+        )
+
+
+def check_bytes(size: int) -> None:
+    if size > MOST_BYTES:
+        raise ScenarioError(
+            f"the file is over the limit of {MOST_BYTES / 1e9:g} GB. Save a sample of the rows, or fewer columns."
+        )
+
+
+def with_distinct_names(sheet: Sheet) -> Sheet:
+    """Every copy of a repeated name is numbered, so that the bare name never picks one of them silently."""
+    counts = Counter(tidy(cells.name) for cells in sheet.columns)
+    seen: Counter[str] = Counter()
+    columns = []
+    for position, cells in enumerate(sheet.columns, start=1):
+        name = tidy(cells.name)
+        seen[name] += 1
+        if name:
+            columns.append(replace(cells, name=name if counts[name] == 1 else f"{name} ({seen[name]})"))
+        elif not isinstance(cells.content, str) or cells.content.strip(BETWEEN + " "):
+            columns.append(replace(cells, name=f"column {position}", named=False))
+    repeated = [name for name, count in counts.items() if name and count > 1]
+    remarks = [f"Columns that share a name are numbered: {listed(repeated)}."] if repeated else []
+    return replace(sheet, columns=columns, remarks=sheet.remarks + remarks)
+
+
+def named_part(parts: Collection[str], wanted: str, noun: str) -> str:
+    """The sheet or R object that --sheet names."""
+    for name in sorted(parts, key=lambda name: name != wanted):
+        if fold(name) == fold(wanted):
+            return name
+    hint = did_you_mean(wanted, parts) or f" It has {listed(parts, 12)}."
+    raise ScenarioError(f"--sheet: the file has no {noun} {wanted!r}.{hint}")
+
+
+def only_part(parts: Mapping[str, Sheet], outcome: str | None, noun: str) -> Sheet:
+    """The one sheet or R object that can be meant."""
+    if len(parts) == 1:
+        return next(iter(parts.values()))
+    fitting = [
+        name for name, part in parts.items() if outcome and fold(outcome) in {fold(c.name) for c in part.columns}
+    ]
+    if len(fitting) != 1:
+        raise ScenarioError(f"the file has several {noun}s: {listed(parts, 12)}. Choose one with --sheet.")
+    chosen = parts[fitting[0]]
+    return replace(chosen, remarks=[f"Read {noun} {fitting[0]}, the only one with the outcome.", *chosen.remarks])

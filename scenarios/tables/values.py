@@ -1,0 +1,180 @@
+"""Read each cell of a column as a number, a word or a missing value."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+import numpy as np
+
+from scenarios.errors import ScenarioError
+from scenarios.tables.model import Codes, Floats, Mask
+from scenarios.tables.numbers import OTHER_MARK, canonical, marks_proved_by, readings, spelt
+from scenarios.tables.sheet import BETWEEN, Cells, Sheet, fold, tidy
+
+MISSING = frozenset(
+    {"", ".", "?", "na", "n/a", "n.a.", "nan", "null", "<na>", "nat", "\\n"}
+    | {"#n/a", "#null!", "#div/0!", "#value!", "#num!", "#ref!", "#name?"}  # a workbook's errors, as saved to CSV
+)
+NO_WORD = -1
+EXACT_DIGITS = 15  # a longer whole number is an identifier, and a float would round it
+
+
+class AmbiguousNumberError(ScenarioError):
+    """A cell such as 1,234 that nothing else in the file explains."""
+
+
+@dataclass(frozen=True, eq=False)
+class Values:
+    """A row has a number, or a word, or neither."""
+
+    name: str
+    numbers: Floats
+    word_of: Codes | None = None  # positions in `words`
+    words: tuple[str, ...] = ()  # distinct whatever their letter case, and all in use
+    labels: Mapping[float, str] = field(default_factory=dict)
+    remarks: tuple[str, ...] = ()
+
+    @cached_property
+    def distinct(self) -> Floats:
+        return np.unique(self.numbers[~np.isnan(self.numbers)])
+
+    @cached_property
+    def present(self) -> Mask:
+        has_number = ~np.isnan(self.numbers)
+        return has_number if self.word_of is None else has_number | (self.word_of != NO_WORD)
+
+    @property
+    def variety(self) -> int:
+        return len(self.distinct) + len(self.words)
+
+    @property
+    def fully_labelled(self) -> bool:
+        return bool(self.labels) and all(number in self.labels for number in self.distinct.tolist())
+
+
+class Reading:
+    """The conventions of one file: its decimal mark and its spellings of missing."""
+
+    def __init__(self, sheet: Sheet, missing: tuple[str, ...] = (), decimal: str | None = None) -> None:
+        self.sheet = sheet
+        self.decimal = decimal
+        self.missing: dict[str | None, set[str]] = {None: set()}
+        for spelling in missing:
+            name, equals, value = spelling.partition("=")
+            if equals and any(map(str.isalpha, name)):
+                self.missing.setdefault(sheet.find(name, "missing").name, set()).add(fold(value))
+            else:
+                self.missing[None].add(fold(spelling))
+
+    @cached_property
+    def _file_marks(self) -> set[str]:
+        texts = (cells.content for cells in self.sheet.columns if isinstance(cells.content, str))
+        return set().union(*map(marks_proved_by, texts))
+
+    def values(self, cells: Cells, rows: Codes) -> Values:
+        declared = self.missing[None] | self.missing.get(cells.name, set())
+        absent = MISSING | declared
+        if isinstance(cells.content, str):
+            found = self._of_text(cells.name, cells.content, rows, absent)
+        else:
+            found = _of_numbers(cells.name, cells.content[rows])
+        numbers = canonical(found.numbers)
+        codes = [code for code, label in cells.labels.items() if label.strip() and fold(label) in absent]
+        codes += [value for spelling in declared for value in readings(spelling, self.decimal or ".").values()]
+        if codes:
+            numbers[np.isin(numbers, canonical(np.array(codes)))] = np.nan
+        labels = {code: tidy(label) for code, label in cells.labels.items() if label.strip()}
+        return replace(found, numbers=numbers, labels=labels)
+
+    def identifiers(self, cells: Cells) -> list[str]:
+        """Compared as text, since they may be too long for floats. A patient 999 is not a missing value."""
+        absent = MISSING | {word for word in self.missing[None] if not readings(word)}
+        absent |= self.missing.get(cells.name, set())
+        if not isinstance(cells.content, str):
+            texts = [repr(number) for number in cells.content.tolist()]
+        else:
+            texts = cells.content.split(BETWEEN)
+        plain = {text: re.sub(r"^0*(\d+)(\.0)?$", r"\1", fold(text)) for text in set(texts)}
+        return ["" if plain[text] in absent else plain[text] for text in texts]
+
+    def _of_text(self, name: str, text: str, rows: Codes, absent: frozenset[str]) -> Values:
+        proved = {self.decimal} if self.decimal else marks_proved_by(text)
+        mark = self._mark(text, proved)
+        surprising = ("," in proved or (mark == "," and "," in text)) and not self.decimal and self._usual_mark != ","
+        remarks: tuple[str, ...] = (f"{name} is read with a decimal comma.",) if surprising else ()
+        if mark and (numbers := _plain_numbers(text, mark, absent)) is not None:
+            return Values(name, numbers[rows], remarks=remarks)
+
+        cells = text.split(BETWEEN)
+        if len(rows) < len(cells):
+            cells = [cells[row] for row in rows.tolist()]
+        position = {cell: index for index, cell in enumerate(dict.fromkeys(cells))}
+        numbers, word_of = np.full(len(position), np.nan), np.full(len(position), NO_WORD)
+        words: dict[str, tuple[int, str]] = {}
+        thousands = ""
+        for cell, index in position.items():
+            if (folded := fold(cell)) in absent:
+                continue
+            is_word = folded[0].isalpha() or (len(folded) > EXACT_DIGITS and folded.isdigit())
+            found = {} if is_word else readings(folded, self.decimal or ".,")
+            if found and len(set(found.values())) > 1:
+                if mark is None:
+                    raise AmbiguousNumberError(
+                        f"{name} has {folded} in {self.sheet.place(rows[cells.index(cell)])}, which could be "
+                        f"{spelt(found['.'])} or {spelt(found[','])}. Give the decimal mark: --decimal . or --decimal ,"
+                    )
+                numbers[index] = found[mark]
+                thousands = OTHER_MARK[mark] if OTHER_MARK[mark] in cell else thousands
+            elif found:
+                numbers[index] = next(iter(found.values()))
+            else:
+                word_of[index] = words.setdefault(folded, (len(words), tidy(cell)))[0]
+        if thousands:
+            remarks += (f"In {name}, 1{thousands}000 is read as a thousand. If it is one, give --decimal.",)
+        each = np.fromiter(map(position.__getitem__, cells), dtype=np.int64, count=len(cells))
+        shown = tuple(word for _, word in words.values())
+        return Values(name, numbers[each], word_of[each] if words else None, shown, remarks=remarks)
+
+    @property
+    def _usual_mark(self) -> str:
+        return "," if self.sheet.separator == ";" else "."
+
+    def _mark(self, text: str, proved: set[str]) -> str | None:
+        """How to read 1.234 and 1,234: as the column's other cells show, or else the file's. None if in doubt."""
+        if proved:
+            return next(iter(proved)) if len(proved) == 1 else None
+        # Only where commas are decimal marks does a point group thousands, and those files have semicolons or tabs.
+        if "," not in text and ("." not in text or self.sheet.separator not in (";", "\t")):
+            return "."
+        if self._file_marks == {","} and "." in text and self._usual_mark == ".":
+            return None
+        if len(self._file_marks) == 1:
+            return next(iter(self._file_marks))
+        return "." if not self._file_marks and "," not in text and self._usual_mark == "." else None
+
+
+def _of_numbers(name: str, numbers: Floats) -> Values:
+    infinite = np.isinf(numbers)
+    if not infinite.any():
+        return Values(name, numbers)
+    return Values(name, np.where(infinite, np.nan, numbers), np.where(infinite, 0, NO_WORD), ("Inf",))
+
+
+def _plain_numbers(text: str, mark: str, absent: frozenset[str]) -> Floats | None:
+    """The fast way through a column that has only plain numbers and missing values."""
+    if "_" in text:  # float() reads 1_2 as 12
+        return None
+    if mark == ",":
+        if "." in text.replace(f"{BETWEEN}.{BETWEEN}", ""):
+            return None
+        text = text.replace(",", ".")
+    cells = text.split(BETWEEN)
+    blank = {spelling: "nan" for word in absent for spelling in (word, word.upper(), word.title(), f"{word} ")}
+    for attempt in (cells, map(blank.get, cells, cells)):
+        try:
+            numbers = np.fromiter(map(float, attempt), dtype=np.float64, count=len(cells))
+        except ValueError:
+            continue
+        return None if (np.abs(numbers) >= 10.0**EXACT_DIGITS).any() else numbers
+    return None
