@@ -13,7 +13,9 @@ from engine.plan import Plan, make_plan
 from engine.pool import usable_cpus
 from engine.request import encode, studies_of
 from engine.run import expected_seconds, needs_compiling
+from scenarios.datasets import is_available, load_dataset
 from scenarios.errors import ScenarioError
+from scenarios.sources.real import RealData
 from scenarios.spec import Scenario
 from store import publisher, queue, reading, spool
 from store.layout import Store
@@ -57,6 +59,9 @@ def submit(
 ) -> Job:
     """Add a run to the queue. Nothing is written if the request or the store is refused."""
     studies_of(scenarios, choices)
+    for name in {each.data.dataset for each in scenarios if isinstance(each.data, RealData) and each.data.dataset}:
+        if not is_available(name):
+            load_dataset(name)  # its error says where the files were looked for, and how to get them
     store.check_writable()
     if store.exists():
         reading.check_is_ours(store)

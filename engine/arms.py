@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cache
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from pydantic import Field, JsonValue, TypeAdapter, ValidationError
 
@@ -25,6 +25,7 @@ class Written(Protocol):
     estimator: str | None = None
     family: Family | None = None
     standardise: bool = False
+    scored_on: Literal["test", "all rows"] = "test"
     params: dict[str, JsonValue] = {}
     search: dict[str, Any] = {}
     time_limit: Annotated[Positive, Field(le=10**7)] | None = None
@@ -47,7 +48,7 @@ class Arm:
 
     def guess_seconds(self, scenario: Scenario, n: int) -> float:
         data = scenario.data
-        shape = Shape(n, data.covariates, data.continuous, scenario.formula_columns, data.test_rows)
+        shape = Shape(n, data.width, data.continuous_columns, scenario.formula_columns, data.test_rows)
         return self.method.seconds(shape, self.settings)
 
 
@@ -82,9 +83,13 @@ def _arm(scenario: Scenario, name: str, written: Written) -> Arm:
         raise ScenarioError("standardise is for estimators; built-in methods do it where they need it. Remove it.")
     method = estimator.METHOD if written.estimator else METHODS[written.method or name]
     family, settings = written.family or method.family, _settings(method, written, scenario.folder)
+    if written.scored_on != "test":  # a method scored on rows that it has seen must never lead
+        family = "baseline"
     uses_formula = family == "regression" if written.estimator else method.uses_formula
-    order = min(scenario.formula_order, scenario.data.covariates) if uses_formula else 1
-    deciding = settings.model_dump(include=None if method.parameters or written.estimator else {"tie_positive"})
+    order = scenario.formula_order if uses_formula else 1
+    is_tuned = method.parameters or written.estimator
+    deciding = settings.model_dump(include=None if is_tuned else {"tie_positive", "scored_on"})
+    deciding["estimator"] = settings.estimator and settings.estimator.deciding()
     key = identity(method.name, method.revision, deciding, order, SCORING_REVISION, scenario.scoring.key)
     return Arm(name, method.name, family, settings, order, scenario.scoring, key, written.time_limit)
 
@@ -98,7 +103,7 @@ def _settings(method: Method, written: Written, folder: str) -> Settings:
         hint = did_you_mean(min(unknown), parameters)
         raise ScenarioError(f"no parameter is named {min(unknown)}.{hint} It has: {', '.join(parameters) or 'none'}.")
     settings = Settings.model_construct(
-        **{name: getattr(written, name) for name in (*Protocol.model_fields, "standardise")},
+        **{name: getattr(written, name) for name in (*Protocol.model_fields, "standardise", "scored_on")},
         space={
             name: _space(name, given[name], each) if name in given else each.default
             for name, each in parameters.items()

@@ -4,11 +4,12 @@ import os
 import sys
 from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 from typer import Argument, Option
 
+from engine.data_flags import data_keys, with_data_flags
 from engine.errors import BAD_INPUT, Exit, RunFailed
 from store.layout import Store
 
@@ -45,23 +46,30 @@ class Format(StrEnum):
 
 
 @app.command()
+@with_data_flags
 def run(
-    targets: Annotated[list[str], Argument(metavar="TARGET...", help="A scenario, a catalog or a .toml file.")],
+    targets: Annotated[
+        list[str], Argument(metavar="TARGET...", help="A scenario, a catalog, a .toml file or a data file.")
+    ],
     methods: Annotated[str | None, Option(metavar="A,B", help="These methods, not the scenario's.")] = None,
     sizes: Annotated[str | None, Option(metavar="16,36", help="These training sizes.")] = None,
     seeds: Annotated[str | None, Option(metavar="1,2|1-5", help="These seeds.")] = None,
     replications: Annotated[str | None, Option(metavar="N", help="Replications per seed.")] = None,
+    threshold: Annotated[float | None, Option(metavar="RISK", help="The cut-off for a positive label.")] = None,
     workers: Annotated[int | None, Option(min=1, max=1024, metavar="N", help="Default: one per usable CPU.")] = None,
     dry_run: Annotated[bool, Option("--dry-run", help="Only say what is missing and how long it takes.")] = False,
     detach: Annotated[bool, Option("--detach", help="Queue the run and return; it outlives the terminal.")] = False,
     store: StorePath = DEFAULT_STORE,
+    **flags: Any,
 ) -> None:
     """Make the fits that are missing, then draw the curves."""
     from engine.commands.run import run
-    from engine.request import parse_choices
+    from engine.request import parse_choices, with_threshold
+    from scenarios.catalog import resolve
 
     choices = parse_choices(methods, sizes, seeds, replications)
-    raise typer.Exit(run(Store.at(store), targets, choices, workers, dry_run=dry_run, detach=detach))
+    scenarios = with_threshold(resolve(targets, data_keys(flags)), threshold)
+    raise typer.Exit(run(Store.at(store), scenarios, choices, workers, dry_run=dry_run, detach=detach))
 
 
 @app.command("list")
@@ -118,6 +126,33 @@ def replay(
 
     cell = {"seed": seed, "n": n, "replication": replication}
     raise typer.Exit(replay(Store.at(store), scenario, method, cell, write, failed=failed))
+
+
+@app.command()
+def new(
+    file: Annotated[Path, Argument(help="The scenario file to write.")] = Path("study.toml"),
+    template: Annotated[str, Option(metavar="NAME", help="stated, drawn, rule or data.")] = "stated",
+    like: Annotated[str | None, Option(metavar="SCENARIO", help="Start from this scenario instead.")] = None,
+    store: StorePath = DEFAULT_STORE,
+) -> None:
+    """Write a short, commented scenario file."""
+    from engine.commands.inputs import new
+
+    new(Store.at(store), file, template, like)
+
+
+@app.command()
+def data(
+    names: Annotated[
+        list[str] | None, Argument(metavar="[NAME]...", help="Data sets or catalogs. Default: all.")
+    ] = None,
+    list_only: Annotated[bool, Option("--list", help="Only list them, with their sources and terms.")] = False,
+    store: StorePath = DEFAULT_STORE,
+) -> None:
+    """Download and verify the published data sets."""
+    from engine.commands.inputs import data
+
+    data(names or [], list_only=list_only)
 
 
 @app.command()

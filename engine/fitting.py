@@ -19,10 +19,13 @@ from engine.methods.contract import CannotFit, Outcomes, Prediction, Problem
 from engine.methods.tuning import label
 from engine.tasks import Failure, Order, Rows, Task
 from scenarios.identity import identity, stream
-from scenarios.population import Population, Sample, generate
+from scenarios.population import generate
+from scenarios.sources import rows as source
+from scenarios.sources.rows import Population, Sample
 from scenarios.spec import Scoring
+from scenarios.tables.model import Table
 
-population_of = lru_cache(maxsize=1)(generate)
+_last_population: dict[tuple[int, int], Population] = {}
 LONGEST_CAUSE = 500
 
 
@@ -54,25 +57,40 @@ def load_kernels(learner: str) -> None:
         marker.touch()
 
 
-def prepare(task: Task) -> Population:
+def prepare(task: Task, table: Table | None = None) -> Population:
     for arm in {order.arm.key: order.arm for order in task.orders if not order.failure}.values():
         load_kernels(arm.learner)
         if arm.settings.estimator:
             estimator.check(arm.settings)
-    return population_of(task.data, task.seed)
+    if (key := (task.data.key, task.seed)) not in _last_population:
+        _last_population.clear()
+        _last_population[key] = generate(task.data, task.seed, table)
+    return _last_population[key]
 
 
 def perform(task: Task, population: Population) -> Iterator[Rows]:
     """What to store for each order, in turn. The population's own row goes with the first."""
     sample_of, scoring = lru_cache(maxsize=1)(population.sample), task.orders[0].arm.scoring
     keys = {"data_key": task.data.key, "seed": task.seed}
-    rows = {"populations": [keys | {"scoring_key": scoring.key} | _ceiling(population, scoring)]}
+    rows = {"populations": [keys | _of_truth(population, scoring)]} if population.truth else {}
     for order in task.orders:
-        sample = sample_of(order.n, order.replication)
+        sample = as_given_to(order.arm, sample_of(order.n, order.replication))
         problem = problem_of(order, population, sample)
         fit = keys | {"method_key": order.arm.key, "n": order.n, "replication": order.replication}
         yield rows | {"fits": [fit | row_of(order, problem, sample, attempt(order, problem))]}
         rows = {}
+
+
+def as_given_to(arm: Arm, sample: Sample) -> Sample:
+    if arm.settings.scored_on == "all rows":
+        both = source.Rows(np.vstack([sample.x, sample.test.x]), np.concatenate([sample.y, sample.test.y]))
+        sample = replace(sample, x=both.x, y=both.y, test=both, groups=None)
+    if arm.formula_order > 1 and not sample.centred:
+        # A product of uncentred covariates is nearly a sum of main effects, which a penalty cannot tell apart.
+        x = sample.x
+        centre = np.where(((x == x.min(axis=0)) | (x == x.max(axis=0))).all(axis=0), 0, x.mean(axis=0))
+        sample = replace(sample, x=x - centre, test=source.Rows(sample.test.x - centre, sample.test.y))
+    return sample
 
 
 def problem_of(order: Order, population: Population, sample: Sample) -> Problem:
@@ -136,8 +154,10 @@ def row_of(order: Order, problem: Problem, sample: Sample, made: Attempt) -> dic
     }
 
 
-def _ceiling(population: Population, scoring: Scoring) -> dict[str, float | None]:
-    """The measures of the true risks."""
-    y, risks = population.test.y, population.test_risks
+def _of_truth(population: Population, scoring: Scoring) -> dict[str, Any]:
+    """The columns of the table `populations`."""
+    assert population.truth
+    y, risks = population.truth.y, population.truth.risks
     labels = label(risks, scoring.threshold, 0.5, stream(population.key, "ties"))
-    return measures.of_labels(y, labels, scoring) | measures.of_risks(measures.rank(y, risks), scoring)
+    known = {"scoring_key": scoring.key, "prevalence": risks.mean(), "unexpressed": list(population.truth.unexpressed)}
+    return known | measures.of_labels(y, labels, scoring) | measures.of_risks(measures.rank(y, risks), scoring)

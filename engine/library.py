@@ -1,12 +1,14 @@
 """All scenarios that a user can browse: the built-in ones, and their own that a store has seen."""
 
+import os
 from collections.abc import Iterable
 from dataclasses import dataclass
 
 from duckdb import DuckDBPyConnection
 
-from scenarios.catalog import built_in_catalogs, resolve
+from scenarios.catalog import built_in_catalogs, names_for, resolve
 from scenarios.errors import ScenarioError, did_you_mean
+from scenarios.population import file_of
 from scenarios.spec import Scenario
 from store import queries
 from store.queries import Label, Progress
@@ -30,14 +32,19 @@ def pick(targets: Iterable[str], known: dict[str, Scenario]) -> list[Scenario]:
     """The scenarios that names of scenarios, names of catalogs and paths of files stand for."""
     picked = []
     for target in targets:
-        found = [each for each in known.values() if target in (each.name, each.catalog)] or [
-            each for each in known.values() if target.casefold() in (each.name.casefold(), each.catalog.casefold())
+        found = [each for each in known.values() if target in names_for(each) or _is_file_of(each, target)] or [
+            each for each in known.values() if target.casefold() in map(str.casefold, names_for(each))
         ]
         if not found and not target.casefold().endswith(".toml"):
             hint = did_you_mean(target, [*known, *(each.catalog for each in known.values())])
             raise ScenarioError(f"No scenario or catalog is named {target}.{hint} `engine list` names them all.")
         picked += found or resolve([target])
     return picked
+
+
+def _is_file_of(scenario: Scenario, target: str) -> bool:
+    file = file_of(scenario.data)
+    return file is not None and file.path == os.path.realpath(target)
 
 
 def entries(db: DuckDBPyConnection | None, measure: str | None = None) -> list[Entry]:

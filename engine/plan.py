@@ -32,6 +32,7 @@ class Plan:
     studies: Sequence[Study]
     gaps: Sequence[Mapping[int, list[Gap]]]  # per study, by seed
     definitions: list[dict[str, Any]]  # those that the store does not have as they are now
+    changed: list[str]  # scenarios of which some stored results will no longer apply
     asked: int
     missing: int
     shared: int  # missing fits that serve a second scenario of this plan too
@@ -79,13 +80,17 @@ def make_plan(store: Store, studies: Sequence[Study], *, drain: bool = True) -> 
     forecast, counts = Forecast(), Counter[str]()
     claimed: dict[tuple[int, ...], int] = {}
     gaps = [_gaps(study, stored, claimed, forecast, counts) for study in studies]
-    definitions = []
+    definitions, changed = [], []
     for study in studies:
         row, old = definition_of(study.scenario, study.arms), known.get(study.scenario.name)
         if old is None or old.fingerprint != row["fingerprint"]:
             definitions.append(row | {"revision": old.revision + 1 if old else 1})
+            methods = {method["method"]: method["method_key"] for method in row["methods"]}
+            before = {method["method"]: method["method_key"] for method in old.methods} if old else {}
+            if old and (old.data_key != row["data_key"] or not before.items() <= methods.items()):
+                changed.append(study.scenario.name)
     asked = sum(study.design.fits for study in studies)
-    return Plan(studies, gaps, definitions, asked, counts["missing"], counts["shared"], forecast)
+    return Plan(studies, gaps, definitions, changed, asked, counts["missing"], counts["shared"], forecast)
 
 
 def _gaps(

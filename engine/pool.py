@@ -14,9 +14,11 @@ from collections.abc import Generator, Iterator
 from contextlib import contextmanager, suppress
 from multiprocessing.connection import Connection, wait
 
+from engine import sharing
 from engine.errors import RunFailed
 from engine.tasks import Failure, Finished, Order, Task
 from scenarios.errors import ScenarioError
+from scenarios.population import table_key
 
 TICK = 0.2  # seconds between turns for the caller when nothing finishes
 MOST_FALSE_STARTS = 5
@@ -45,17 +47,20 @@ def _serve(connection: Connection) -> None:
     threading.Thread(target=_die_with_parent, daemon=True).start()
     os.nice(10)
     os.dup2(2, 1)  # stdout is for results alone
+    table = None
     while True:
         task = connection.recv()
-        try:
-            population = fitting.prepare(task)
-        except Exception as error:
-            is_input = isinstance(error, ScenarioError)
-            connection.send(error if is_input else RunFailed(f"A worker could not start: {error!r}"))
+        if not isinstance(task, Task):
+            table = sharing.receive(connection, task)
             continue
-        connection.send(_READY)
-        for row in fitting.perform(task, population):
-            connection.send(row)
+        try:
+            population = fitting.prepare(task, table if table_key(task.data) else None)
+            connection.send(_READY)
+            for rows in fitting.perform(task, population):
+                connection.send(rows)
+        except Exception as error:  # a method's own errors never get here
+            is_input = isinstance(error, ScenarioError)
+            connection.send(error if is_input else RunFailed(f"A worker could not go on: {error!r}"))
 
 
 def _die_with_parent() -> None:
@@ -89,11 +94,20 @@ class _Worker:
             self.process.start()
         theirs.close()
         self.orders: deque[Order] = deque()
+        self.table_key: object = None
         self.is_fitting, self.heard_at = False, time.monotonic()
 
-    def give(self, task: Task) -> None:
+    def give(self, task: Task, shared: sharing.SharedTable) -> None:
+        key = table_key(task.data)
+        is_new = key not in (None, self.table_key)
+        if is_new:
+            shared.hold(task.data)
         self.task, self.orders, self.is_fitting = task, deque(task.orders), False
+        self.heard_at = time.monotonic()
         with suppress(OSError):  # it has died, which the next read will show
+            if is_new:
+                self.table_key = key
+                shared.send(self.connection, self.process.pid)
             self.connection.send(task)
 
     def stop(self) -> str:
@@ -112,6 +126,7 @@ class LocalPool:
         self._again: deque[Task] = deque()
         self._suspects: set[tuple[int, ...]] = set()
         self._false_starts = 0
+        self._shared = sharing.SharedTable()
 
     def run(self, tasks: Iterator[Task]) -> Generator[list[Finished], None, None]:
         """Yields what has finished, at least every TICK. Closing the generator ends the workers."""
@@ -126,6 +141,7 @@ class LocalPool:
             for worker in self._workers:
                 worker.stop()
             self._workers.clear()
+            self._shared.close()
 
     def _hand_out(self, tasks: Iterator[Task]) -> list[_Worker]:
         idle = [worker for worker in self._workers if not worker.orders]
@@ -136,7 +152,7 @@ class LocalPool:
             if not idle:
                 self._workers.append(_Worker())
                 idle.append(self._workers[-1])
-            idle.pop().give(task)
+            idle.pop().give(task, self._shared)
         return [worker for worker in self._workers if worker.orders]
 
     def _hear(self, worker: _Worker) -> list[Finished]:
@@ -156,7 +172,12 @@ class LocalPool:
     def _watch(self, worker: _Worker) -> None:
         order = worker.orders[0]
         limit = order.arm.time_limit or max(SHORTEST_TIME_LIMIT, 100 * order.guess)
-        if worker.is_fitting and not order.failure and time.monotonic() - worker.heard_at > limit:
+        silence = time.monotonic() - worker.heard_at
+        if (not worker.is_fitting or order.failure) and silence > 3 * SHORTEST_TIME_LIMIT:
+            raise RunFailed(
+                f"A worker took over {silence / 60:.0f} min to load a method or draw data. Check your own code."
+            )
+        if worker.is_fitting and not order.failure and silence > limit:
             worker.orders[0] = order._replace(failure=Failure("timeout", f"it ran past its time limit of {limit:g} s"))
             self._bury(worker)
 

@@ -8,8 +8,9 @@ from typing import Any
 from pydantic import ValidationError
 
 from engine.arms import Arm, arms_of, unknown_method
+from scenarios.base import LARGEST_N
 from scenarios.errors import ScenarioError, did_you_mean
-from scenarios.spec import LARGEST_SEED, MOST_REPLICATIONS, POOL_ROWS, Design, Scenario
+from scenarios.spec import LARGEST_SEED, MOST_REPLICATIONS, Design, Scenario, Scoring
 from store.schema import MEASURES
 
 MOST_FITS = 100_000_000
@@ -19,7 +20,7 @@ MOST_FORMULA_VALUES = 200_000_000  # rows × columns, 1.6 GB
 LONGEST_RANGE = 100_000
 
 _RULES = {
-    "sizes": f"A training size is a whole number from 2 (a row of each class) to {POOL_ROWS:,} (the pool).",
+    "sizes": f"A training size is a whole number from 2 (a row of each class) to {LARGEST_N:,}.",
     "seeds": f"A seed is a whole number from 0 to {LARGEST_SEED:,}.",
     "replications": f"Replications are a whole number from 1 to {MOST_REPLICATIONS:,}.",
     "methods": "Name at least one method.",
@@ -71,6 +72,17 @@ def _numbers(item: str) -> Sequence[int | str]:
     return [item]
 
 
+def with_threshold(scenarios: Sequence[Scenario], threshold: float | None) -> list[Scenario]:
+    if threshold is None:
+        return list(scenarios)
+    if not 0 < threshold < 1:
+        raise ScenarioError(f"--threshold cannot take {threshold}. It is a risk between 0 and 1.")
+    return [
+        each.model_copy(update={"scoring": Scoring(threshold=threshold, risk_clip=each.scoring.risk_clip)})
+        for each in scenarios
+    ]
+
+
 def studies_of(scenarios: Sequence[Scenario], choices: dict[str, Any]) -> list[Study]:
     studies = [_study(scenario, choices) for scenario in scenarios]
     fits = sum(study.design.fits for study in studies)
@@ -102,6 +114,16 @@ def _study(scenario: Scenario, choices: dict[str, Any]) -> Study:
         methods.append(spelt.get(name) or spelt[_plain(name)])
     design = Design.model_validate(scenario.design.model_dump() | choices | {"methods": methods})
     check_measure(scenario.headline)
+    data, n = scenario.data, max(design.sizes)
+    if n > data.largest_n:
+        raise ScenarioError(
+            f"Scenario {scenario.name} has training sizes from 2 to {data.largest_n:,}, not {n:,}. Lower it."
+        )
+    if (values := (n + data.test_rows) * data.width) > MOST_FORMULA_VALUES:
+        raise ScenarioError(
+            f"Scenario {scenario.name}: {n:,} training and {data.test_rows:,} test rows of {data.width:,} columns are "
+            f"{values:,} values; the limit is {MOST_FORMULA_VALUES:,}. Lower the sizes, test_rows or the columns."
+        )
     for arm in (arms[name] for name in design.methods):
         if max(design.sizes) > (arm.method.largest_n or max(design.sizes)):
             raise ScenarioError(

@@ -3,7 +3,7 @@
 from typing import Any, NamedTuple
 
 from engine.arms import Arm
-from scenarios.spec import Simulation
+from scenarios.spec import Data
 
 Rows = dict[str, list[dict[str, Any]]]  # by table
 
@@ -26,7 +26,7 @@ class Order(NamedTuple):
 class Task(NamedTuple):
     """Fits on one population."""
 
-    data: Simulation
+    data: Data
     seed: int
     orders: tuple[Order, ...]
 

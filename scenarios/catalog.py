@@ -5,23 +5,15 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from typing import Any
 
-from pydantic import ValidationError
-
-from scenarios.errors import ScenarioError, did_you_mean, first_problem
-from scenarios.spec import Design, Scenario, Scoring, Simulation
+from scenarios import sweeps
+from scenarios.errors import ScenarioError, did_you_mean
+from scenarios.keys import Keys, scenario_from
+from scenarios.spec import Scenario
 
 BUILT_IN = Path(__file__).parent / "catalogs"
-PROTOCOLS = Path(__file__).parent / "protocols"
+FIRST = ("exploratory", "in-depth", "case-studies")  # the other catalogs follow by name
 LARGEST_FILE = 10_000_000
-_DERIVED = ("name", "catalog", "data", "design", "scoring", "folder")
-KEYS = [
-    *Simulation.model_fields,
-    *Design.model_fields,
-    *Scoring.model_fields,
-    *(key for key in Scenario.model_fields if key not in _DERIVED),
-]
 
 
 @dataclass(frozen=True)
@@ -32,110 +24,124 @@ class Catalog:
 
 
 def read_catalog(path: Path) -> Catalog:
-    """Keys at the top of the file hold for each `[scenarios.NAME]` table that does not set them.
-
-    A file with no such table is one scenario, named after the file.
-    """
-    shared = _read_toml(path)
-    if "protocol" in shared:
-        shared = _overlay(_protocol(path, shared.pop("protocol")), shared)
-    description = str(shared.pop("description", ""))
-    tables = shared.pop("scenarios", {path.stem: {}})
-    if not (isinstance(tables, dict) and tables and all(isinstance(own, dict) for own in tables.values())):
-        raise ScenarioError(f"{path}: give each scenario its own table, headed [scenarios.NAME].")
-    scenarios = []
-    for name, own in tables.items():
-        try:
-            scenarios.append(_scenario(name, path, _overlay(shared, own)))
-        except ValidationError as error:
-            problem = first_problem(error, [*KEYS, "description", "protocol", "scenarios"])
-            raise ScenarioError(f"{path}, scenario {name}: {problem}") from None
-    return Catalog(path.stem, description, tuple(scenarios))
-
-
-def _read_toml(path: Path) -> dict[str, Any]:
     try:
         if path.stat().st_size > LARGEST_FILE:
             raise ScenarioError(f"{path} is over {LARGEST_FILE // 10**6} MB. Split it into several files.")
-        return tomllib.loads(path.read_text(encoding="utf-8-sig"))
+        return parse_catalog(path, path.read_text(encoding="utf-8-sig"))
     except OSError as error:
         raise ScenarioError(f"Cannot read {path}: {error.strerror}. Check the path.") from None
     except UnicodeDecodeError:
         raise ScenarioError(f"{path} is not UTF-8 text, which TOML requires. Save it as UTF-8.") from None
+
+
+def parse_catalog(path: Path, text: str) -> Catalog:
+    """Keys at the top of the file hold for each `[scenarios.NAME]` table that does not set them.
+
+    A file with no such table is one scenario, named after the file.
+    """
+    try:
+        shared = tomllib.loads(text)
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise ScenarioError(f"{path} is not valid TOML: {error}. Correct it there.") from None
+    description = str(shared.pop("description", ""))
+    tables = shared.pop("scenarios", {path.stem: {}})
+    if not (isinstance(tables, dict) and tables and all(isinstance(own, dict) for own in tables.values())):
+        raise ScenarioError(f"{path}: give each scenario its own table, headed [scenarios.NAME].")
+    folder = "" if path.parent == BUILT_IN else str(path.parent.resolve())
+    scenarios, name = [], path.stem
+    try:
+        tables = {base: sweeps.overlay(shared, own) for base, own in tables.items()}
+        if (count := sum(map(sweeps.size, tables.values()))) > sweeps.MOST_SCENARIOS:
+            raise ScenarioError(f"that makes {count:,} scenarios; the limit is {sweeps.MOST_SCENARIOS:,}. Sweep less.")
+        for base, table in tables.items():
+            for name, keys, factors in sweeps.expand(base, table):
+                scenarios.append(scenario_from(name, path.stem, folder, _with_protocol(keys), factors))
+    except ScenarioError as error:
+        raise ScenarioError(f"{path}{f', scenario {name}' * (name != path.stem)}: {error}") from None
+    for name in (path.stem, *tables) if folder else ():
+        if name.casefold() in _built_in_targets():
+            raise ScenarioError(f"{path}: the name {name} belongs to a built-in catalog. Choose another.")
+    return Catalog(path.stem, description, tuple(scenarios))
 
 
-def _protocol(path: Path, name: object) -> dict[str, Any]:
-    known = {file.stem: file for file in PROTOCOLS.glob("*.toml")}
-    if not isinstance(name, str) or name not in known:
-        raise ScenarioError(f"{path}: protocol can be {' or '.join(map(repr, known))}; found {name!r}.")
-    return _read_toml(known[name])
+@cache
+def protocols() -> dict[str, Keys]:
+    files = (Path(__file__).parent / "protocols").glob("*.toml")
+    return {file.stem: tomllib.loads(file.read_text(encoding="utf-8")) for file in files}
 
 
-def _overlay(shared: dict[str, Any], own: dict[str, Any]) -> dict[str, Any]:
-    merged = dict(shared)
-    for one, other in (("params", "search"), ("search", "params")):  # fixing a parameter ends its search, and so on
-        if isinstance(own.get(one), dict) and isinstance(shared.get(other), dict):
-            merged[other] = {name: value for name, value in shared[other].items() if name not in own[one]}
-    for key, value in own.items():
-        both_tables = isinstance(value, dict) and isinstance(shared.get(key), dict)
-        merged[key] = _overlay(merged[key], value) if both_tables else value
-    return merged
-
-
-def _scenario(name: str, path: Path, keys: dict[str, Any]) -> Scenario:
-    """Sort a table's flat keys into the parts of a scenario. Unknown ones go where they are refused."""
-    design = {key: keys[key] for key in keys if key in Design.model_fields}
-    own = {key: keys[key] for key in keys if key in Scenario.model_fields and key not in _DERIVED}
-    scoring = {key: keys[key] for key in keys if key in Scoring.model_fields}
-    data = {key: keys[key] for key in keys if key not in design | own | scoring}
-    return Scenario(
-        name=name,
-        catalog=path.stem,
-        folder="" if path.parent == BUILT_IN else str(path.parent.resolve()),
-        scoring=Scoring.model_validate(scoring),
-        data=Simulation.model_validate(data),
-        design=Design.model_validate(design),
-        **own,
-    )
+def _with_protocol(keys: Keys) -> Keys:
+    if (name := keys.pop("protocol", None)) is None:
+        return keys
+    if not isinstance(name, str) or name not in protocols():
+        raise ScenarioError(f"protocol can be {' or '.join(map(repr, protocols()))}; found {name!r}.")
+    return sweeps.overlay(protocols()[name], keys)
 
 
 @cache
 def built_in_catalogs() -> dict[str, Catalog]:
-    return {path.stem: read_catalog(path) for path in sorted(BUILT_IN.glob("*.toml"))}
+    names = dict.fromkeys([*FIRST, *sorted(path.stem for path in BUILT_IN.glob("*.toml"))])
+    return {name: read_catalog(BUILT_IN / f"{name}.toml") for name in names}
+
+
+def names_for(scenario: Scenario) -> tuple[str, ...]:
+    """What a scenario answers to: its name, that of its sweep, and that of its catalog."""
+    return scenario.name, scenario.name.partition(":")[0] if scenario.factors else scenario.name, scenario.catalog
 
 
 @cache
-def _built_in_targets() -> dict[str, tuple[Scenario, ...]]:
-    catalogs = built_in_catalogs().values()
-    return {catalog.name: catalog.scenarios for catalog in catalogs} | {
-        scenario.name: (scenario,) for catalog in catalogs for scenario in catalog.scenarios
-    }
+def _built_in_targets() -> dict[str, list[Scenario]]:
+    """By name in lower case."""
+    targets: dict[str, list[Scenario]] = {}
+    for catalog in built_in_catalogs().values():
+        for scenario in catalog.scenarios:
+            for name in set(names_for(scenario)):
+                targets.setdefault(name.casefold(), []).append(scenario)
+    return targets
 
 
-def resolve(targets: Iterable[str]) -> list[Scenario]:
-    """The scenarios that names of scenarios, names of catalogs and paths of files stand for."""
+def resolve(targets: Iterable[str], data_keys: Keys | None = None) -> list[Scenario]:
+    """The scenarios that names of scenarios, names of catalogs and paths of files stand for.
+
+    `data_keys` say how to read a target that is a data file.
+    """
     found: dict[str, Scenario] = {}
     for target in targets:
-        for scenario in _resolve_one(target):
+        for scenario in _resolve_one(target, data_keys or {}):
             if found.setdefault(scenario.name, scenario) != scenario:
                 raise ScenarioError(f"Two different scenarios are named {scenario.name}. Rename one.")
     return list(found.values())
 
 
-def _resolve_one(target: str) -> tuple[Scenario, ...]:
-    built_in = {name.casefold(): scenarios for name, scenarios in _built_in_targets().items()}
-    if target.casefold() in built_in:
-        return built_in[target.casefold()]
-    if not target.casefold().endswith(".toml"):
-        hint = did_you_mean(target, _built_in_targets())
+def _resolve_one(target: str, data_keys: Keys) -> Iterable[Scenario]:
+    is_toml, built_in = target.casefold().endswith(".toml"), _built_in_targets().get(target.casefold())
+    if data_keys and (is_toml or (built_in and not Path(target).is_file())):
         raise ScenarioError(
-            f"No scenario or catalog is named {target}.{hint} `engine list` names them all, "
-            "and a scenario file ends in .toml."
+            f"--{min(data_keys).replace('_', '-')} is for a data file, which {target} is not. Leave it out."
         )
-    catalog = read_catalog(Path(target))
-    for name in (catalog.name, *(scenario.name for scenario in catalog.scenarios)):
-        if name.casefold() in built_in:
-            raise ScenarioError(f"{target}: the name {name} belongs to a built-in catalog. Choose another.")
-    return catalog.scenarios
+    if is_toml:
+        return read_catalog(Path(target)).scenarios
+    if built_in and not data_keys:
+        return built_in
+    if data_keys or Path(target).is_file():
+        return [scenario_for_file(Path(target), data_keys)]
+    names = (name for scenarios in _built_in_targets().values() for each in scenarios for name in names_for(each))
+    raise ScenarioError(
+        f"No scenario, catalog or file is named {target}.{did_you_mean(target, set(names))} See `engine list`."
+    )
+
+
+def scenario_for_file(path: Path, keys: Keys) -> Scenario:
+    """The default study of a data file. It is named after the file and the outcome, unless `keys` has a name."""
+    keys, stem = dict(keys), path.name.removesuffix(".gz").rpartition(".")[0] or path.name
+    if "outcome" not in keys:
+        from scenarios.tables.load import survey
+
+        names = [column.name for column in survey(path, keys.get("sheet")) if column.values]
+        hint = f" These have two values: {', '.join(names[:10])}{', …' * (len(names) > 10)}." if names else ""
+        raise ScenarioError(f"Say which column of {path} to predict, with --outcome.{hint}")
+    name = keys.pop("name", None) or f"{stem}-{str(keys['outcome']).strip().casefold()}"
+    if name.casefold() in _built_in_targets():
+        raise ScenarioError(f"The name {name} belongs to a built-in catalog. Choose another with --name.")
+    catalog = path.name if stem.casefold() in _built_in_targets() else stem
+    return scenario_from(name, catalog, str(Path.cwd()), keys | {"file": str(path)})

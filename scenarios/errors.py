@@ -30,6 +30,6 @@ def first_problem(error: ValidationError, keys: Iterable[str]) -> str:
     if problem["type"] == "missing":
         return f"{key} is missing. Add it."
     if problem["type"] == "value_error":
-        return problem["msg"].removeprefix("Value error, ")
+        return f"{key}: " * bool(key) + problem["msg"].removeprefix("Value error, ")
     rule = problem["msg"].replace("Input ", "").replace("Tuple ", "").replace("valid tuple", "list")
     return f"{key} {rule.replace(' after validation', '')}; found {problem['input']!r}."

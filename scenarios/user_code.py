@@ -13,20 +13,30 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from pydantic import Field
-
+from scenarios.base import Spec
 from scenarios.errors import ScenarioError
-from scenarios.spec import Spec
 
 
 class UserCode(Spec):
     reference: str  # as written: `package.module:Name`, `package.module.Name` or `file.py:Name`
     digest: str  # of its source, or of the version of its installed package
-    folder: str = Field(exclude=True)  # of the scenario file; moving the two together changes no result
+    folder: str  # of the scenario file
+
+    def deciding(self) -> list[str]:
+        """Moving or renaming a user's file changes no result."""
+        module, name = _split(self.reference)
+        return ["" if module.endswith(".py") else module, name, self.digest]
 
 
 def find(reference: str, folder: str) -> UserCode:
     return UserCode(reference=reference, digest=_digest(reference, Path(folder)), folder=folder)
+
+
+def from_anywhere(reference: str, folder: str) -> str:
+    """The reference as a scenario file in another folder would have to write it."""
+    module, name = _split(reference)
+    file = _beside(module, Path(folder))
+    return f"{file}:{name}" if file else reference
 
 
 @cache

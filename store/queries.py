@@ -72,11 +72,20 @@ class CalibrationPoint(NamedTuple):
     observed: float
 
 
+class Spread(NamedTuple):
+    method: str
+    measure: str
+    median: float | None
+    lowest: float | None
+    highest: float | None
+
+
 class Definition(NamedTuple):
     scenario: str
     revision: int
     fingerprint: int
     data_key: int
+    methods: list[dict[str, Any]]
     spec: str
 
 
@@ -116,6 +125,10 @@ def risk_curves(db: DuckDBPyConnection, scenario: str, n: int) -> tuple[list[Roc
         _select(db, RocPoint, "roc_curves", "family DESC, method, false_positive_rate", point),
         _select(db, CalibrationPoint, "calibration_curves", "family DESC, method, tenth", point),
     )
+
+
+def split_summary(db: DuckDBPyConnection, scenario: str, n: int) -> list[Spread]:
+    return _select(db, Spread, "split_summary", "method", {"scenario": scenario, "n": n})
 
 
 def leads(db: DuckDBPyConnection, scenario: str, measure: str) -> list[Lead]:

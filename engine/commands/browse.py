@@ -1,5 +1,6 @@
 """`engine list` and `engine show`."""
 
+import shutil
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
@@ -11,13 +12,17 @@ from engine.display import results, words
 from engine.display.tables import table_lines
 from engine.request import check_measure
 from scenarios.catalog import built_in_catalogs
+from scenarios.population import file_of
+from scenarios.sources.drawn import Simulation
 from scenarios.spec import Scenario
 from store import queries, reading
 from store.layout import Store
 
+_THESIS_COLUMNS = ["scenario", "effects", "cont.", "variance", "order", "stored", "pattern", "thesis"]
+
 
 @contextmanager
-def _optional(store: Store) -> Iterator[DuckDBPyConnection | None]:
+def optional(store: Store) -> Iterator[DuckDBPyConnection | None]:
     if not reading.has_results(store):
         yield None
         return
@@ -27,35 +32,44 @@ def _optional(store: Store) -> Iterator[DuckDBPyConnection | None]:
 
 def list_scenarios(store: Store, targets: Sequence[str], measure: str | None = None) -> None:
     measure = measure and check_measure(measure.casefold())
-    with _optional(store) as db:
+    with optional(store) as db:
         entries = {entry.scenario.name: entry for entry in library.entries(db, measure)}
     known = {name: entry.scenario for name, entry in entries.items()}
     scenarios = library.pick(targets, known) if targets else list(known.values())
+    width = shutil.get_terminal_size((10_000, 24)).columns
     for catalog in dict.fromkeys(scenario.catalog for scenario in scenarios):
         built_in = built_in_catalogs().get(catalog)
         print(f"{catalog}: {built_in.description}" if built_in else catalog)
+        own = [each for each in scenarios if each.catalog == catalog]
+        as_thesis = all(isinstance(each.data, Simulation) and each.data.stream == "r" for each in own)
         rows = [
-            _row(each, entries.get(each.name) if known.get(each.name) == each else None)
-            for each in scenarios
-            if each.catalog == catalog
+            [
+                each.name,
+                *(_thesis_settings(each) if as_thesis else ()),
+                *_state(entries.get(each.name) if known.get(each.name) == each else None, as_thesis),
+                *(() if as_thesis else [each.about or words.describe_data(each.data)]),
+            ]
+            for each in own
         ]
-        columns = ["scenario", "effects", "cont.", "variance", "order", "stored", "pattern", "thesis"]
-        print("\n".join(table_lines(columns, rows, right=[3, 5])), end="\n\n")
+        columns = _THESIS_COLUMNS if as_thesis else ["scenario", "stored", "pattern", "about"]
+        for line in table_lines(columns, rows, right=[3, 5] if as_thesis else [1]):
+            print(line if len(line) <= width else line[: width - 1] + "…")
+        print()
     print(f"Patterns are for {measure or 'the headline measure'}; ? marks a provisional one.")
 
 
-def _row(scenario: Scenario, entry: library.Entry | None) -> list[object]:
+def _thesis_settings(scenario: Scenario) -> list[object]:
     data = scenario.data
+    assert isinstance(data, Simulation)
+    return [" ".join(map(str, data.effects)), data.continuous, f"{data.variance:.2f}", scenario.formula_order]
+
+
+def _state(entry: library.Entry | None, with_published: bool) -> list[str]:
     share = 100 * entry.progress.stored // entry.progress.planned if entry else 0
     return [
-        scenario.name,
-        " ".join(map(str, data.effects)),
-        data.continuous,
-        f"{data.outcome_variance:.2f}",
-        scenario.formula_order,
         f"{share or '<1'}%" if entry and entry.progress.stored else "",
         entry.label.pattern + "?" * (not entry.label.complete) if entry and entry.label.pattern else "",
-        (entry and entry.label.published_pattern) or "",
+        *[(entry and entry.label.published_pattern) or ""] * with_published,
     ]
 
 
@@ -68,7 +82,7 @@ def show(
     table: bool = False,
 ) -> None:
     measure, console = measure and check_measure(measure.casefold()), Console(highlight=False)
-    with _optional(store) as db:
+    with optional(store) as db:
         known, stored = library.known_scenarios(db), queries.definitions(db) if db else {}
         for position, scenario in enumerate(library.pick(targets, known)):
             if position:
@@ -78,6 +92,8 @@ def show(
                     db, scenario, measure or scenario.headline, console.width, log_sizes=log_sizes, table=table
                 ):
                     console.print(part, crop=False, soft_wrap=part.no_wrap or not console.is_terminal)
+                if (file := file_of(scenario.data)) and (change := file.what_changed()):
+                    console.print(f"{change} These results are for the file as it was.", markup=False, style="bold")
             else:
                 console.print(results.heading(scenario))
                 console.print(

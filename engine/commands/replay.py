@@ -17,7 +17,7 @@ from engine.kernels import cache as kernel_cache
 from engine.methods.contract import Floats, Problem, Tuning
 from engine.tasks import Order, Task
 from scenarios.errors import ScenarioError
-from scenarios.population import Sample
+from scenarios.sources.rows import Sample
 from store import queries, reading
 from store.layout import Store
 from store.schema import MEASURES
@@ -48,7 +48,7 @@ def replay(
     print(f"Stored: {_outcome(stored)}", flush=True)
     kernel_cache.create()
     population = fitting.prepare(Task(scenario.data, stored["seed"], (order,)))
-    sample = population.sample(order.n, order.replication)
+    sample = fitting.as_given_to(order.arm, population.sample(order.n, order.replication))
     problem = fitting.problem_of(order, population, sample)
     if folder:  # before the fit, which may never return
         _write_rows(folder, problem, sample, None)

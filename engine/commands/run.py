@@ -10,11 +10,13 @@ from typing import Any
 from engine import actions, server
 from engine.commands import browse
 from engine.commands.terminal import Stop, progress_display, say, stop_signals
+from engine.display.data import describe_file
 from engine.display.words import counted, duration, explain_estimate
 from engine.errors import Exit, RunFailed
 from engine.plan import make_plan
 from engine.request import studies_of
-from scenarios.catalog import resolve
+from scenarios.population import file_of
+from scenarios.spec import Scenario
 from store import queue
 from store.layout import Store
 from store.queue import ACTIVE, Job
@@ -24,9 +26,16 @@ WATCH_EVERY = 0.2  # seconds
 
 
 def run(
-    store: Store, targets: list[str], choices: dict[str, Any], workers: int | None, *, dry_run: bool, detach: bool
+    store: Store,
+    scenarios: list[Scenario],
+    choices: dict[str, Any],
+    workers: int | None,
+    *,
+    dry_run: bool,
+    detach: bool,
 ) -> Exit:
-    scenarios = resolve(targets)
+    for file in {each.summary: each for scenario in scenarios if (each := file_of(scenario.data))}.values():
+        say("\n".join(describe_file(file)) + "\n")
     plan = make_plan(store, studies_of(scenarios, choices), drain=False)
     estimate = actions.estimate_of(plan, workers)
     if dry_run:
@@ -37,9 +46,8 @@ def run(
         if plan.missing or plan.definitions:
             job = actions.submit(store, scenarios, choices, shlex.join(["engine", *sys.argv[1:]]), workers)
         say(explain_estimate(estimate))
-        for row in plan.definitions:
-            if row["revision"] > 1:
-                say(f"{row['scenario']} has changed. Results that no longer apply are kept, but not shown.")
+        for name in plan.changed:
+            say(f"{name} has changed. Results that no longer apply are kept, but not shown.")
         if estimate.needs_compiling:
             say(server.COMPILING)
         if plan.missing or plan.definitions:

@@ -2,9 +2,15 @@
 
 from collections.abc import Sequence
 from itertools import groupby
+from pathlib import Path
 from typing import TYPE_CHECKING
 
-from scenarios.spec import Design, Scenario
+from engine.display.tables import printable
+from scenarios.sources.drawn import Simulation
+from scenarios.sources.generated import Generated
+from scenarios.sources.real import RealData
+from scenarios.sources.stated import Stated
+from scenarios.spec import Data, Design, Scenario
 from store.queries import Label, Lead
 from store.queue import Job
 
@@ -61,19 +67,64 @@ def job_progress(job: Job) -> str:
 
 
 def describe(scenario: Scenario) -> str:
-    data = scenario.data
-    kinds = {"continuous": data.continuous, "binary": data.covariates - data.continuous}
-    covariates = listed([f"{count} {kind}" for kind, count in kinds.items() if count])
-    interactions = [f"{count} {depth}-way" for depth, count in enumerate(data.effects[1:], start=2) if count]
-    truth = f"{listed(interactions) or 'no'} interaction{'' if sum(data.effects[1:]) == 1 else 's'}"
-    if data.distinct_coefficients != data.effects:
-        truth += f" ({counted(sum(data.distinct_coefficients), 'distinct coefficient')})"
-    formula = (
-        f"all products up to order {scenario.formula_order}" if scenario.formula_order > 1 else "main effects only"
+    order = scenario.formula_order
+    formula = f"Regression gets {f'all products up to order {order}' if order > 1 else 'main effects only'}."
+    threshold = f"Threshold {scenario.scoring.threshold:g}." * (scenario.scoring.threshold != 0.5)
+    return printable(" ".join(filter(None, [scenario.about, describe_data(scenario.data), formula, threshold])))
+
+
+def describe_data(data: Data) -> str:
+    if isinstance(data, RealData):
+        return _describe_real(data)
+    if isinstance(data, Generated):
+        return f"Rows from {data.generator.reference}."
+    truth = _describe_drawn(data) if isinstance(data, Simulation) else _describe_stated(data)
+    extras = [
+        f"{counted(data.noise, 'covariate')} without effect" * bool(data.noise),
+        f"correlation {data.correlation:g}" * bool(data.correlation),
+        f"prevalence {data.prevalence}" * bool(data.prevalence),
+        f"true AUC {data.true_auc}" * bool(data.true_auc),
+        f"outcome variance {data.variance:g}" if isinstance(data, Simulation) and not data.true_auc else "",
+    ]
+    text = ", ".join(filter(None, extras))
+    return f"{truth}. {text[:1].upper()}{text[1:]}." if text else f"{truth}."
+
+
+def _describe_drawn(data: Simulation) -> str:
+    binary = data.effects[0] - data.continuous - data.categorical
+    kinds = {"continuous": data.continuous, "categorical": data.categorical, "binary": binary}
+    shapes = {"skewed": data.skewed, "with a U-shaped effect": data.curved, "with a step": data.thresholds}
+    text = (
+        listed([f"{count} {kind}" for kind, count in kinds.items() if count])
+        + " covariate"
+        + "s" * (data.effects[0] > 1)
     )
+    if any(shapes.values()):
+        text += f" ({', '.join(f'{count} {shape}' for shape, count in shapes.items() if count)})"
+    interactions = [f"{count} {depth}-way" for depth, count in enumerate(data.effects[1:], start=2) if count]
+    text += f" with {listed(interactions) or 'no'} interaction{'' if sum(data.effects[1:]) == 1 else 's'}"
+    if data.distinct_coefficients != data.effects:
+        text += f" ({counted(sum(data.distinct_coefficients), 'distinct coefficient')})"
+    return text
+
+
+def _describe_stated(data: Stated) -> str:
+    origin = f" from {Path(data.covariates_from.path).name}" if data.covariates_from else ""
+    terms = list(data.terms)
+    truth = "; ".join(terms[:5]) + f" and {len(terms) - 5} more" * (len(terms) > 5) or "nothing"
+    odds = f" (odds ratio {data.odds_ratio:g})" if data.odds_ratio else ""
+    return f"{counted(len(data.kinds) - data.noise, 'covariate')}{origin}. The risk depends on {truth}{odds}"
+
+
+def _describe_real(data: RealData) -> str:
+    name = Path(data.file.path).name if data.file else f"The {data.dataset} data" if data.dataset else "Simulated once"
+    events = (
+        "half of them events" if data.balance else f"{'about ' * bool(data.stand_in)}{counted(data.counts[0], 'event')}"
+    )
+    outcome = f" ({data.file.summary.outcome} = {data.file.summary.event})" if data.file else ""
     return (
-        f"{covariates} covariate{'s' * (data.covariates > 1)} with {truth}. "
-        f"Outcome variance {data.outcome_variance:g}. Regression gets {formula}."
+        f"{name}: {sum(data.counts):,} rows, {events}{outcome}, {counted(data.facts()['covariates'], 'predictor')}. "
+        f"Each seed holds out {'up to ' * bool(data.file and data.file.summary.groups)}{data.test_rows:,} rows."
     )
 
 

@@ -8,8 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import Field, model_validator
 
+from scenarios.base import Spec
 from scenarios.identity import stream
-from scenarios.spec import Scoring, Spec
+from scenarios.spec import Scoring
 from scenarios.user_code import UserCode
 
 Floats = NDArray[np.float64]
@@ -137,6 +138,7 @@ class Protocol(Spec):
 class Settings(Protocol):
     space: dict[str, Space] = {}  # for every parameter
     estimator: UserCode | None = None
+    scored_on: Literal["test", "all rows"] = "test"
     standardise: bool = False  # the columns that a user's estimator is given
 
     def value(self, name: str) -> Any:

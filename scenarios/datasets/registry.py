@@ -1,7 +1,7 @@
 """Each set's source, terms, checksums and prepared size."""
 
+from scenarios.base import Spec
 from scenarios.errors import ScenarioError, did_you_mean
-from scenarios.spec import Spec
 
 CRAN = "https://cran.r-project.org/src/contrib"
 UCI = "https://archive.ics.uci.edu/static/public"
@@ -16,6 +16,7 @@ class Dataset(Spec):
     rows: int
     cases: int
     predictors: int
+    columns: int  # once categories are indicators
 
 
 def _on_cran(package: str, version: str) -> tuple[str, ...]:
@@ -37,6 +38,7 @@ DATASETS = {
             rows=3826,
             cases=1011,
             predictors=18,
+            columns=20,
         ),
         Dataset(
             name="diabetes",
@@ -47,6 +49,7 @@ DATASETS = {
             rows=68630,
             cases=6126,
             predictors=40,
+            columns=147,
         ),
         Dataset(
             name="adult",
@@ -60,6 +63,7 @@ DATASETS = {
             rows=45222,
             cases=11208,
             predictors=12,
+            columns=94,
         ),
         Dataset(
             name="birthwt",
@@ -70,6 +74,7 @@ DATASETS = {
             rows=189,
             cases=59,
             predictors=4,
+            columns=4,
         ),
         Dataset(
             name="urine",
@@ -80,6 +85,7 @@ DATASETS = {
             rows=77,
             cases=33,
             predictors=4,
+            columns=4,
         ),
         Dataset(
             name="skulls",
@@ -90,6 +96,7 @@ DATASETS = {
             rows=150,
             cases=30,
             predictors=2,
+            columns=2,
         ),
     )
 }

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -24,10 +24,11 @@ from scenarios.tables.model import (
     content_key,
 )
 from scenarios.tables.predictors import Predictor, predictor_of, without_unit
-from scenarios.tables.screening import unusable
+from scenarios.tables.screening import FEW_LEVELS, names_a_person, names_an_identifier, unusable
 from scenarios.tables.sheet import Cells, Sheet, listed
 from scenarios.tables.values import AmbiguousNumberError, Reading
 
+FEWEST_GROUPS = 5
 COLUMN_LISTS = ("predictors", "exclude", "keep", "numeric", "categorical")
 CONTRADICTIONS = (("predictors", "exclude"), ("keep", "exclude"), ("numeric", "categorical"))
 
@@ -36,7 +37,7 @@ CONTRADICTIONS = (("predictors", "exclude"), ("keep", "exclude"), ("numeric", "c
 class Roles:
     """The options, with each name found among the file's columns."""
 
-    outcome: Cells
+    outcome: Cells | None
     group: Cells | None
     lists: dict[str, set[str]]
 
@@ -91,10 +92,10 @@ def _surveyed(reading: Reading, cells: Cells) -> Surveyed:
 
 
 def _roles(sheet: Sheet, options: TableOptions) -> Roles:
-    outcome = sheet.find(options.outcome, "outcome")
+    outcome = None if options.outcome is None else sheet.find(options.outcome, "outcome")
     group = None if options.group is None else sheet.find(options.group, "group")
     lists = {flag: {sheet.find(name, flag).name for name in getattr(options, flag)} for flag in COLUMN_LISTS}
-    if group is outcome:
+    if outcome and group is outcome:
         raise ScenarioError(f"{outcome.name} is both --outcome and --group. Group by the patient's identifier.")
     for one, other in CONTRADICTIONS:
         if both := lists[one] & lists[other]:
@@ -108,14 +109,22 @@ def _roles(sheet: Sheet, options: TableOptions) -> Roles:
 def _table(sheet: Sheet, options: TableOptions) -> Table:
     roles = _roles(sheet, options)
     reading = Reading(sheet, options.missing, options.decimal)
-    outcome = reading.values(roles.outcome, np.arange(len(sheet.lines)))
-    y, event, other = events_of(outcome, options.positive)
-    rows, groups, dropped = _usable_rows(reading, roles, outcome.present)
+    y, has_outcome, event, other = np.zeros(len(sheet.lines), bool), np.ones(len(sheet.lines), bool), "", ""
+    if roles.outcome:
+        outcome = reading.values(roles.outcome, np.arange(len(sheet.lines)))
+        (y, event, other), has_outcome = events_of(outcome, options.positive), outcome.present
+    remarks = list(sheet.remarks)
+    if roles.outcome and not roles.group and (patients := _repeated_identifier(reading, roles)):
+        roles = replace(roles, group=patients)
+        remarks.append(
+            f"{patients.name} is an identifier that repeats, so its rows are kept together. "
+            f'If they are unrelated, give --exclude "{patients.name}".'
+        )
+    rows, groups, dropped = _usable_rows(reading, roles, has_outcome, drop_ungrouped=options.group is not None)
     y = y[rows]
-    if y.all() or not y.any():
+    if roles.outcome and (y.all() or not y.any()):
         raise ScenarioError(f"the rows that have a {options.group} all have one outcome. Fill in {options.group}.")
 
-    remarks = list(sheet.remarks)
     candidates = [cells for cells in sheet.columns if cells is not roles.outcome and cells is not roles.group]
     predictors, left_out = [], []
     for cells in candidates:
@@ -134,7 +143,7 @@ def _table(sheet: Sheet, options: TableOptions) -> Table:
         key=content_key(x, y, groups, columns),
         rows=len(y),
         events=int(y.sum()),
-        outcome=roles.outcome.name,
+        outcome=roles.outcome.name if roles.outcome else "",
         event=event,
         other=other,
         group=roles.group.name if roles.group else None,
@@ -147,15 +156,31 @@ def _table(sheet: Sheet, options: TableOptions) -> Table:
     return Table(x, y, groups, summary)
 
 
-def _usable_rows(reading: Reading, roles: Roles, has_outcome: Mask) -> tuple[Codes, Codes | None, tuple[Dropped, ...]]:
+def _repeated_identifier(reading: Reading, roles: Roles) -> Cells | None:
+    """One patient's rows on both sides of a split would make every result too good, so they are grouped unasked."""
+    named = {name for flag in ("exclude", "keep", "numeric", "categorical") for name in roles.lists[flag]}
+    for cells in reading.sheet.columns:
+        if cells is not roles.outcome and cells.name not in named and names_an_identifier(cells.name):
+            identifiers = [identifier for identifier in reading.identifiers(cells) if identifier]
+            fewest = FEWEST_GROUPS if names_a_person(cells.name) else max(FEW_LEVELS, len(identifiers) // 20)
+            if fewest < len(set(identifiers)) < len(identifiers):
+                return cells
+    return None
+
+
+def _usable_rows(
+    reading: Reading, roles: Roles, has_outcome: Mask, *, drop_ungrouped: bool
+) -> tuple[Codes, Codes | None, tuple[Dropped, ...]]:
     rows, groups = np.flatnonzero(has_outcome), None
-    lost = {f"{roles.outcome.name} is missing": len(has_outcome) - len(rows)}
+    lost = {f"{roles.outcome.name} is missing": len(has_outcome) - len(rows)} if roles.outcome else {}
     if roles.group:
         identifiers = reading.identifiers(roles.group)
         codes = {"": -1}
         groups = np.array([codes.setdefault(identifiers[row], len(codes) - 1) for row in rows.tolist()], dtype=np.int64)
         if len(codes) <= 2:
             raise ScenarioError(f"--group {roles.group.name} has fewer than two values. Name the patient's identifier.")
+        if not drop_ungrouped:
+            groups[groups < 0] = groups.max() + 1 + np.arange(np.count_nonzero(groups < 0))
         lost[f"{roles.group.name} is missing"] = int((groups < 0).sum())
         rows, groups = rows[groups >= 0], groups[groups >= 0]
     return rows, groups, tuple(Dropped(rows=count, reason=reason) for reason, count in lost.items() if count)
@@ -192,7 +217,7 @@ def _considered(
             )
     if unwanted:
         return unwanted
-    if not kept and filled_for_one_outcome(values.present, y, tries):
+    if roles.outcome and not kept and filled_for_one_outcome(values.present, y, tries):
         return "gives the outcome away: it is filled in for one outcome only"
     if problem and (problem.kind == "empty" or not (kept or (asked and problem.kind != "constant"))):
         return problem.reason

@@ -7,8 +7,8 @@ from typing import Literal, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from scenarios.base import Spec
 from scenarios.identity import identity
-from scenarios.spec import Spec
 
 Floats = NDArray[np.float64]
 Codes = NDArray[np.int64]
@@ -19,7 +19,7 @@ Kind = Literal["numeric", "binary", "categorical"]
 class TableOptions(Spec):
     """Each field is a flag and a scenario-file key of the same name."""
 
-    outcome: str
+    outcome: str | None = None  # None reads the covariates alone
     positive: str | None = None
     group: str | None = None
     sheet: str | None = None  # or the name of an R object

@@ -63,6 +63,14 @@ def words_of(name: str) -> str:
     return " ".join(re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).casefold()))
 
 
+def names_a_person(name: str) -> bool:
+    return bool(PERSON_NAME.fullmatch(words_of(name)))
+
+
+def names_an_identifier(name: str) -> bool:
+    return names_a_person(name) or bool(ID_NAME.fullmatch(words_of(name)))
+
+
 def is_date(values: Values) -> bool:
     if values.word_of is not None:
         sample = values.word_of[values.present][:1000]

@@ -1,12 +1,15 @@
 import csv
+from pathlib import Path
 
 import pytest
 
 from engine.arms import arms_of
-from scenarios.catalog import built_in_catalogs, resolve
+from engine.request import studies_of
+from scenarios.catalog import built_in_catalogs, parse_catalog, resolve
 from scenarios.errors import ScenarioError
 from scenarios.population import generate
 from scenarios.spec import Scenario
+from scenarios.writing import text_like
 
 THESIS = resolve(["exploratory", "in-depth"])
 
@@ -21,10 +24,15 @@ def test_the_thesis_catalogs_are_whole():
 def test_every_entry_can_be_drawn_and_stored(catalog):
     for scenario in catalog.scenarios:
         assert Scenario.model_validate_json(scenario.model_dump_json()) == scenario
-        assert arms_of(scenario)
-    for data, seed in {(each.data, each.design.seeds[0]) for each in catalog.scenarios}:
-        sample = generate(data, seed).sample(16, 1)
-        assert sample.x.shape == (16, data.covariates)
+        assert studies_of([scenario], {})
+        [again] = parse_catalog(Path("again.toml"), text_like(scenario)).scenarios
+        assert (again.data.key, again.design) == (scenario.data.key, scenario.design)
+        assert [arm.key for arm in arms_of(again).values()] == [arm.key for arm in arms_of(scenario).values()]
+    for scenario in {
+        each.data.key: each for each in catalog.scenarios if not getattr(each.data, "dataset", 0)
+    }.values():
+        sample = generate(scenario.data, scenario.design.seeds[0]).sample(16, 1)
+        assert sample.x.shape == (16, scenario.data.width)
         assert 0 < sample.y.sum() < 16
 
 
@@ -62,7 +70,7 @@ def test_a_scenario_takes_the_files_keys_unless_it_sets_them(tmp_path):
     ("text", "message"),
     [
         ("efects = [3]", "unknown key efects. Did you mean effects?"),
-        ("", "effects is missing"),
+        ("", "does not say what the data are"),
         ("effects = [3, 4]", "3 covariates have only 3"),
         ("effects = [3]\ncontinuous = 4", "continuous must be at most"),
         ("effects = [3]\ncontinuous = true", "continuous should be a valid integer"),

@@ -6,9 +6,11 @@ import numpy as np
 import pytest
 
 from scenarios.catalog import resolve
-from scenarios.draws import Draws, seeded_as_r
 from scenarios.errors import ScenarioError
-from scenarios.population import combination_at, generate
+from scenarios.population import generate
+from scenarios.sources.drawn import combination_at
+from scenarios.sources.draws import Draws, seeded_as_r
+from scenarios.sources.thesis import draw_pool
 from scenarios.spec import Simulation
 
 RECORDED = json.loads((Path(__file__).parents[1] / "fixtures/populations.json").read_text())
@@ -24,11 +26,11 @@ def test_draws_are_those_of_r():
 
 @pytest.mark.parametrize("recorded", RECORDED, ids=lambda recorded: recorded["scenario"])
 def test_populations_are_those_of_the_thesis(recorded):
-    population = generate(resolve([recorded["scenario"]])[0].data, recorded["seed"])
+    population = draw_pool(resolve([recorded["scenario"]])[0].data, recorded["seed"])
     assert [" ".join(f"x{j + 1}" for j in term) for term in population.terms] == recorded["terms"]
     assert population.coefficients == pytest.approx(recorded["coefficients"], abs=1e-10)
-    assert (population.pool_scale, population.test_scale) == (recorded["pool_scale"], recorded["test_scale"])
-    assert population.pool[:, 0] == pytest.approx(recorded["pool_first_row"], abs=1e-10)
+    assert (population.scale, population.test_scale) == (recorded["pool_scale"], recorded["test_scale"])
+    assert population.columns[:, 0] == pytest.approx(recorded["pool_first_row"], abs=1e-10)
     assert [y.sum() for y in population.outcome_columns] == recorded["pool_cases_per_outcome_column"]
     assert population.test.x[0] == pytest.approx(recorded["test_first_row"], abs=1e-10)
     assert population.test.y.sum() == recorded["test_cases"]
@@ -41,11 +43,11 @@ def test_unranking_agrees_with_listing(items, size):
 
 
 def test_replications_past_the_catalogs_get_fresh_outcomes_at_the_true_risks():
-    population = generate(resolve(["E-21"])[0].data, 1)
+    population = draw_pool(resolve(["E-21"])[0].data, 1)
     eleventh, twelfth = population.outcomes(11), population.outcomes(12)
     assert (eleventh == population.outcomes(11)).all()
     assert np.mean(eleventh != twelfth) == pytest.approx(2 * 0.1, abs=0.01)  # twice the outcome variance
-    assert eleventh.mean() == pytest.approx(population.pool_risks.mean(), abs=0.006)
+    assert eleventh.mean() == pytest.approx(population.risks.mean(), abs=0.006)
 
 
 def test_a_sample_has_both_classes_and_counts_its_redraws():
@@ -56,13 +58,7 @@ def test_a_sample_has_both_classes_and_counts_its_redraws():
     assert len(np.unique(population.sample(5000, 1).x, axis=0)) == 5000
 
 
-def test_a_users_scenario_tests_at_the_scale_it_trains_on():
-    population = generate(Simulation.model_validate({"effects": [6, 2]}), 3)
-    assert population.test_scale == population.pool_scale
-    assert len(population.test.y) == 10_000
-
-
 def test_an_outcome_variance_out_of_reach_is_named():
     data = Simulation.model_validate({"effects": [2], "distinct_coefficients": [1]})
-    with pytest.raises(ScenarioError, match=r"cannot go below 0\.12"):
+    with pytest.raises(ScenarioError, match=r"allow 0\.12"):
         generate(data, 1)

@@ -114,7 +114,11 @@ def test_chance_separators_in_a_wide_file_stay(load):
 
 def test_groups(patients, load):
     patients["id"] = [f"{10**18 + n // 3}" for n in range(59)] + [""]
-    assert '20 values in 59 rows. If it identifies patients, give --group "id"' in remarks(load(patients))
+    assert load(patients).groups.tolist() == [n // 3 for n in range(59)] + [20]
+    assert "id is an identifier that repeats, so its rows are kept together" in remarks(load(patients))
+    excluded = load(patients, exclude=["id"])
+    assert excluded.groups is None
+    assert '20 values in 59 rows. If it identifies patients, give --group "id"' in remarks(excluded)
     table = load(patients, group="ID")
     assert table.groups.tolist() == [n // 3 for n in range(59)]
     assert (table.summary.groups, table.summary.dropped[0].reason) == (20, "id is missing")

@@ -2,7 +2,6 @@
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import ndtri
 
 
 def seeded_as_r(seed: int) -> np.random.MT19937:
@@ -29,6 +28,8 @@ class Draws:
         return np.maximum(self._twister.random_raw(count), 0.5) * 2.0**-32
 
     def normal(self, count: int) -> NDArray[np.float64]:
+        from scipy.special import ndtri
+
         coarse, fine = self.uniform(2 * count).reshape(count, 2).T
         return ndtri((np.floor(2**27 * coarse) + fine) / 2**27)
 

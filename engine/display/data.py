@@ -1,0 +1,38 @@
+"""What was understood of a data file, as the command line and the app show it before a run."""
+
+from pathlib import Path
+
+from engine.display.tables import printable, table_lines
+from engine.display.words import counted
+from scenarios.sources.files import DataFile
+from scenarios.tables.model import Column
+
+MOST_LISTED = 60
+MOST_LEVELS = 4
+
+
+def describe_file(file: DataFile) -> list[str]:
+    summary = file.summary
+    lines = [f"{Path(file.path).name}: {counted(summary.rows, 'row')}, {counted(len(summary.columns), 'predictor')}."]
+    if summary.outcome:
+        share = f"{counted(summary.events, 'event')} ({summary.events / summary.rows:.1%})"
+        lines.append(f"Outcome {summary.outcome}: {share}. The event is {summary.event}, against {summary.other}.")
+    if summary.group:
+        lines.append(f"Rows are kept together by {summary.group}: {summary.groups:,} groups.")
+    lines += [f"Dropped {counted(each.rows, 'row')}: {each.reason}." for each in summary.dropped]
+    rows = [(column.name, describe_column(column), column.missing or "") for column in summary.columns]
+    lines += table_lines(["predictor", "type", "missing"], rows[:MOST_LISTED], right=[2])
+    if rest := summary.columns[MOST_LISTED:]:
+        kinds = ", ".join(
+            f"{sum(c.kind == kind for c in rest):,} {kind}" for kind in dict.fromkeys(c.kind for c in rest)
+        )
+        lines.append(f"… and {kinds}, with {counted(sum(column.missing for column in rest), 'missing value')}.")
+    lines += [f"Left out {each.name}: {each.reason}." for each in summary.left_out[:MOST_LISTED]]
+    if len(summary.left_out) > MOST_LISTED:
+        lines.append(f"Left out {len(summary.left_out) - MOST_LISTED:,} more.")
+    return [printable(line) for line in (*lines, *summary.remarks)]
+
+
+def describe_column(column: Column) -> str:
+    levels = ", ".join(column.levels[:MOST_LEVELS]) + f", … ({len(column.levels)})" * (len(column.levels) > MOST_LEVELS)
+    return f"{column.kind}: {levels}" if levels else column.kind

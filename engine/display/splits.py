@@ -1,0 +1,32 @@
+"""A design with one size, as a table of medians and ranges over its splits."""
+
+from duckdb import DuckDBPyConnection
+
+from engine.display.tables import table_lines
+from scenarios.spec import Scenario
+from store import queries
+
+HEADINGS = {
+    "sensitivity": "sensitivity",
+    "specificity": "specificity",
+    "false_positive_rate": "false positives",
+    "false_negative_rate": "false negatives",
+    "accuracy": "accuracy",
+    "auc": "AUC",
+}
+
+
+def split_table(db: DuckDBPyConnection, scenario: Scenario, n: int) -> list[str]:
+    """Three measures at a time, to fit 80 columns."""
+    found = {(row.method, row.measure): row for row in queries.split_summary(db, scenario.name, n)}
+    methods = dict.fromkeys(method for method, _ in found)
+
+    def cell(method: str, measure: str) -> str:
+        row = found[method, measure]
+        return "undefined" if row.median is None else f"{row.median:.2f} {row.lowest:.2f}–{row.highest:.2f}"
+
+    lines = [f"Median and range at n = {n:,}, with a cut-off of {scenario.scoring.threshold:g}"]
+    for measures in ([*HEADINGS][:3], [*HEADINGS][3:]):
+        rows = [[method, *(cell(method, measure) for measure in measures)] for method in methods]
+        lines += [*table_lines(["method", *(HEADINGS[measure] for measure in measures)], rows), ""]
+    return lines[:-1] if found else []

@@ -1,0 +1,183 @@
+"""A truth that each seed draws anew: random coefficients on main effects and on randomly chosen interactions."""
+
+from math import comb, exp, sqrt
+from typing import Annotated, Any, Literal, Self
+
+import numpy as np
+from pydantic import Field, model_validator
+
+from scenarios.base import LARGEST_N, Number, Source, Whole
+from scenarios.identity import identity
+from scenarios.sources.covariates import MOST_COVARIATES, Correlation, Covariate
+from scenarios.sources.draws import Draws
+from scenarios.sources.rows import Floats, Population
+from scenarios.sources.simulating import population_of, simulated_model
+from scenarios.sources.truth import Targets
+
+Term = tuple[int, ...]
+Prevalence = Annotated[Number, Field(ge=0.001, le=0.999)]
+TrueAuc = Annotated[Number, Field(ge=0.5, le=0.995)]
+TestRows = Annotated[Whole, Field(ge=100, le=1_000_000)]
+
+POOL_ROWS = 50_000  # of the thesis
+MOST_WITH_EFFECTS = 1_000
+MOST_EFFECTS = 20_000
+LEVELS = ("a", "b", "c", "d")
+LOG_SD = 0.8
+_BEYOND_THE_THESIS = ("noise", "correlation", "skewed", "categorical", "curved", "thresholds", "prevalence", "true_auc")
+
+
+class Simulation(Source):
+    estimand = "drawn"
+
+    kind: Literal["drawn"] = "drawn"
+    effects: Annotated[tuple[Whole, ...], Field(min_length=1)]
+    distinct_coefficients: tuple[Whole, ...]
+    continuous: Whole = 0
+    skewed: Whole = 0
+    curved: Whole = 0
+    thresholds: Whole = 0
+    categorical: Whole = 0
+    noise: Annotated[Whole, Field(le=MOST_COVARIATES)] = 0
+    correlation: Correlation = 0.0
+    outcome_variance: Annotated[Number, Field(ge=0.001, le=0.25)] | None = None
+    true_auc: TrueAuc | None = None
+    prevalence: Prevalence | None = None
+    test_rows: TestRows = 10_000
+    stream: Literal["breakeven", "r"] = "breakeven"
+    outcome_columns: Annotated[Whole, Field(le=100)] = 0
+
+    @model_validator(mode="before")
+    @classmethod
+    def _every_coefficient_distinct_by_default(cls, given: dict[str, Any]) -> dict[str, Any]:
+        return {"distinct_coefficients": given.get("effects"), **given}
+
+    @model_validator(mode="after")
+    def _effects_can_be_drawn(self) -> Self:
+        covariates = self.effects[0]
+        if not 1 <= covariates <= MOST_WITH_EFFECTS:
+            raise ValueError(f"effects must start with the number of covariates, 1 to {MOST_WITH_EFFECTS:,}.")
+        if sum(self.effects) > MOST_EFFECTS or len(self.effects) > 20:
+            raise ValueError(f"effects add up to {sum(self.effects):,}; the limit is {MOST_EFFECTS:,}, up to depth 20.")
+        if len(self.distinct_coefficients) != len(self.effects):
+            raise ValueError("distinct_coefficients needs one number for each number in effects.")
+        for depth, (count, distinct) in enumerate(zip(self.effects, self.distinct_coefficients, strict=True), start=1):
+            if count > (possible := comb(covariates, depth)):
+                raise ValueError(
+                    f"effects asks for {count} {depth}-way interactions, but {covariates} covariates "
+                    f"have only {possible}. Lower it."
+                )
+            if not min(1, count) <= distinct <= count:
+                raise ValueError(
+                    f"distinct_coefficients must be {min(1, count)} to {count} at depth {depth}; found {distinct}."
+                )
+        return self
+
+    @model_validator(mode="after")
+    def _settings_agree(self) -> Self:
+        if self.continuous + self.categorical > self.effects[0]:
+            which = "continuous + categorical" if self.categorical else "continuous"
+            raise ValueError(f"{which} must be at most the {self.effects[0]} covariates.")
+        if max(self.skewed, self.curved + self.thresholds) > self.continuous:
+            raise ValueError(
+                f"skewed, and curved + thresholds, must be at most continuous, which is {self.continuous}."
+            )
+        if self.true_auc and self.outcome_variance:
+            raise ValueError("true_auc and outcome_variance both set the signal's strength. Keep one.")
+        if self.stream == "r" and (extra := [name for name in _BEYOND_THE_THESIS if getattr(self, name)]):
+            raise ValueError(f"the thesis's generator has no {extra[0]}. Remove stream and outcome_columns.")
+        return self
+
+    @property
+    def width(self) -> int:
+        return self.effects[0] + (len(LEVELS) - 2) * self.categorical + self.noise
+
+    @property
+    def continuous_columns(self) -> int:
+        return self.continuous + self.noise
+
+    @property
+    def largest_n(self) -> int:
+        return POOL_ROWS if self.stream == "r" else LARGEST_N
+
+    @property
+    def variance(self) -> float:
+        """The outcome variance, where no true AUC is given. The default is 0.1 for equal classes."""
+        return self.outcome_variance or round(0.4 * (self.prevalence or 0.5) * (1 - (self.prevalence or 0.5)), 12)
+
+    @property
+    def interaction_depth(self) -> int:
+        return max(depth for depth, count in enumerate(self.effects, start=1) if count)
+
+    def facts(self) -> dict[str, Any]:
+        return self.model_dump(include={"effects", "distinct_coefficients", "true_auc", "correlation", "noise"}) | {
+            "covariates": self.effects[0] + self.noise,
+            "continuous": self.continuous_columns,
+            "interaction_depth": self.interaction_depth,
+            "outcome_variance": None if self.true_auc else self.variance,
+        }
+
+
+def draw_effects(data: Simulation, draws: Draws) -> tuple[tuple[Term, ...], Floats]:
+    pairs = zip(data.effects, data.distinct_coefficients, strict=True)
+    coefficients = np.concatenate([np.resize(draws.uniform(distinct), effects) for effects, distinct in pairs])
+    covariates = data.effects[0]
+    terms: list[Term] = [(covariate,) for covariate in range(covariates)]
+    for depth, effects in enumerate(data.effects[1:], start=2):
+        terms += [combination_at(rank, covariates, depth) for rank in draws.sample(effects, comb(covariates, depth))]
+    return tuple(terms), coefficients
+
+
+def combination_at(rank: int, items: int, size: int) -> Term:
+    """The combination that stands at `rank` when all are listed in lexicographic order."""
+    chosen: list[int] = []
+    item = 0
+    while len(chosen) < size:
+        starting_here = comb(items - item - 1, size - len(chosen) - 1)
+        if rank < starting_here:
+            chosen.append(item)
+        else:
+            rank -= starting_here
+        item += 1
+    return tuple(chosen)
+
+
+def population(data: Simulation, seed: int) -> Population:
+    """The truth's stream depends on the seed alone, so the scenarios of a sweep differ only in what is swept."""
+    draws = Draws(np.random.MT19937(identity("truth", seed)))
+    terms, coefficients = draw_effects(data, draws)
+    kinds = [
+        (data.continuous - data.skewed, Covariate()),
+        (data.skewed, Covariate(distribution="lognormal", log_sd=LOG_SD)),
+        (data.categorical, Covariate(distribution="categorical", levels=LEVELS)),
+        (data.effects[0] - data.continuous - data.categorical, Covariate(distribution="sign")),
+    ]
+    entries, factors = {}, list[str]()
+    for count, covariate in kinds:
+        names = [f"x{len(factors) + i + 1}" for i in range(count)]
+        factors += [_standardised(name, covariate, draws) for name in names]
+        if names:
+            entries[f"{names[0]}..{names[-1]}"] = covariate
+    if data.noise:
+        entries[f"noise1..noise{data.noise}"] = Covariate()
+    texts = ["*".join(factors[j] for j in term) for term in terms]
+    for j in range(data.curved + data.thresholds):  # each has variance 1 on a normal covariate
+        texts[j] = f"({factors[j]}^2 - 1) / sqrt(2)" if j < data.curved else f"2 * ({factors[j]} > 0) - 1"
+
+    targets = Targets(None, data.prevalence, data.true_auc, None if data.true_auc else data.variance)
+    model, draw = simulated_model(
+        entries, data.correlation, {}, dict(zip(texts, coefficients, strict=True)), targets, 100_000
+    )
+    return population_of(identity(data.key, seed), model, draw, draw, data.test_rows)
+
+
+def _standardised(name: str, covariate: Covariate, draws: Draws) -> str:
+    """The covariate with mean 0 and variance 1. A categorical one gets random scores for its levels."""
+    if covariate.levels:
+        scores = draws.normal(len(LEVELS))
+        scores = (scores - scores.mean()) / scores.std()
+        return (
+            "(" + "+".join(f"{score:.6f}*({name}=={level})" for score, level in zip(scores, LEVELS, strict=True)) + ")"
+        )
+    mean = exp(LOG_SD**2 / 2)
+    return f"(({name} - {mean}) / {mean * sqrt(exp(LOG_SD**2) - 1)})" if covariate.distribution == "lognormal" else name

@@ -1,0 +1,74 @@
+"""Rows from the user's own function."""
+
+from typing import Any, Literal
+
+import numpy as np
+from pydantic import JsonValue
+
+from scenarios import user_code
+from scenarios.base import Source
+from scenarios.errors import ScenarioError
+from scenarios.identity import identity, stream
+from scenarios.sources.drawn import TestRows
+from scenarios.sources.rows import Floats, Outcomes, Population, Rows, Sample, Truth, with_both_classes
+from scenarios.user_code import UserCode
+
+USUAL_WIDTH = 10  # for guessing times: the function is not called before a run
+
+
+class Generated(Source):
+    estimand = "fixed"
+
+    kind: Literal["generated"] = "generated"
+    generator: UserCode
+    arguments: dict[str, JsonValue] = {}
+    test_rows: TestRows = 10_000
+
+    @property
+    def width(self) -> int:
+        return USUAL_WIDTH
+
+    @property
+    def continuous_columns(self) -> int:
+        return USUAL_WIDTH
+
+    def deciding(self) -> Any:
+        return [self.generator.deciding(), self.arguments, self.test_rows]
+
+
+def population(data: Generated, seed: int) -> Population:
+    key = identity(data.key, seed)
+    x, y, risks, names = _call(data, data.test_rows, stream(key, "test"))
+    test = Rows(x, y)
+
+    def sample(n: int, replication: int) -> Sample:
+        random = stream(key, "sample", n, replication)
+        drawn, outcomes, redraws = with_both_classes(lambda: _call(data, n, random)[:2])
+        if drawn.shape[1] != x.shape[1]:
+            raise ScenarioError(
+                f"{data.generator.reference} gave {x.shape[1]} columns, then {drawn.shape[1]}. Mend it."
+            )
+        if 50 <= n <= len(x) and (drawn == x[:n]).all():
+            raise ScenarioError(f"{data.generator.reference} repeats its rows. Draw them from the `rng` it is given.")
+        return Sample(drawn, outcomes, test, redraws, names)
+
+    return Population(key, sample, None if risks is None else Truth(y, risks))
+
+
+def _call(
+    data: Generated, n: int, random: np.random.Generator
+) -> tuple[Floats, Outcomes, Floats | None, tuple[str, ...]]:
+    function, name = user_code.load(data.generator), data.generator.reference
+    np.random.seed(random.integers(2**32))  # for functions that draw from the global generator
+    try:
+        given_x, *others = function(n, random, **data.arguments)
+        x, y, *risks = (np.array(part, float, order="C") for part in (given_x, *others))
+    except (Exception, SystemExit) as error:  # the user's code may raise anything
+        raise ScenarioError(f"{name}(n, rng) must return numeric X and y, but: {error!r}. Mend it.") from None
+    if x.ndim != 2 or len(x) != n or not x.size or not np.isfinite(x).all():
+        raise ScenarioError(f"{name} must return X as n rows of finite numbers; for n = {n} it has shape {x.shape}.")
+    if y.shape != (n,) or not np.isin(y, (0, 1)).all():
+        raise ScenarioError(f"{name} must return y as n values, each 0 or 1.")
+    if len(risks) > 1 or (risks and (risks[0].shape != (n,) or not ((risks[0] >= 0) & (risks[0] <= 1)).all())):
+        raise ScenarioError(f"{name} may return a third value only as n true risks from 0 to 1.")
+    return x, y == 1, risks[0] if risks else None, tuple(map(str, getattr(given_x, "columns", ())))

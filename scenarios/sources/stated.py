@@ -1,0 +1,181 @@
+"""A truth that the user states: named covariates, and terms whose coefficients are the same for every seed."""
+
+from functools import cached_property
+from math import log
+from typing import Annotated, Any, Literal, Self
+
+import numpy as np
+from pydantic import Field, model_validator
+
+from scenarios import expressions, rules
+from scenarios.base import LARGEST_N, Conditions, Name, Number, Source, Whole
+from scenarios.errors import did_you_mean
+from scenarios.expressions import BINARY, NUMERIC, Kinds
+from scenarios.identity import identity, stream
+from scenarios.sources.covariates import MOST_COVARIATES, Correlation, Covariate, names_in
+from scenarios.sources.drawn import Prevalence, TestRows, TrueAuc
+from scenarios.sources.files import DataFile
+from scenarios.sources.rows import Floats, Ints, Population
+from scenarios.sources.simulating import Draw, Model, kinds_of, population_of, simulated_model
+from scenarios.sources.truth import Columns, Signal, Targets
+from scenarios.tables.encode import learn_encoding
+from scenarios.tables.model import Table
+
+OddsRatio = Annotated[Number, Field(gt=0)]
+MOST_ENTRIES = 1000
+TEST_SHARE = 0.25  # of real covariates' rows
+_models: dict[int, tuple[Model, Draw]] = {}
+
+
+class Stated(Source):
+    estimand = "fixed"
+
+    kind: Literal["stated"] = "stated"
+    covariates: Annotated[dict[Name, Covariate], Field(max_length=MOST_ENTRIES)] = {}
+    covariates_from: DataFile | None = None
+    noise: Annotated[Whole, Field(le=MOST_COVARIATES)] = 0
+    correlation: Correlation = 0.0
+    correlations: dict[str, Correlation] = {}
+    coefficients: dict[str, Number] = {}
+    odds_ratios: dict[str, OddsRatio] = {}
+    rule: str | None = None
+    odds_ratio: OddsRatio | None = None
+    intercept: Number | None = None
+    prevalence: Prevalence | None = None
+    true_auc: TrueAuc | None = None
+    test_rows: TestRows = 10_000
+
+    @model_validator(mode="after")
+    def _covariates_are_clear(self) -> Self:
+        if bool(self.covariates) == bool(self.covariates_from):
+            raise ValueError("give either a [covariates] table or covariates_from.")
+        if self.covariates_from and (self.noise or self.correlation or self.correlations):
+            raise ValueError("real covariates bring their own noise and correlation. Remove those keys.")
+        names: set[str] = set()
+        for entry in self.entries:
+            if twice := names.intersection(names_in(entry)):
+                raise ValueError(f"covariates names {min(twice)} twice. Remove one.")
+            names.update(names_in(entry))
+            if len(names) > MOST_COVARIATES + MOST_ENTRIES:
+                raise ValueError(f"there are over {MOST_COVARIATES:,} covariates. Use fewer.")
+        for pair in self.pairs:
+            unknown = pair - self.entries.keys()
+            if unknown or len(pair) > 2 or (len(pair) == 1 and len(names_in(min(pair))) == 1):
+                hint = did_you_mean(min(unknown), self.entries) if unknown else ""
+                raise ValueError(
+                    f'correlations takes two entries of [covariates], as "a, b"; found {sorted(pair)}.{hint}'
+                )
+        return self
+
+    @model_validator(mode="after")
+    def _terms_can_be_read(self) -> Self:
+        if self.intercept is not None and self.prevalence is not None:
+            raise ValueError("intercept and prevalence both set how common the outcome is. Keep one.")
+        if (self.rule is None) != (self.odds_ratio is None):
+            raise ValueError("rule and odds_ratio go together. For other terms use [odds_ratios].")
+        if twice := self.coefficients.keys() & self.odds_ratios.keys():
+            raise ValueError(f"{min(twice)} has both a coefficient and an odds ratio. Keep one.")
+        kinds = self.kinds
+        for key, texts in (
+            ("coefficients", self.coefficients),
+            ("odds_ratios", self.odds_ratios),
+            ("rule", [self.rule]),
+        ):
+            try:
+                for text in texts:
+                    if text is not None:
+                        (rules.true_terms if key == "rule" else expressions.parse)(text, kinds)
+            except ValueError as error:
+                raise ValueError(f"{key}: {error}") from None
+        return self
+
+    @property
+    def entries(self) -> dict[str, Covariate]:
+        return self.covariates | ({f"noise1..noise{self.noise}": Covariate()} if self.noise else {})
+
+    @property
+    def pairs(self) -> dict[frozenset[str], float]:
+        return {frozenset(map(str.strip, pair.split(","))): value for pair, value in self.correlations.items()}
+
+    @cached_property
+    def kinds(self) -> Kinds:
+        if not self.covariates_from:
+            return kinds_of(self.entries)
+        return {
+            column.name: NUMERIC if column.kind == "numeric" else BINARY if column.kind == "binary" else column.levels
+            for column in self.covariates_from.summary.columns
+        }
+
+    @property
+    def terms(self) -> dict[str, float]:
+        terms = self.coefficients | {text: log(ratio) for text, ratio in self.odds_ratios.items()}
+        if self.rule and self.odds_ratio:
+            terms[self.rule] = terms.get(self.rule, 0) + log(self.odds_ratio)
+        return terms
+
+    @property
+    def true_terms(self) -> list[Conditions]:
+        """Those that raise the risk: under an odds ratio below 1, the terms of the rule's opposite."""
+        if not self.rule or not self.odds_ratio:
+            return []
+        return rules.true_terms(self.rule if self.odds_ratio >= 1 else f"not ({self.rule})", self.kinds)
+
+    @cached_property
+    def width(self) -> int:
+        return sum(1 if isinstance(kind, str) else len(kind) - 1 for kind in self.kinds.values())
+
+    @cached_property
+    def continuous_columns(self) -> int:
+        return sum(kind == NUMERIC for kind in self.kinds.values())
+
+    @property
+    def largest_n(self) -> int:
+        rows = self.covariates_from.summary.rows if self.covariates_from else 0
+        return min(rows - int(TEST_SHARE * rows), LARGEST_N) if rows else LARGEST_N
+
+    def deciding(self) -> Any:
+        """The order of the covariates matters, and so it is kept."""
+        own = self.model_dump(mode="json", exclude_defaults=True, exclude={"covariates_from"})
+        return [own, list(self.kinds.items()), self.covariates_from and self.covariates_from.summary.key]
+
+    def facts(self) -> dict[str, Any]:
+        terms = [[{"covariate": name, "high": high} for name, high in term] for term in self.true_terms]
+        return self.model_dump(include={"true_auc", "correlation", "noise"}) | {
+            "covariates": len(self.kinds),
+            "continuous": self.continuous_columns,
+            "true_terms": terms or None,
+        }
+
+
+def population(data: Stated, seed: int, table: Table | None) -> Population:
+    key = identity(data.key, seed)
+    prevalence = data.prevalence or (0.5 if data.intercept is None else None)
+    targets = Targets(data.intercept, prevalence, data.true_auc)
+    if table:
+        return _on_real_covariates(data, key, table, targets)
+    if data.key not in _models:
+        _models[data.key] = simulated_model(data.entries, data.correlation, data.pairs, data.terms, targets, 1_000_000)
+    model, draw = _models[data.key]
+    return population_of(key, model, draw, draw, data.test_rows)
+
+
+def _on_real_covariates(data: Stated, key: int, table: Table, targets: Targets) -> Population:
+    """Training and test rows come from different rows of the file. Test rows may repeat, with fresh outcomes."""
+    some = np.sort(stream("calibration").permutation(len(table.x))[:200_000])
+    fill = learn_encoding(table.x[some], table.summary.columns).fill
+
+    def columns(rows: Ints) -> Columns:
+        x: Floats = table.x[rows]
+        return dict(zip(data.kinds, np.where(np.isnan(x), fill, x).T, strict=True))
+
+    model = Model.fitted_to(
+        columns(stream("order").permutation(some)), data.kinds, Signal(data.terms, data.kinds), targets
+    )
+    test, pool = np.split(stream(key, "split").permutation(len(table.x)), [max(int(TEST_SHARE * len(table.x)), 1)])
+    return population_of(
+        key,
+        model,
+        lambda n, random: columns(random.choice(pool, n, replace=False)),
+        lambda n, _: columns(np.resize(test, n)),
+        data.test_rows,
+    )

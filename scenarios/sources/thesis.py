@@ -1,0 +1,98 @@
+"""The populations of Verlare (2024), drawn from R's generator in the thesis's order. Every number depends on it."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from scenarios.errors import ScenarioError
+from scenarios.identity import identity, stream
+from scenarios.sources.drawn import POOL_ROWS, Simulation, Term, draw_effects
+from scenarios.sources.draws import Draws, seeded_as_r
+from scenarios.sources.rows import Floats, Ints, Outcomes, Population, Rows, Sample, Truth, risks_of, with_both_classes
+from scenarios.sources.truth import HIGHEST_ORDER
+
+VARIANCE_TOLERANCE = 0.001
+LARGEST_SCALE = 1000.0
+
+
+@dataclass(frozen=True)
+class Pool:
+    key: int
+    terms: tuple[Term, ...]
+    coefficients: Floats
+    scale: float
+    test_scale: float
+    columns: Floats  # covariates × rows
+    risks: Floats
+    outcome_columns: tuple[Outcomes, ...]
+    test: Rows
+    test_risks: Floats
+
+    def outcomes(self, replication: int) -> Outcomes:
+        if replication <= len(self.outcome_columns):
+            return self.outcome_columns[replication - 1]
+        return stream(self.key, "outcomes", replication).random(POOL_ROWS) < self.risks
+
+    def sample(self, n: int, replication: int) -> Sample:
+        outcomes, random = self.outcomes(replication), stream(self.key, "sample", n, replication)
+
+        def draw() -> tuple[Ints, Outcomes]:
+            rows = random.choice(POOL_ROWS, n, replace=False)
+            return rows, outcomes[rows]
+
+        rows, y, redraws = with_both_classes(draw)
+        return Sample(np.ascontiguousarray(self.columns[:, rows].T), y, self.test, redraws, centred=True)
+
+    def population(self) -> Population:
+        # The terms are orthonormal, so each one's share of the variance is its squared coefficient.
+        shares, depths = self.coefficients**2 / (self.coefficients**2).sum(), np.array(list(map(len, self.terms)))
+        unexpressed = [float(shares[depths > order].sum()) for order in range(1, HIGHEST_ORDER + 1)]
+        return Population(self.key, self.sample, Truth(self.test.y, self.test_risks, unexpressed))
+
+
+def draw_pool(data: Simulation, seed: int) -> Pool:
+    draws = Draws(seeded_as_r(seed))
+    terms, coefficients = draw_effects(data, draws)
+
+    def part(rows: int) -> tuple[Floats, float, Floats]:
+        columns = _draw_covariates(data, rows, draws)
+        signal = _signal(columns, terms, coefficients)
+        scale = _scale(signal, data.variance, seed)
+        return columns, scale, risks_of(scale * signal)
+
+    columns, scale, risks = part(POOL_ROWS)
+    outcome_columns = tuple(draws.bernoulli(risks) for _ in range(data.outcome_columns))
+    test_columns, test_scale, test_risks = part(data.test_rows)
+    test = Rows(np.ascontiguousarray(test_columns.T), draws.bernoulli(test_risks))
+    key = identity(data.key, seed)
+    return Pool(key, terms, coefficients, scale, test_scale, columns, risks, outcome_columns, test, test_risks)
+
+
+def _draw_covariates(data: Simulation, rows: int, draws: Draws) -> Floats:
+    columns = np.empty((data.effects[0], rows))
+    for covariate, column in enumerate(columns):
+        column[:] = draws.normal(rows) if covariate < data.continuous else 2 * (draws.uniform(rows) >= 0.5) - 1
+    return columns
+
+
+def _signal(columns: Floats, terms: tuple[Term, ...], coefficients: Floats) -> Floats:
+    signal = np.zeros(columns.shape[1])
+    for term, coefficient in zip(terms, coefficients, strict=True):
+        signal += coefficient * columns[list(term)].prod(axis=0)
+    return signal
+
+
+def _scale(signal: Floats, outcome_variance: float, seed: int) -> float:
+    """The first midpoint of a bisection at which the mean of p(1 − p) is near enough."""
+    low, high = 0.0, LARGEST_SCALE
+    for _ in range(60):
+        scale = (low + high) / 2
+        risks = risks_of(scale * signal)
+        variance = float(np.mean(risks * (1 - risks)))
+        if abs(variance - outcome_variance) <= VARIANCE_TOLERANCE:
+            return scale
+        low, high = (scale, high) if variance > outcome_variance else (low, scale)
+    raise ScenarioError(
+        f"outcome_variance = {outcome_variance} is out of reach for seed {seed}: effects cancel on so many "
+        f"rows that it cannot go below {variance:.3f}. Raise it, or use more distinct_coefficients."
+    )
