@@ -23,7 +23,6 @@ from threadpoolctl import threadpool_limits
 from benchmarks.peers import IN_PYTHON, IN_R
 from engine.arms import Arm, arms_of
 from engine.fitting import load_kernels
-from engine.kernels import cache
 from engine.methods.contract import Outcomes, Problem
 from engine.methods.tuning import assign_folds
 from engine.provenance import processor
@@ -92,7 +91,6 @@ def main() -> None:
     if not shutil.which("Rscript"):
         sys.exit("The peers need R. docs/performance.md lists the packages.")
     warnings.simplefilter("ignore")
-    cache.create()
 
     print(f"{processor()}, one thread\n")
     print("| Method | Scenario | n | Ours, s (accuracy) | Peers, s (accuracy) | Ratio |\n|---|---|--:|--:|---|--:|")

@@ -9,15 +9,15 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from engine.display.words import counted
+from engine.machine import default_workers, usable_cpus
 from engine.plan import Plan, make_plan
-from engine.pool import usable_cpus
 from engine.request import encode, studies_of
 from engine.run import expected_seconds, needs_compiling
 from scenarios.datasets import is_available, load_dataset
 from scenarios.errors import ScenarioError
 from scenarios.sources.real import RealData
 from scenarios.spec import Scenario
-from store import publisher, queue, reading, spool
+from store import queue, reading, spool
 from store.layout import Store
 from store.queue import ACTIVE, ENDED, Heartbeat, Job, State
 
@@ -49,28 +49,44 @@ def estimate(
 
 
 def estimate_of(plan: Plan, workers: int | None) -> Estimate:
-    workers = workers or usable_cpus()
-    seconds = expected_seconds(plan, workers)
+    workers = workers or default_workers()
+    seconds = expected_seconds(plan, min(workers, usable_cpus()))
     return Estimate(plan.asked, plan.missing, plan.shared, seconds, workers, needs_compiling(plan))
 
 
 def submit(
-    store: Store, scenarios: Sequence[Scenario], choices: dict[str, Any], command: str, workers: int | None = None
+    store: Store,
+    scenarios: Sequence[Scenario],
+    choices: dict[str, Any],
+    command: str,
+    workers: int | None = None,
+    *,
+    memory: float | None = None,
+    scheduler: str | None = None,
 ) -> Job:
     """Add a run to the queue. Nothing is written if the request or the store is refused."""
     studies_of(scenarios, choices)
     for name in {each.data.dataset for each in scenarios if isinstance(each.data, RealData) and each.data.dataset}:
         if not is_available(name):
             load_dataset(name)  # its error says where the files were looked for, and how to get them
-    store.check_writable()
-    if store.exists():
-        reading.check_is_ours(store)
-    else:
-        publisher.publish(store)
+    if scheduler:
+        from engine.executors.cluster import connect
+
+        connect(scheduler).close()
+    reading.make_ready(store)
     names = [scenario.name for scenario in scenarios]
     catalogs = ", ".join(dict.fromkeys(scenario.catalog for scenario in scenarios))
     title = ", ".join(names) if len(names) <= 3 else f"{catalogs} ({counted(len(names), 'scenario')})"
-    return queue.add(store, encode(scenarios, choices), title=title, scenarios=names, command=command, workers=workers)
+    return queue.add(
+        store,
+        encode(scenarios, choices),
+        title=title,
+        scenarios=names,
+        command=command,
+        workers=workers,
+        memory=memory,
+        scheduler=scheduler,
+    )
 
 
 def start_engine(store: Store) -> None:

@@ -29,6 +29,7 @@ class Written(Protocol):
     params: dict[str, JsonValue] = {}
     search: dict[str, Any] = {}
     time_limit: Annotated[Positive, Field(le=10**7)] | None = None
+    memory_limit: Annotated[Positive, Field(ge=0.3)] | None = None
 
 
 @dataclass(frozen=True)
@@ -40,7 +41,8 @@ class Arm:
     formula_order: int
     scoring: Scoring
     key: int
-    time_limit: float | None
+    time_limit: float | None  # seconds
+    memory_limit: float | None  # GB
 
     @property
     def method(self) -> Method:
@@ -91,7 +93,9 @@ def _arm(scenario: Scenario, name: str, written: Written) -> Arm:
     deciding = settings.model_dump(include=None if is_tuned else {"tie_positive", "scored_on"})
     deciding["estimator"] = settings.estimator and settings.estimator.deciding()
     key = identity(method.name, method.revision, deciding, order, SCORING_REVISION, scenario.scoring.key)
-    return Arm(name, method.name, family, settings, order, scenario.scoring, key, written.time_limit)
+    return Arm(
+        name, method.name, family, settings, order, scenario.scoring, key, written.time_limit, written.memory_limit
+    )
 
 
 def _settings(method: Method, written: Written, folder: str) -> Settings:

@@ -57,6 +57,11 @@ def run(
     replications: Annotated[str | None, Option(metavar="N", help="Replications per seed.")] = None,
     threshold: Annotated[float | None, Option(metavar="RISK", help="The cut-off for a positive label.")] = None,
     workers: Annotated[int | None, Option(min=1, max=1024, metavar="N", help="Default: one per usable CPU.")] = None,
+    memory: Annotated[
+        float | None, Option(min=0.3, metavar="GB", help="For all workers. Default: 75% of the limit.")
+    ] = None,
+    scheduler: Annotated[str | None, Option(metavar="ADDRESS", help="Run on this Dask cluster.")] = None,
+    retry_failed: Annotated[bool, Option("--retry-failed", help="Make failed fits again.")] = False,
     dry_run: Annotated[bool, Option("--dry-run", help="Only say what is missing and how long it takes.")] = False,
     detach: Annotated[bool, Option("--detach", help="Queue the run and return; it outlives the terminal.")] = False,
     store: StorePath = DEFAULT_STORE,
@@ -68,8 +73,20 @@ def run(
     from scenarios.catalog import resolve
 
     choices = parse_choices(methods, sizes, seeds, replications)
+    choices |= {"retry_failed": True} if retry_failed else {}
     scenarios = with_threshold(resolve(targets, data_keys(flags)), threshold)
-    raise typer.Exit(run(Store.at(store), scenarios, choices, workers, dry_run=dry_run, detach=detach))
+    raise typer.Exit(
+        run(
+            Store.at(store),
+            scenarios,
+            choices,
+            workers,
+            memory=memory,
+            scheduler=scheduler,
+            dry_run=dry_run,
+            detach=detach,
+        )
+    )
 
 
 @app.command("list")
@@ -206,6 +223,29 @@ def move(
     status(Store.at(store), as_json=False)
 
 
+@app.command()
+def delete(
+    targets: Annotated[list[str], Argument(metavar="TARGET...", help="Scenarios or catalogs.")],
+    yes: Annotated[bool, Option("--yes", help="Do not ask first.")] = False,
+    store: StorePath = DEFAULT_STORE,
+) -> None:
+    """Delete scenarios' results from the store, after asking."""
+    from engine.commands.upkeep import delete
+
+    raise typer.Exit(delete(Store.at(store), targets, confirmed=yes))
+
+
+@app.command()
+def merge(
+    other: Annotated[Path, Argument(metavar="OTHER", help="The store to copy from. It is not changed.")],
+    store: StorePath = DEFAULT_STORE,
+) -> None:
+    """Add another store's results to this one, without duplicates."""
+    from engine.commands.upkeep import merge
+
+    merge(Store.at(store), Store.at(other))
+
+
 @app.command(hidden=True)
 def serve(store: StorePath = DEFAULT_STORE) -> None:
     """Serve the queue until it is empty. This is the detached engine."""
@@ -218,6 +258,6 @@ def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # idle threads would spin as numpy loads
     try:
         app(prog_name="engine")
-    except (*BAD_INPUT, RunFailed) as error:
+    except (*BAD_INPUT, RunFailed, OSError) as error:
         print(f"engine: {' '.join(str(error).splitlines())}", file=sys.stderr)
-        sys.exit(Exit.FAILED if isinstance(error, RunFailed) else Exit.BAD_INPUT)
+        sys.exit(Exit.BAD_INPUT if isinstance(error, BAD_INPUT) else Exit.FAILED)

@@ -18,6 +18,7 @@ from engine.methods import estimator, null
 from engine.methods.contract import CannotFit, Outcomes, Prediction, Problem
 from engine.methods.tuning import label
 from engine.tasks import Failure, Order, Rows, Task
+from scenarios import user_code
 from scenarios.identity import identity, stream
 from scenarios.population import generate
 from scenarios.sources import rows as source
@@ -52,12 +53,15 @@ def load_kernels(learner: str) -> None:
     if marker.exists():
         try_out()
         return
+    kernel_cache.create()
     with FileLock(marker.with_suffix(".lock")):  # the other workers wait, then load what this one compiled
         try_out()
         marker.touch()
 
 
 def prepare(task: Task, table: Table | None = None) -> Population:
+    for bundle in task.code:
+        user_code.receive(bundle)
     for arm in {order.arm.key: order.arm for order in task.orders if not order.failure}.values():
         load_kernels(arm.learner)
         if arm.settings.estimator:
@@ -108,7 +112,7 @@ def attempt(order: Order, problem: Problem) -> Attempt:
             prediction = prediction if failure else _predict(arm, problem)
         except (Exception, SystemExit) as raised:  # whatever a method raises fails that fit alone
             cause = str(raised) if isinstance(raised, CannotFit) else f"{type(raised).__name__}: {raised}"
-            failure, error = Failure("error", _storable(cause)), raised
+            failure, error = Failure("memory" if isinstance(raised, MemoryError) else "error", _storable(cause)), raised
     return Attempt(prediction, failure, time.process_time() - started, warned or [], error)
 
 

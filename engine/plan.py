@@ -1,7 +1,7 @@
 """Planning: which fits are missing, in what order to make them, and about how long they will take."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -24,7 +24,7 @@ class Gap(NamedTuple):
     arm: Arm
     guess: float  # seconds for each
     wanted: range
-    stored: frozenset[int]
+    stored: Collection[int]
 
 
 @dataclass(frozen=True)
@@ -74,7 +74,8 @@ def make_plan(store: Store, studies: Sequence[Study], *, drain: bool = True) -> 
     known: Mapping[str, queries.Definition] = {}
     if reading.has_results(store):
         with reading.connect(store, drain=drain) as db:
-            stored = queries.stored_fits(db, {study.scenario.data.key for study in studies})
+            data_keys = {study.scenario.data.key for study in studies}
+            stored = queries.stored_fits(db, data_keys, with_failed=not any(study.retry_failed for study in studies))
             known = queries.definitions(db)
 
     forecast, counts = Forecast(), Counter[str]()
@@ -93,6 +94,14 @@ def make_plan(store: Store, studies: Sequence[Study], *, drain: bool = True) -> 
     return Plan(studies, gaps, definitions, changed, asked, counts["missing"], counts["shared"], forecast)
 
 
+def _absent(wanted: range, have: Collection[int]) -> int:
+    return (
+        len(wanted[max(len(have) + 1 - wanted.start, 0) :])
+        if isinstance(have, range)
+        else len(wanted) - sum(map(wanted.__contains__, have))
+    )
+
+
 def _gaps(
     study: Study,
     stored: Mapping[tuple[int, ...], Stored],
@@ -108,17 +117,17 @@ def _gaps(
             guess = arm.guess_seconds(study.scenario, n)
             for seed, gaps in by_seed.items():
                 key = (data_key, arm.key, seed, n)
-                have, seconds = stored.get(key, ((), 0.0))
+                have, seconds = stored.get(key, (range(0), 0.0))
                 first = min(claimed.get(key, 0), design.replications) + 1
                 claimed[key] = max(claimed.get(key, 0), design.replications)
                 wanted = range(first, design.replications + 1)
-                missing = len(wanted) - sum(map(wanted.__contains__, have))
+                missing = _absent(wanted, have)
                 if first > 1:
-                    counts["shared"] += first - 1 - sum(map(first.__gt__, have))
+                    counts["shared"] += _absent(range(1, first), have)
                 if have:
                     forecast.learn(arm.learner, guess * len(have), seconds)
                 if missing:
                     counts["missing"] += missing
                     forecast.expect(arm.learner, guess * missing)
-                    gaps.append(Gap(n, arm, guess, wanted, frozenset(have)))
+                    gaps.append(Gap(n, arm, guess, wanted, have))
     return by_seed

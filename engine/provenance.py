@@ -10,10 +10,10 @@ from importlib.metadata import PackageNotFoundError, requires, version
 from pathlib import Path
 from typing import Any
 
-from engine.pool import usable_cpus
+from engine.machine import usable_cpus
 
 
-def describe_run(command: str, workers: int) -> dict[str, Any]:
+def describe_run(command: str, workers: int, scheduler: str | None = None) -> dict[str, Any]:
     """A row of the table `runs`."""
     now = datetime.now(UTC).replace(tzinfo=None)
     machine = {
@@ -23,12 +23,12 @@ def describe_run(command: str, workers: int) -> dict[str, Any]:
         "cpus": usable_cpus(),
     }
     return {
-        "run": f"{now:%Y%m%d-%H%M%S}-{uuid.uuid4().hex[:6]}",
+        "run": f"{now:%Y%m%d-%H%M%S.%f}-{uuid.uuid4().hex[:4]}",
         "started_at": now.isoformat(),
         "command": command.encode(errors="replace").decode(),
         "workers": workers,
         "versions": json.dumps(versions()),
-        "machine": json.dumps(machine),
+        "machine": json.dumps(machine | ({"scheduler": scheduler} if scheduler else {})),
     }
 
 

@@ -17,6 +17,7 @@ MOST_FITS = 100_000_000
 MOST_POINTS = 2_000_000  # of method × size × seed
 MOST_FORMULA_COLUMNS = 100_000
 MOST_FORMULA_VALUES = 200_000_000  # rows × columns, 1.6 GB
+MOST_SEEDS = 200  # that --precision goes up to, by default
 LONGEST_RANGE = 100_000
 
 _RULES = {
@@ -32,6 +33,9 @@ class Study:
     scenario: Scenario
     arms: dict[str, Arm]
     design: Design  # the scenario's own, with the user's choices laid over it
+    retry_failed: bool = False
+    precision: float | None = None  # add seeds until the differences' intervals are no wider than ± this
+    most_seeds: int = MOST_SEEDS
 
 
 def parse_choices(
@@ -112,7 +116,8 @@ def _study(scenario: Scenario, choices: dict[str, Any]) -> Study:
         if name not in arms and ("methods" not in choices or _plain(name) not in spelt):
             raise unknown_method(name, list(arms))
         methods.append(spelt.get(name) or spelt[_plain(name)])
-    design = Design.model_validate(scenario.design.model_dump() | choices | {"methods": methods})
+    chosen = {key: value for key, value in choices.items() if key in Design.model_fields}
+    design = Design.model_validate(scenario.design.model_dump() | chosen | {"methods": methods})
     check_measure(scenario.headline)
     data, n = scenario.data, max(design.sizes)
     if n > data.largest_n:
@@ -131,7 +136,7 @@ def _study(scenario: Scenario, choices: dict[str, Any]) -> Study:
             )
     if any(arms[name].formula_order > 1 for name in design.methods):
         _check_formula_size(scenario, max(design.sizes))
-    return Study(scenario, arms, design)
+    return Study(scenario, arms, design, **{key: choices[key] for key in choices.keys() - chosen.keys()})
 
 
 def check_measure(measure: str) -> str:

@@ -3,17 +3,18 @@
 import time
 from collections import defaultdict
 from collections.abc import Callable
-from contextlib import closing
 from dataclasses import dataclass
 from typing import Any
 
 from engine.errors import RunFailed
+from engine.executors import Executor
+from engine.executors.local import LocalPool
 from engine.kernels import cache as kernel_cache
+from engine.machine import GB, default_workers
 from engine.plan import Plan
-from engine.pool import LocalPool, usable_cpus
-from engine.provenance import describe_run
 from engine.tasks import Rows
 from store import spool
+from store.errors import StoreHeld
 from store.layout import Store
 from store.publisher import Publisher
 
@@ -29,11 +30,11 @@ class Progress:
     failed: int = 0
     elapsed: float = 0.0
     seconds_left: float = 0.0
-    waiting: str | None = None  # why finished fits are not in the store's file yet
+    waiting: str | None = None  # what holds up the run, or the publishing of its fits
 
 
 def expected_seconds(plan: Plan, workers: int) -> float:
-    return START_UP + plan.forecast.cpu_seconds() * OVERHEAD / min(workers, usable_cpus(), max(plan.missing, 1))
+    return START_UP + plan.forecast.cpu_seconds() * OVERHEAD / max(min(workers, plan.missing), 1)
 
 
 def needs_compiling(plan: Plan) -> bool:
@@ -41,41 +42,54 @@ def needs_compiling(plan: Plan) -> bool:
     return not all(kernel_cache.compiled_marker(learner).exists() for learner in learners)
 
 
-def execute(store: Store, plan: Plan, workers: int, command: str, report: Callable[[Progress], bool]) -> Progress:
-    """Make the plan's fits until all are done or `report` answers False. The caller holds the engine lock."""
-    kernel_cache.create()
-    run = describe_run(command, workers)
-    meter = _Meter(plan, workers)
+def open_executor(workers: int | None, memory: float | None, scheduler: str | None) -> Executor:
+    """`memory` is in GB."""
+    if scheduler:
+        from engine.executors.cluster import Cluster
+
+        return Cluster(scheduler)
+    return LocalPool(workers or default_workers(memory and memory * GB), memory and memory * GB)
+
+
+def execute(
+    store: Store, plan: Plan, executor: Executor, run: dict[str, Any], report: Callable[[Progress], bool]
+) -> Progress:
+    """Make the plan's fits until all are done or `report` answers False. The caller holds the engine's seat."""
+    meter = _Meter(plan, executor)
     unsaved: Rows = defaultdict(list)
     saved_at = reported_at = time.monotonic()
     with Publisher(store) as publisher:
-        _save(store, runs=[run], definitions=[row | {"run": run["run"]} for row in plan.definitions])
+        _save(store, run, definitions=[row | {"run": run["run"]} for row in plan.definitions])
         try:
-            with closing(LocalPool(workers).run(plan.tasks())) as results:
-                for finished in results:
-                    for order, rows in finished:
-                        [fit] = rows["fits"]
-                        fit["run"] = run["run"]
-                        meter.count(order.arm.learner, order.guess, fit)
-                        for table, more in rows.items():
-                            unsaved[table] += more
-                    now = time.monotonic()
-                    if unsaved and now - saved_at >= SPOOL_EVERY:
-                        _save(store, **unsaved)
-                        unsaved, saved_at = defaultdict(list), now
-                    if now - reported_at >= REPORT_EVERY:
-                        reported_at = now
-                        if not report(meter.read(publisher.problem)):
-                            break
+            for finished in executor.run(plan.tasks()):
+                for order, rows in finished:
+                    [fit] = rows["fits"]
+                    fit["run"] = run["run"]
+                    meter.count(order.arm.learner, order.guess, fit)
+                    for table, more in rows.items():
+                        unsaved[table] += more
+                now = time.monotonic()
+                if unsaved and now - saved_at >= SPOOL_EVERY:
+                    _save(store, run, **unsaved)
+                    unsaved, saved_at = defaultdict(list), now
+                if now - reported_at >= REPORT_EVERY:
+                    reported_at = now
+                    if publisher.is_lost or not report(meter.read(publisher)):
+                        publisher.hurry()
+                        break
         finally:
+            executor.close()
             if unsaved:
-                _save(store, **unsaved)
-    return meter.read(publisher.problem)
+                _save(store, run, **unsaved)
+    if publisher.problem and not isinstance(publisher.problem, StoreHeld):
+        raise RunFailed(str(publisher.problem))
+    return meter.read(publisher)
 
 
-def _save(store: Store, **tables: list[dict[str, Any]]) -> None:
+def _save(store: Store, run: dict[str, Any], **tables: list[dict[str, Any]]) -> None:
+    """Every batch names its run, so that it stands alone if others are lost."""
     try:
-        spool.append(store, **tables)
+        spool.append(store, runs=[run], **tables)
     except OSError as error:
         raise RunFailed(
             f"Cannot write to {store.spool}: {error.strerror}. Earlier fits are kept; mend that and run again."
@@ -83,8 +97,8 @@ def _save(store: Store, **tables: list[dict[str, Any]]) -> None:
 
 
 class _Meter:
-    def __init__(self, plan: Plan, workers: int) -> None:
-        self._plan, self._parallel = plan, min(workers, usable_cpus())
+    def __init__(self, plan: Plan, executor: Executor) -> None:
+        self._plan, self._executor = plan, executor
         self._started = time.monotonic()
         self._first_fit_at: float | None = None
         self._done = self._failed = 0
@@ -97,10 +111,13 @@ class _Meter:
         self._failed += row["status"] != "ok"
         self._cpu_seconds += row["seconds"]
 
-    def read(self, waiting: str | None) -> Progress:
+    def read(self, publisher: Publisher) -> Progress:
         now = time.monotonic()
         # Clock time per CPU second of fitting, starting from a prior worth ten seconds.
         clock = now - (self._first_fit_at or now)
-        pace = (clock + 10 * OVERHEAD) / (self._cpu_seconds + 10 * self._parallel)
+        pace = (clock + 10 * OVERHEAD) / (self._cpu_seconds + 10 * max(self._executor.size, 1))
         left = self._plan.forecast.cpu_seconds() * pace
+        waiting = str(publisher.problem) if publisher.problem else None
+        if not self._executor.size and self._done < self._plan.missing:
+            waiting = "The cluster has no workers yet."
         return Progress(self._done, self._failed, now - self._started, left, waiting)

@@ -2,16 +2,17 @@
 
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
 
 from filelock import Timeout
 
 from engine.errors import BAD_INPUT, RunFailed
-from engine.plan import make_plan
-from engine.pool import usable_cpus
+from engine.plan import Plan
+from engine.provenance import describe_run
 from engine.request import decode
-from engine.run import Progress, execute, expected_seconds, needs_compiling
+from engine.rounds import rounds
+from engine.run import Progress, execute, expected_seconds, needs_compiling, open_executor
 from store import publisher, queue, spool
 from store.errors import StoreError
 from store.layout import Store
@@ -26,35 +27,34 @@ class Seat:
 
     def __init__(self, store: Store) -> None:
         self.job: Job | None = None
+        self.is_lost = False
         self._store = store
         self._left = threading.Event()
 
     @contextmanager
     def taken(self) -> Iterator[bool]:
-        lock = self._store.lock("engine")
-        with suppress(Timeout):
-            if not queue.engine_elsewhere(self._store):
-                lock.acquire(timeout=0)
-        if not lock.is_locked:
-            yield False
-            return
-        beating = threading.Thread(target=self._beat, name="heartbeat", daemon=True)
-        try:
-            for job in queue.jobs(self._store):
-                if job.state == "running":
-                    queue.change(self._store, job.id, ("running",), state="interrupted", message="The engine died.")
-            queue.beat(self._store, None)
-            beating.start()
-            yield True
-        finally:
-            self._left.set()
-            if beating.is_alive():
-                beating.join()
-            queue.fall_silent(self._store)
-            lock.release()
+        with ExitStack() as stack:
+            try:
+                stack.enter_context(self._store.lock("engine", timeout=0))
+                is_mine = queue.claim(self._store)
+            except Timeout:
+                is_mine = False
+            if is_mine:
+                stack.callback(queue.fall_silent, self._store)
+                beating = threading.Thread(target=self._beat, name="heartbeat", daemon=True)
+                beating.start()
+                stack.callback(beating.join)
+                stack.callback(self._left.set)
+                for job in queue.jobs(self._store):
+                    if job.state == "running":
+                        queue.change(self._store, job.id, ("running",), state="interrupted", message="The engine died.")
+            yield is_mine
 
     def _beat(self) -> None:
         while not self._left.wait(BEAT_EVERY):
+            if queue.engine_elsewhere(self._store):  # this one was stalled for so long that it counted as dead
+                self.is_lost = True
+                return
             with suppress(OSError):  # the run meets the same trouble, and reports it
                 queue.beat(self._store, self.job)
 
@@ -80,9 +80,9 @@ def serve(
         with seat.taken() as seated:
             if not seated:
                 return
-            while wanted() and (job := next_job(store)):
+            while wanted() and not seat.is_lost and (job := next_job(store)):
                 _serve_job(store, seat, job, stop, own, watch)
-            if spool.waiting(store):
+            if spool.waiting(store) and not stop.is_set():
                 with suppress(StoreError):
                     publisher.publish(store)
         if not wanted():  # else a job came in while this engine still seemed to be serving
@@ -96,9 +96,15 @@ def _serve_job(
         return
     latest = seat.job = replace(job, state="running", message=None)
     ending: State = "failed"
-    try:
-        plan, workers = make_plan(store, decode(queue.request_of(store, job))), job.workers or usable_cpus()
-        total, compiling = max(job.total, plan.missing), needs_compiling(plan)
+
+    def goes_on() -> bool:
+        first = next_job(store)
+        is_first = first is not None and (first.id, first.state) == (job.id, "running")
+        return is_first and not stop.is_set() and not seat.is_lost
+
+    def carry_out(plan: Plan, before: Job) -> Progress:
+        executor, compiling = open_executor(job.workers, job.memory, job.scheduler), needs_compiling(plan)
+        total = max(before.total, before.done + plan.missing) if before is not resumed else max(job.total, plan.missing)
 
         def report(progress: Progress) -> bool:
             nonlocal latest
@@ -106,22 +112,32 @@ def _serve_job(
                 latest,
                 total=total,
                 done=total - plan.missing + progress.done,
-                failed=job.failed + progress.failed,
-                elapsed=job.elapsed + progress.elapsed,
+                failed=before.failed + progress.failed,
+                elapsed=before.elapsed + progress.elapsed,
                 seconds_left=progress.seconds_left,
-                message=progress.waiting or (COMPILING if compiling and not progress.done else None),
+                message=progress.waiting
+                or (COMPILING if compiling and not progress.done and not job.scheduler else None),
             )
             watch(latest)
-            first = next_job(store)
-            return not stop.is_set() and first is not None and (first.id, first.state) == (job.id, "running")
+            return goes_on()
 
-        report(Progress(seconds_left=expected_seconds(plan, workers)))
-        report(ended := execute(store, plan, workers, job.command, report))
-        latest = replace(latest, message=ended.waiting)
-        is_stopped = stop.is_set() and own in (None, job.id)
-        ending = "done" if latest.done == total else "interrupted" if is_stopped else "queued"
+        report(Progress(seconds_left=expected_seconds(plan, executor.size)))
+        run = describe_run(job.command, job.workers or executor.size, job.scheduler)
+        report(ended := execute(store, plan, executor, run, report))
+        return ended
+
+    resumed = latest
+    try:
+        for plan in rounds(store, decode(queue.request_of(store, job))):
+            ended = carry_out(plan, latest)
+            latest = replace(latest, message=ended.waiting)
+            if ended.done < plan.missing:
+                ending = "interrupted" if stop.is_set() and own in (None, job.id) else "queued"
+                break
+        else:
+            ending = "done"
     except Exception as error:
-        is_explained = isinstance(error, (*BAD_INPUT, RunFailed))
+        is_explained = isinstance(error, (*BAD_INPUT, RunFailed, OSError))
         latest = replace(latest, message=str(error) if is_explained else f"The engine failed: {error!r}")
         if job.id == own or not is_explained:
             raise

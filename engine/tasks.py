@@ -4,6 +4,7 @@ from typing import Any, NamedTuple
 
 from engine.arms import Arm
 from scenarios.spec import Data
+from scenarios.user_code import Bundle
 
 Rows = dict[str, list[dict[str, Any]]]  # by table
 
@@ -29,6 +30,7 @@ class Task(NamedTuple):
     data: Data
     seed: int
     orders: tuple[Order, ...]
+    code: tuple[Bundle, ...] = ()  # for a worker that cannot see the user's files
 
 
 class Finished(NamedTuple):

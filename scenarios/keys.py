@@ -28,7 +28,8 @@ _KINDS: dict[str, type[Spec]] = {  # the keys that tell the kind of data
     "file": RealData,
     "dataset": RealData,
 }
-_DATA_KEYS = {key for kind in (*_KINDS.values(), TableOptions) for key in kind.model_fields} - {"kind", "stand_in"}
+_DATA_KEYS = {key for kind in _KINDS.values() for key in kind.model_fields} - {"kind", "stand_in"}
+_DATA_KEYS |= TableOptions.model_fields.keys()
 KEYS = sorted({*_OWN, *Design.model_fields, *Scoring.model_fields, *_DATA_KEYS, "protocol", "sweep"})
 
 

@@ -10,8 +10,9 @@ from functools import cache
 from importlib.machinery import PathFinder
 from importlib.metadata import packages_distributions, version
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from types import ModuleType
-from typing import Any
+from typing import Any, NamedTuple
 
 from scenarios.base import Spec
 from scenarios.errors import ScenarioError
@@ -26,6 +27,14 @@ class UserCode(Spec):
         """Moving or renaming a user's file changes no result."""
         module, name = _split(self.reference)
         return ["" if module.endswith(".py") else module, name, self.digest]
+
+
+class Bundle(NamedTuple):
+    digest: str
+    files: dict[str, bytes]  # by path from the first one's folder
+
+
+_received: dict[str, tuple[TemporaryDirectory[str], Path]] = {}
 
 
 def find(reference: str, folder: str) -> UserCode:
@@ -43,13 +52,39 @@ def from_anywhere(reference: str, folder: str) -> str:
 def load(code: UserCode) -> Any:
     """Import it. This runs the user's code."""
     module, name = _split(code.reference)
-    if _digest(code.reference, Path(code.folder)) != code.digest:
-        raise ScenarioError(f"{code.reference} was edited after the run was planned. Start the run again.")
+    sent = _received.get(code.digest)
+    if not sent:
+        _check_unchanged(code)
     try:
-        file = _beside(module, Path(code.folder))
+        file = sent[1] if sent else _beside(module, Path(code.folder))
         return getattr(_run(file, code.digest) if file else importlib.import_module(module), name)
     except (Exception, SystemExit) as error:  # the user's code may raise anything
         raise ScenarioError(f"{code.reference} cannot be imported: {error!r}. Mend it and run again.") from None
+
+
+@cache
+def bundle(code: UserCode) -> Bundle | None:
+    """The files, for a machine that does not have them. None for an installed package."""
+    file = _beside(_split(code.reference)[0], Path(code.folder))
+    if file is None:
+        return None
+    _check_unchanged(code)
+    files = [each for each in _with_imports(file, file.parent, set()) if each.is_relative_to(file.parent)]
+    return Bundle(code.digest, {str(each.relative_to(file.parent)): each.read_bytes() for each in files})
+
+
+def receive(sent: Bundle) -> None:
+    if sent.digest not in _received:
+        folder = TemporaryDirectory(prefix="breakeven-")
+        for name, source in sent.files.items():
+            (file := Path(folder.name) / name).parent.mkdir(parents=True, exist_ok=True)
+            file.write_bytes(source)
+        _received[sent.digest] = folder, Path(folder.name) / next(iter(sent.files))
+
+
+def _check_unchanged(code: UserCode) -> None:
+    if _digest(code.reference, Path(code.folder)) != code.digest:
+        raise ScenarioError(f"{code.reference} was edited after the run was planned. Start the run again.")
 
 
 def _split(reference: str) -> tuple[str, str]:

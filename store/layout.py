@@ -1,7 +1,11 @@
 """A store's files: the DuckDB file, and beside it a folder for everything that must not wait for DuckDB."""
 
 import os
+import platform
+import stat
 import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -31,6 +35,11 @@ class Store:
     def spool(self) -> Path:
         return self.folder / "spool"
 
+    @property
+    def damaged(self) -> Path:
+        """Where batches go that could not be read whole."""
+        return self.folder / "damaged"
+
     def exists(self) -> bool:
         """An empty file, as `mktemp` leaves one, is a store not yet made."""
         try:
@@ -47,19 +56,26 @@ class Store:
             if path.exists() and not os.access(path, os.W_OK):
                 raise StoreError(f"Cannot write to {path}. Change its permissions or choose another --store.")
 
-    def make_folders(self, *more: Path) -> None:
+    def make_folders(self) -> None:
         """Side folders are open to the same people as the store."""
         self.check_writable()
-        mode = self._mode()
+        mode = self._mode() | (self._mode() & 0o444) >> 2 | 0o700
         try:
-            for folder in (self.folder, self.spool, *more):
-                folder.mkdir(mode | (mode & 0o444) >> 2 | 0o700, exist_ok=True)
+            for folder in (self.folder, self.spool):
+                folder.mkdir(mode, exist_ok=True)
+                if self.exists() and (now := folder.stat()).st_mode & 0o777 != mode and now.st_uid == os.getuid():
+                    folder.chmod(mode | now.st_mode & stat.S_ISGID)
         except OSError as error:
             raise StoreError(f"Cannot write to {self.path.parent}: {error.strerror}. Choose another --store.") from None
 
-    def lock(self, name: str) -> FileLock:
-        """A lock that the system releases when its holder dies."""
-        return FileLock(self.folder / f"{name}.lock", mode=self._mode(), thread_local=False)
+    @contextmanager
+    def lock(self, name: str, timeout: float = -1) -> Iterator[None]:
+        """A lock that the system releases when its holder dies. Its file names the holder, for people to read."""
+        path = self.folder / f"{name}.lock"
+        with FileLock(path, timeout, mode=self._mode(), thread_local=False):
+            with suppress(OSError):
+                path.write_text(f"{platform.node()} {os.getpid()}\n")
+            yield
 
     def write(self, path: Path, text: str, *, durable: bool = True) -> None:
         """Write a side file so that a reader, or a crash, finds all of it or none."""
@@ -78,7 +94,10 @@ class Store:
 
     def opener(self, name: str, flags: int) -> int:
         """For `open`: a new side file is no more readable or writable than the store."""
-        return os.open(name, flags, self._mode())
+        descriptor = os.open(name, flags, self._mode())
+        with suppress(OSError):  # so that a group that shares the store can use the file, whatever the umask
+            os.fchmod(descriptor, self._mode())
+        return descriptor
 
     def _mode(self) -> int:
         return self.path.stat().st_mode & 0o666 if self.path.exists() else 0o600

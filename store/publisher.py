@@ -5,111 +5,149 @@ for writing, readers are never locked out; one that stays connected keeps the ve
 """
 
 import fcntl
+import os
+import platform
 import shutil
 import threading
 import time
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
 import duckdb
+from duckdb import DuckDBPyConnection
 
 from store import queue, schema, spool
-from store.errors import StoreError, StoreHeld
+from store.errors import StoreError, StoreHeld, StoreLost
 from store.layout import Store, sync
 
-SHORTEST_PAUSE = 2.0
+Edit = Callable[[DuckDBPyConnection], None]
+SHORTEST_PAUSE, LONGEST_PAUSE = 2.0, 120.0
+QUICK = 1.0  # seconds; a run that is stopped publishes once more only if that has been quicker
+STALE = 3600  # seconds after which a half-written side file belongs to nobody
 
 
-def publish(store: Store) -> None:
-    """Bring the file up to date, creating it if need be. Raises StoreHeld while someone is writing to it."""
+def publish(store: Store, *, create: bool = False, edit: Edit | None = None) -> None:
+    """Bring the file up to date, and apply `edit` to it. Raises StoreHeld while someone is writing to it."""
     if host := queue.engine_elsewhere(store):
         raise StoreHeld(f"The engine on {host} is writing {store.path}.")
+    if not create and not store.exists():
+        raise StoreLost(
+            f"{store.path} was removed or moved. Finished fits wait in {store.spool}: put the file back, "
+            "or start the run again to make a new one."
+        )
     store.make_folders()
-    copy = store.folder / "next.duckdb"
+    work = store.folder / f"publishing-{platform.node()}"
     try:
         with store.lock("publish"):
             batches = spool.waiting(store)
-            _discard(copy)
+            _tidy(store, work)
+            work.mkdir(0o700)
             try:
-                _replace(store, copy, batches)
+                damaged = _replace(store, work, batches, edit)
             finally:
-                _discard(copy)
+                _tidy(store, work)
+            for batch in damaged:
+                store.damaged.mkdir(0o700, exist_ok=True)
+                batch.replace(store.damaged / batch.name)
             for batch in batches:
-                batch.unlink()
+                batch.unlink(missing_ok=True)
     except (OSError, duckdb.Error) as error:
         cause = error.strerror if isinstance(error, OSError) else str(error).splitlines()[0]
-        raise StoreError(f"Cannot update {store.path}: {cause}. Finished fits stay in {store.spool}.") from error
+        raise StoreError(
+            f"Cannot update {store.path}: {cause}. Finished fits wait in {store.spool}. Free some space or, "
+            "if the file is damaged, put a backup in its place or move it away."
+        ) from error
 
 
-def update_copy(copy: Path, batches: Sequence[Path], original: Path) -> None:
+def update_copy(copy: Path, batches: Sequence[Path], original: Path, edit: Edit | None = None) -> list[Path]:
+    """Returns the batches that were damaged."""
     is_new = not copy.exists()
-    with schema.attach(copy, write=True, threads=1) as db:
+    try:
+        db = schema.attach(copy, write=True, threads=1)
+    except StoreError as error:
+        raise StoreError(str(error).replace(str(copy), str(original))) from None
+    with db:
         if is_new:
             schema.create_tables(db)
         if not schema.is_current(db, original):
-            schema.create_views(db)
-        spool.ingest(db, batches)
+            schema.upgrade(db)
+        damaged = spool.ingest(db, batches, copy.with_suffix(".jsonl"))
+        if edit:
+            edit(db)
         db.execute("CHECKPOINT breakeven")
+    return damaged
 
 
-def _replace(store: Store, copy: Path, batches: Sequence[Path]) -> None:
-    if not store.exists():
-        update_copy(copy, batches, store.path)
-        store.wal.unlink(missing_ok=True)  # a deleted store's log would be replayed onto the new one
-        _swap(store, copy)
-        return
+def _replace(store: Store, work: Path, batches: Sequence[Path], edit: Edit | None) -> list[Path]:
+    copy = work / "next.duckdb"
     with _writers_kept_out(store) as source:
-        with copy.open("wb") as target:
+        if source:
+            with copy.open("wb") as target:
+                shutil.copyfileobj(source, target, 2**20)
+            if store.wal.exists():  # left by a writer that died: its changes belong in the copy
+                shutil.copyfile(store.wal, f"{copy}.wal")
+        damaged = update_copy(copy, batches, store.path, edit)
+        sync(copy)
+        if source and not os.path.samestat(os.fstat(source.fileno()), store.path.stat()):
+            raise StoreHeld(f"{store.path} was replaced while it was being updated. Try again.")
+        if store.path.exists():
             shutil.copymode(store.path, copy)
-            shutil.copyfileobj(source, target)
-        update_copy(copy, batches, store.path)
-        _swap(store, copy)
+        if store.wal.exists():  # it would be replayed onto whichever file has the name
+            store.wal.replace(work / "folded.wal")
+        copy.replace(store.path)
+        sync(store.path.parent)
+    return damaged
 
 
-def _swap(store: Store, copy: Path) -> None:
-    if store.path.exists():
-        shutil.copymode(store.path, copy)
-    sync(copy)
-    copy.replace(store.path)
-    sync(store.path.parent)
+def _tidy(store: Store, work: Path) -> None:
+    """Undo a round that did not finish."""
+    if (work / "folded.wal").exists() and (work / "next.duckdb").exists() and not store.wal.exists():
+        (work / "folded.wal").replace(store.wal)
+    shutil.rmtree(work, ignore_errors=True)
+    for partial in (*store.folder.glob(".*.partial"), *store.spool.glob(".*.partial")):
+        with suppress(OSError):
+            if time.time() - partial.stat().st_mtime > STALE:
+                partial.unlink()
 
 
 @contextmanager
-def _writers_kept_out(store: Store) -> Iterator[BinaryIO]:
+def _writers_kept_out(store: Store) -> Iterator[BinaryIO | None]:
     """Hold the shared lock that DuckDB's readers hold, so that nobody's change is lost by the swap.
 
     Closing any descriptor of the file drops a process's lock on it, so copy from the one given here.
     """
-    if store.wal.exists():  # left by a writer that died, and replayed onto whichever file has the name
-        with schema.attach(store.path, write=True) as db:
-            db.execute("CHECKPOINT breakeven")
+    if not store.exists():
+        yield None
+        return
     with store.path.open("rb") as source:
         try:
             fcntl.lockf(source, fcntl.LOCK_SH | fcntl.LOCK_NB)
-            is_held = store.wal.exists()
         except (BlockingIOError, PermissionError):
-            is_held = True
-        if is_held:
             schema.attach(store.path, write=False).close()  # its error names the holder
-            raise StoreHeld(f"{store.path} was being written by another process. Try again.")
+            raise StoreHeld(f"{store.path} was being written by another process. Try again.") from None
         yield source
 
 
-def _discard(copy: Path) -> None:
-    copy.unlink(missing_ok=True)
-    Path(f"{copy}.wal").unlink(missing_ok=True)
-
-
 class Publisher:
-    """Publishes in the background during a run, using at most a tenth of a core."""
+    """Publishes in the background during a run, resting ten times as long as it works."""
 
     def __init__(self, store: Store) -> None:
-        self.problem: str | None = None  # why the last attempt failed
+        self.problem: StoreError | None = None  # of the last attempt
         self._store = store
         self._stop = threading.Event()
-        self._thread = threading.Thread(target=self._repeat, name="publisher")
+        self._thread = threading.Thread(target=self._repeat, name="publisher", daemon=True)
+        self._duration = store.path.stat().st_size / 2e8 if store.exists() else 0.0  # a guess, until measured
+        self._is_hurried = False
+
+    @property
+    def is_lost(self) -> bool:
+        return isinstance(self.problem, StoreLost)
+
+    def hurry(self) -> None:
+        """The run is being stopped. Its fits are safe in the spool, and any later command publishes them."""
+        self._is_hurried = True
 
     def __enter__(self) -> "Publisher":
         self._thread.start()
@@ -117,20 +155,22 @@ class Publisher:
 
     def __exit__(self, *_: object) -> None:
         self._stop.set()
-        self._thread.join()
-        self._attempt()
+        self._thread.join(2 * QUICK if self._is_hurried else None)
+        if not self._thread.is_alive() and not (self._is_hurried and self._duration > QUICK):
+            self._attempt()
 
     def _repeat(self) -> None:
         pause = SHORTEST_PAUSE
         while not self._stop.wait(pause):
-            started = time.monotonic()
             self._attempt()
-            pause = max(SHORTEST_PAUSE, 10 * (time.monotonic() - started))
+            pause = min(max(SHORTEST_PAUSE, 10 * self._duration), LONGEST_PAUSE)
 
     def _attempt(self) -> None:
+        started = time.monotonic()
         try:
             if spool.waiting(self._store):
                 publish(self._store)
+                self._duration = time.monotonic() - started
             self.problem = None
         except StoreError as error:
-            self.problem = str(error)
+            self.problem = error

@@ -1,6 +1,6 @@
 """The queries that the command line and the app share, with typed rows."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from typing import Any, NamedTuple, TypeVar
 
 from duckdb import DuckDBPyConnection
@@ -92,7 +92,7 @@ class Definition(NamedTuple):
 class Stored(NamedTuple):
     """The fits of one method at one seed and size."""
 
-    replications: list[int]
+    replications: Collection[int]
     seconds: float
 
 
@@ -163,11 +163,22 @@ def definitions(db: DuckDBPyConnection) -> dict[str, Definition]:
     return {row.scenario: row for row in _select(db, Definition, "current_definitions", "scenario")}
 
 
-def stored_fits(db: DuckDBPyConnection, data_keys: Iterable[int]) -> dict[tuple[int, ...], Stored]:
-    """By data key, method key, seed and size."""
+def stored_fits(
+    db: DuckDBPyConnection, data_keys: Iterable[int], *, with_failed: bool
+) -> dict[tuple[int, ...], Stored]:
+    """By data key, method key, seed and size. Only a group with holes has its replications listed."""
+    key = "data_key, method_key, seed, n"
     rows = db.execute(f"""
-        SELECT data_key, method_key, seed, n, list(replication), sum(seconds) FROM fits
-        WHERE data_key IN ({", ".join(str(int(key)) for key in data_keys)})
-        GROUP BY data_key, method_key, seed, n
+        WITH kept AS NOT MATERIALIZED (
+            SELECT {key}, replication, seconds FROM fits
+            WHERE data_key IN ({", ".join(str(int(each)) for each in data_keys)}) AND ({with_failed} OR status = 'ok')
+        ),
+        groups AS MATERIALIZED (
+            SELECT {key}, count(*) AS fits, max(replication) AS last, sum(seconds) AS seconds FROM kept GROUP BY ALL
+        )
+        SELECT {key}, fits, listed, seconds FROM groups LEFT JOIN (
+            SELECT {key}, list(replication) AS listed
+            FROM kept SEMI JOIN (SELECT * FROM groups WHERE fits < last) USING ({key}) GROUP BY ALL
+        ) USING ({key})
     """).fetchall()
-    return {row[:4]: Stored(*row[4:]) for row in rows}
+    return {row[:4]: Stored(frozenset(row[5]) if row[5] else range(1, row[4] + 1), row[6]) for row in rows}

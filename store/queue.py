@@ -32,6 +32,8 @@ class Job:
     command: str
     workers: int | None  # None: one per CPU of the engine's host
     request: str  # the name of the file that says what to run
+    memory: float | None = None  # GB for all workers; None: most of what the host allows
+    scheduler: str | None = None  # the address of a Dask cluster to run on
     state: State = "queued"
     total: int = 0  # fits that were missing when it was planned
     done: int = 0
@@ -106,12 +108,31 @@ def change(store: Store, job_id: int, only_if: tuple[State, ...] | None = None, 
     return False
 
 
+def claim(store: Store) -> bool:
+    """Start the heartbeat, unless another host just has. Making a link is atomic even where locks do not work."""
+    mine = store.folder / f".{uuid.uuid4().hex}.partial"
+    if engine_elsewhere(store):
+        return False
+    fall_silent(store)
+    store.write(mine, json.dumps(asdict(Heartbeat())), durable=False)
+    try:
+        os.link(mine, _heartbeat_file(store))
+    except FileExistsError:
+        return False
+    except OSError:  # a file system without links
+        beat(store, None)
+    finally:
+        mine.unlink()
+    return True
+
+
 def beat(store: Store, job: Job | None) -> None:
     store.write(_heartbeat_file(store), json.dumps(asdict(Heartbeat(job=job))), durable=False)
 
 
 def fall_silent(store: Store) -> None:
-    _heartbeat_file(store).unlink(missing_ok=True)
+    if _heartbeat_file(store).exists() and not engine_elsewhere(store):
+        _heartbeat_file(store).unlink(missing_ok=True)
 
 
 def live_engine(store: Store) -> Heartbeat | None:

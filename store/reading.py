@@ -6,6 +6,7 @@ from contextlib import AbstractContextManager, ExitStack, contextmanager, suppre
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import duckdb
 from duckdb import DuckDBPyConnection
 
 from store import publisher, queue, schema, spool
@@ -40,6 +41,16 @@ def drain_if_idle(store: Store) -> str | None:
     return _publish(store) if spool.waiting(store) and not queue.live_engine(store) else None
 
 
+def make_ready(store: Store) -> None:
+    """Before writing: refuse what is not ours or cannot be written, and make the store if there is none."""
+    store.check_writable()
+    if store.exists():
+        check_is_ours(store)
+        store.make_folders()
+    else:
+        publisher.publish(store, create=True)
+
+
 def check_is_ours(store: Store) -> None:
     """Raise before anything is written beside a file that this release must not touch."""
     if db := _attach_if_current(store):
@@ -50,6 +61,8 @@ def check_is_ours(store: Store) -> None:
 
 
 def _publish(store: Store) -> str | None:
+    if not store.exists():  # it may have been moved for a while; only a run makes a new one
+        return f"There is no store at {store.path}. Put it back, or start a run to make a new one."
     check_is_ours(store)
     try:
         publisher.publish(store)
@@ -75,11 +88,14 @@ def _or_private_copy(store: Store, db: DuckDBPyConnection | None) -> Iterator[Du
     with ExitStack() as stack:
         if db is None:
             folder = stack.enter_context(TemporaryDirectory(prefix="breakeven-"))
-            db = schema.attach(_private_copy(store, Path(folder)), write=False)
-        yield stack.enter_context(db)
+            db = schema.attach(private_copy(store, Path(folder)), write=False)
+        try:
+            yield stack.enter_context(db)
+        except (duckdb.IOException, duckdb.SerializationException) as error:
+            raise schema.unreadable(store.path, str(error)) from None
 
 
-def _private_copy(store: Store, folder: Path) -> Path:
+def private_copy(store: Store, folder: Path) -> Path:
     # The spool goes first: a batch that vanishes meanwhile has been published, and is in the file by then.
     copy, batches = folder / "copy.duckdb", []
     for batch in spool.waiting(store):
@@ -89,5 +105,8 @@ def _private_copy(store: Store, folder: Path) -> Path:
         with suppress(FileNotFoundError):
             shutil.copyfile(store.wal, f"{copy}.wal")
         shutil.copyfile(store.path, copy)
-    publisher.update_copy(copy, batches, store.path)
+    try:
+        publisher.update_copy(copy, batches, store.path)
+    except duckdb.Error as error:
+        raise schema.unreadable(store.path, str(error)) from None
     return copy

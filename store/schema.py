@@ -27,6 +27,7 @@ MEASURES = (
 ROC_STEPS, CALIBRATION_BINS, CURVE_UNIT = 40, 10, 10_000  # of the stored curves
 _SOURCE = re.compile(r"\b(?:FROM|JOIN) +(\w+)")
 _HERE = Path(__file__).parent
+MIGRATIONS = _HERE / "migrations"
 
 
 @dataclass(frozen=True)
@@ -102,7 +103,14 @@ def _explain(path: Path, message: str) -> StoreError:
         return StoreHeld(f"{path} is held by {holder[1] if holder else 'another process'}. Close it there.")
     if "not a valid DuckDB" in message:
         return StoreError(f"{path} is not a Breakeven store. Choose another --store.")
-    return StoreError(f"Cannot open {path}: {message.splitlines()[0]} Choose another --store.")
+    return unreadable(path, message)
+
+
+def unreadable(path: Path, message: str) -> StoreError:
+    return StoreError(
+        f"Cannot read {path} ({message.splitlines()[0]}). If it is damaged, put a backup in its place or move it away; "
+        "fits that wait in its spool go into the next store of that name."
+    )
 
 
 def is_current(db: DuckDBPyConnection, path: Path) -> bool:
@@ -116,7 +124,18 @@ def is_current(db: DuckDBPyConnection, path: Path) -> bool:
             f"{path} is from a newer Breakeven (store format {version}; this one reads up to {FORMAT_VERSION}). "
             "Upgrade Breakeven or choose another --store."
         )
-    return db.execute("SELECT views FROM breakeven_format").fetchall() == [(_views_hash(),)]
+    return version == FORMAT_VERSION and db.execute("SELECT views FROM breakeven_format").fetchall() == [
+        (_views_hash(),)
+    ]
+
+
+def upgrade(db: DuckDBPyConnection) -> None:
+    """migrations/N.sql turns format N − 1 into format N. It runs on a copy, so a failure leaves the store as it was."""
+    [(version,)] = db.execute("SELECT version FROM breakeven_format").fetchall()
+    for target in range(version + 1, FORMAT_VERSION + 1):
+        db.execute((MIGRATIONS / f"{target}.sql").read_text(encoding="utf-8"))
+        db.execute(f"UPDATE breakeven_format SET version = {target}")
+    create_views(db)
 
 
 def create_tables(db: DuckDBPyConnection) -> None:

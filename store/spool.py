@@ -1,11 +1,12 @@
-"""The spool: finished work as small JSON files beside the store, safe on disk until it is published.
+"""The spool: finished work as small files beside the store, safe on disk until it is published.
 
-A batch maps table names to rows. Ingesting one twice changes nothing, so a crash at any point is harmless.
+A batch has a line of JSON per row, `{"table": {...}}`, and its name holds its length and checksum. Ingesting one twice
+changes nothing, so a crash at any point is harmless.
 """
 
 import json
 import time
-import uuid
+import zlib
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -16,37 +17,74 @@ from store.layout import Store
 from store.schema import keys, literal
 
 Row = Mapping[str, Any]
-ROWS_PER_INSERT = 20_000
+BYTES_AT_ONCE = 32_000_000
+_encode = json.JSONEncoder(allow_nan=False, separators=(",", ":")).encode
 
 
 def append(store: Store, **tables: Sequence[Row]) -> None:
-    name = f"{time.time_ns():020d}-{uuid.uuid4().hex[:8]}.json"
-    store.write(store.spool / name, json.dumps(tables, allow_nan=False, separators=(",", ":")))
+    text = "".join(f'{{"{table}":{_encode(row)}}}\n' for table, rows in tables.items() for row in rows)
+    store.write(store.spool / f"{time.time_ns():020d}-{len(text)}-{zlib.crc32(text.encode()):08x}.jsonl", text)
 
 
 def waiting(store: Store) -> list[Path]:
-    return sorted(store.spool.glob("*.json"))
+    return sorted(store.spool.glob("*.jsonl"))
 
 
-def ingest(db: DuckDBPyConnection, batches: Sequence[Path]) -> None:
-    pending: dict[str, list[Row]] = {table: [] for table in keys()}
+def ingest(db: DuckDBPyConnection, batches: Sequence[Path], scratch: Path) -> list[Path]:
+    """Returns the batches that were damaged. `scratch` is a file to work in."""
+    damaged, pending = [], bytearray()
     for position, batch in enumerate(batches, start=1):
-        for table, rows in json.loads(batch.read_bytes()).items():
-            pending[table] += rows
-        for table, rows in pending.items():
-            if rows and (len(rows) >= ROWS_PER_INSERT or position == len(batches)):
-                _insert_new(db, table, rows)
-                rows.clear()
+        lines, is_whole = _trusted_lines(batch)
+        pending += lines
+        if not is_whole:
+            damaged.append(batch)
+        if pending and (len(pending) >= BYTES_AT_ONCE or position == len(batches)):
+            scratch.write_bytes(pending)
+            _insert_lines(db, scratch, [table for table in keys() if f'{{"{table}":'.encode() in pending])
+            pending.clear()
+    return damaged
 
 
-def _insert_new(db: DuckDBPyConnection, table: str, rows: Sequence[Row]) -> None:
-    columns = ", ".join(f'"{name}" {kind}' for name, kind, *_ in db.execute(f"DESCRIBE {table}").fetchall())
-    key = ", ".join(keys()[table])
-    unique = list({tuple(row[column] for column in keys()[table]): row for row in rows}.values())
-    text, shape = literal(json.dumps(unique)), literal(json.dumps([f"STRUCT({columns})"]))
+def _trusted_lines(batch: Path) -> tuple[bytes, bool]:
+    """A batch that was cut short keeps its whole lines. Any other damage could have changed a digit."""
+    data = batch.read_bytes()
+    length, _, checksum = batch.stem.partition("-")[2].partition("-")
+    if f"{zlib.crc32(data):08x}" == checksum:
+        return data, True
+    is_cut = length.isdecimal() and len(data) < int(length) and data.isascii() and b"\0" not in data
+    return data[: data.rfind(b"\n") + 1] if is_cut else b"", False
+
+
+def _insert_lines(db: DuckDBPyConnection, file: Path, tables: Sequence[str]) -> None:
+    def row_type(table: str) -> str:
+        columns = ", ".join(f'"{name}" {kind}' for name, kind, *_ in db.execute(f"DESCRIBE {table}").fetchall())
+        return literal(f"STRUCT({columns})")
+
+    shape = ", ".join(f"{table}: {row_type(table)}" for table in tables)
+    pattern = "".join(f"[{character}]" if character in "*?[" else character for character in str(file))
     db.execute(f"""
-        CREATE OR REPLACE TEMP TABLE incoming AS
-        SELECT unnest(from_json({text}, {shape}), max_depth := 2);
+        CREATE OR REPLACE TEMP TABLE lines AS FROM read_json(
+            {literal(pattern)}, format = 'newline_delimited', columns = {{{shape}}}, hive_partitioning = false
+        )
+    """)
+    for table in tables:
+        insert_new(db, table, f"(SELECT {table}.* FROM lines WHERE {table} IS NOT NULL)")
+
+
+def insert_new(db: DuckDBPyConnection, table: str, source: str) -> int:
+    """Add the rows whose key is new, and count them. A failed fit gives way to a successful or a later one."""
+    key = ", ".join(keys()[table])
+    best_first = "ORDER BY status = 'ok' DESC, run DESC" if table == "fits" else ""
+    db.execute(f"CREATE OR REPLACE TEMP TABLE incoming AS SELECT DISTINCT ON ({key}) * FROM {source} {best_first}")
+    if table == "fits":
+        same = " AND ".join(f"fits.{column} = incoming.{column}" for column in keys()[table])
+        db.execute(f"""
+            DELETE FROM fits USING incoming
+            WHERE {same} AND fits.status <> 'ok' AND (incoming.status = 'ok' OR incoming.run > fits.run)
+        """)
+    [(added,)] = db.execute(f"""
         INSERT INTO {table} BY NAME
         SELECT * FROM incoming ANTI JOIN (SELECT {key} FROM {table} JOIN incoming USING ({key})) USING ({key})
-    """)
+        ORDER BY {key}
+    """).fetchall()
+    return added

@@ -44,6 +44,7 @@ def start_engine(tmp_path):
                 [sys.executable, "-P", "-m", "engine", *map(str, arguments)],
                 cwd=tmp_path,
                 env=environment,
+                stdin=subprocess.DEVNULL,
                 stdout=subprocess.PIPE,
                 stderr=subprocess.PIPE,
                 text=True,
@@ -101,7 +102,7 @@ def put(store):
 
     def put(scenarios, fits, publish=True):
         if not store.exists():
-            publisher.publish(store)
+            reading.make_ready(store)
         run = describe_run("made up", 1)
         arms = {scenario.name: arms_of(scenario) for scenario in scenarios}
         data = {scenario.name: scenario.data.key for scenario in scenarios}

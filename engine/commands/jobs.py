@@ -35,6 +35,10 @@ def status(store: Store, *, as_json: bool) -> None:
     for job in jobs:
         if job.message and job.state != "done":
             print(f"Run {job.id}: {printable(job.message)}")
+    if damaged := len(list(store.damaged.glob("*"))):
+        print(
+            f"{damaged} damaged batches are in {store.damaged}. Their whole rows were kept; a run makes the rest again."
+        )
     if obstacle:
         print(f"Finished fits are waiting to be published: {obstacle}")
     if any(job.state in ("paused", "interrupted") or (job.state == "queued" and not now.engine) for job in jobs):

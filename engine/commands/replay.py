@@ -13,7 +13,6 @@ from engine import fitting, library
 from engine.arms import arms_of, unknown_method
 from engine.display.tables import printable, table_lines, write_csv
 from engine.errors import Exit
-from engine.kernels import cache as kernel_cache
 from engine.methods.contract import Floats, Problem, Tuning
 from engine.tasks import Order, Task
 from scenarios.errors import ScenarioError
@@ -46,7 +45,6 @@ def replay(
     order = Order(stored["n"], stored["replication"], arms[method], 0.0)
     print(f"{scenario.name}, {method}, seed {stored['seed']}, n = {order.n}, replication {order.replication}")
     print(f"Stored: {_outcome(stored)}", flush=True)
-    kernel_cache.create()
     population = fitting.prepare(Task(scenario.data, stored["seed"], (order,)))
     sample = fitting.as_given_to(order.arm, population.sample(order.n, order.replication))
     problem = fitting.problem_of(order, population, sample)

@@ -31,6 +31,8 @@ def run(
     choices: dict[str, Any],
     workers: int | None,
     *,
+    memory: float | None,
+    scheduler: str | None,
     dry_run: bool,
     detach: bool,
 ) -> Exit:
@@ -42,15 +44,24 @@ def run(
         print(explain_estimate(estimate))
         return Exit.DONE
 
+    has_work = plan.missing or plan.definitions or choices.get("precision")
     with stop_signals() as stop:
-        if plan.missing or plan.definitions:
-            job = actions.submit(store, scenarios, choices, shlex.join(["engine", *sys.argv[1:]]), workers)
-        say(explain_estimate(estimate))
+        if has_work:
+            job = actions.submit(
+                store,
+                scenarios,
+                choices,
+                shlex.join(["engine", *sys.argv[1:]]),
+                workers,
+                memory=memory,
+                scheduler=scheduler,
+            )
+        say(f"{plan.missing:,} of {counted(plan.asked, 'fit')} missing." if scheduler else explain_estimate(estimate))
         for name in plan.changed:
             say(f"{name} has changed. Results that no longer apply are kept, but not shown.")
-        if estimate.needs_compiling:
+        if estimate.needs_compiling and not scheduler:
             say(server.COMPILING)
-        if plan.missing or plan.definitions:
+        if has_work:
             if detach:
                 actions.start_engine(store)
                 print(f"Queued as run {job.id}. `engine status` shows its progress.")
@@ -71,7 +82,8 @@ def _see_through(store: Store, job: Job, stop: Stop) -> bool:
         with progress_display(job.id) as show:
             job = _serve_or_watch(store, job, stop, show)
     finally:
-        if stop.signal != signal.SIGTERM and server.next_job(store):
+        first = server.next_job(store)
+        if stop.signal != signal.SIGTERM and first and first.id != job.id:
             actions.start_engine(store)
     if job.state == "failed":
         raise RunFailed(job.message)

@@ -6,7 +6,7 @@
 -- seed: the population's seed
 -- n: training size
 -- replication: the training sample's number within the seed, from 1
--- status: ok, or how it failed: error, timeout or crashed
+-- status: ok, or how it failed: error, timeout, memory or crashed
 -- cause: why it failed
 -- notes: remarks on a successful fit, such as separation
 -- seconds: CPU time for tuning, fitting and predicting

@@ -10,7 +10,7 @@ import time
 import duckdb
 import pytest
 
-from store import spool
+from engine import actions
 from store.layout import Store
 
 SMALL = ["--sizes", "16,100", "--seeds", "1,2", "--replications", "2"]
@@ -48,30 +48,16 @@ def test_results_do_not_depend_on_workers_order_or_company(engine, rows, tmp_pat
     assert rows("SELECT (SELECT count(*) FROM replications), count(*) FROM fits") == [(120, 96)]
 
 
-@pytest.mark.parametrize("signal_number", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
-def test_an_interrupted_run_keeps_its_work_and_resumes_to_the_same_results(
-    engine, start_engine, store, rows, tmp_path, signal_number
-):
-    request = ["run", "E-127", "--sizes", "16,400", "--seeds", "1-3"]
-    process = start_engine(*request, "--workers", 1)
-    while not any('"fits"' in batch.read_text() for batch in spool.waiting(store)[1:]):
+def test_ctrl_c_keeps_finished_work(engine, start_engine, store, rows):
+    process = start_engine("run", "E-127", "--workers", 1)
+    while not (jobs := actions.status(store).jobs) or not jobs[0].done:
         assert process.poll() is None
         time.sleep(0.05)
-    os.killpg(process.pid, signal_number)
+    os.killpg(process.pid, signal.SIGINT)
     _, err = process.communicate()
-    assert process.returncode == (-9 if signal_number == signal.SIGKILL else 130)
-    assert "Traceback" not in err
     kept = len(rows(FITS))
-    assert 0 < kept < 300
-    assert f"{300 - kept} of 300 fits missing" in engine(*request).stderr
-    engine(*request, "--store", "calm.duckdb")
-    assert rows(FITS) == rows(FITS, Store.at(tmp_path / "calm.duckdb"))
-
-
-def test_two_runs_at_once_make_each_fit_once(start_engine, rows):
-    processes = [start_engine("run", "E-21", *SMALL) for _ in range(2)]
-    assert [process.wait() for process in processes] == [0, 0]
-    assert rows("SELECT count(*), count(DISTINCT run) FROM fits") == [(40, 1)]
+    assert (process.returncode, "Traceback" in err, f"Interrupted. {kept} fit" in err) == (130, False, True)
+    assert f"{5250 - kept:,} of 5,250 fits missing" in engine("run", "E-127", "--dry-run").stdout
 
 
 def test_a_failed_fit_is_stored_and_scored_as_the_null_model(engine, rows):

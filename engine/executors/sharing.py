@@ -6,6 +6,7 @@ many workers there are, and no patient's row is left on disk, even after a crash
 
 import mmap
 import os
+from collections.abc import Callable
 from dataclasses import replace
 from multiprocessing.connection import Connection
 from multiprocessing.reduction import recv_handle, send_handle
@@ -15,18 +16,19 @@ from typing import IO
 import numpy as np
 
 from engine.errors import RunFailed
-from scenarios.population import load_table, table_key
+from scenarios.population import table_key
 from scenarios.spec import Data
 from scenarios.tables.model import Table
 
 
 class SharedTable:
-    def __init__(self) -> None:
+    def __init__(self, load: Callable[[Data], Table | None]) -> None:
+        self._load = load
         self._key: object = None
         self._file: IO[bytes] | None = None
 
     def hold(self, data: Data) -> None:
-        if table_key(data) != self._key and (table := load_table(data)):
+        if table_key(data) != self._key and (table := self._load(data)):
             self.close()
             try:
                 self._file = TemporaryFile()  # noqa: SIM115 (it lives until `close`)
