@@ -1,0 +1,42 @@
+"""Putting an inference in the store. Only summaries go in, never a row of the data."""
+
+from dataclasses import asdict
+from typing import Any
+
+from engine.inference.result import Inference
+from engine.provenance import describe_run
+from store import publisher, reading, spool
+from store.errors import StoreError, StoreHeld
+from store.layout import Store
+
+
+def check_store(store: Store) -> None:
+    """Raise if the store would be refused. Nothing is written, so this can come before the work."""
+    store.check_writable()
+    if store.exists():
+        reading.check_is_ours(store)
+
+
+def save(store: Store, name: str, data_key: int, inference: Inference, command: str) -> str | None:
+    """Returns why the rows wait in the spool, if they do. `reading.connect` sees them either way."""
+    check_store(store)
+    store.make_folders()
+    run = describe_run(command, workers=1)
+    common: dict[str, Any] = asdict(inference) | {"name": _valid(name), "run": run["run"], "data_key": int(data_key)}
+    common["notes"] = [_valid(note) for note in inference.notes]
+    terms = common.pop("terms")
+    rows = [common | term | {"place": place, "term": _valid(term["term"])} for place, term in enumerate(terms)]
+    try:
+        spool.append(store, runs=[run], inferences=rows)
+    except OSError as error:
+        raise StoreError(f"Cannot write to {store.spool}: {error.strerror}. Choose another --store.") from None
+    try:
+        publisher.publish(store)
+    except StoreHeld as error:
+        return str(error)
+    return None
+
+
+def _valid(text: str) -> str:
+    """A file's name can hold bytes that are not UTF-8, which DuckDB would refuse at every later publishing."""
+    return text.encode(errors="replace").decode()
