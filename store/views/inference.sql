@@ -1,0 +1,49 @@
+-- One row per data set and term: the odds ratios from the latest `engine infer` under that name.
+--
+-- name: the data set's name
+-- place: 0 for the intercept, then the columns in their order
+-- term: the column's name, or (Intercept)
+-- status: estimated, or why the term has no numbers (separated, aliased or constant)
+-- coefficient: the maximum-likelihood log odds ratio
+-- se: its standard error
+-- p_value: of the two-sided Wald test
+-- odds_ratio: exp(coefficient), for one unit of the column; for the intercept, the odds when every column is 0
+-- odds_ratio_se: odds_ratio × se
+-- wald_lower: the lower end of the odds ratio's 95% Wald interval
+-- wald_upper: its upper end
+-- wald_length: wald_upper − wald_lower
+-- coefficient_mean: the posterior mean of the log odds ratio, under N(0, 10000) priors
+-- coefficient_sd: its posterior SD
+-- coefficient_mean_mcse: the Monte Carlo standard error of coefficient_mean
+-- coefficient_hpd_lower: the lower end of the log odds ratio's 95% highest posterior density (HPD) interval
+-- coefficient_hpd_upper: its upper end
+-- posterior_mean: the posterior mean of the odds ratio; NULL for the intercept, and where a far tail dominates it
+-- posterior_sd: the posterior SD of the odds ratio; NULL likewise
+-- posterior_median: the posterior median of the odds ratio
+-- hpd_lower: the lower end of the 95% HPD interval, found on the odds-ratio scale
+-- hpd_upper: its upper end
+-- hpd_length: hpd_upper − hpd_lower
+-- posterior_mean_mcse: the Monte Carlo standard error of posterior_mean
+-- posterior_sd_mcse: that of posterior_sd
+-- hpd_lower_mcse: that of hpd_lower, roughly
+-- hpd_upper_mcse: that of hpd_upper, roughly
+-- rhat: the coefficient's rank-normalised split R-hat
+-- ess_bulk: its bulk effective sample size
+-- ess_tail: its tail effective sample size
+-- n: rows in the data; this column and those below are the same for every term
+-- events: rows with the event
+-- separated_rows: rows whose outcome is predicted perfectly; 0 without separation
+-- log_likelihood: at its maximum
+-- frequentist_mse: the mean of (outcome − fitted risk)² over the rows fitted
+-- bayesian_mse: the same for the posterior mean risks
+-- chains: Markov chains; 0 under complete separation
+-- draws: draws kept from all chains together
+-- acceptance: the share of proposals accepted
+-- converged: whether every R-hat is at most 1.01 and every effective sample size at least 400
+-- notes: sentences on what is missing or needs care
+-- data_key: identifies the data that were analysed
+-- run: the row of `runs` with the command, versions and machine
+SELECT * FROM inferences
+WHERE run IN (
+    SELECT first(run ORDER BY started_at DESC, run DESC) FROM inferences JOIN runs USING (run) GROUP BY name
+)
