@@ -50,7 +50,7 @@ class InferenceRow(NamedTuple):
     draws: int
     acceptance: float | None
     converged: bool | None
-    notes: list[str]
+    notes: str | None
     data_key: int
     run: str
 

@@ -20,13 +20,14 @@ _OF_A_TERM = _FIELDS[_FIELDS.index("term") : _FIELDS.index("n")]
 def inference_json(rows: Sequence[InferenceRow]) -> dict[str, Any]:
     """The view's columns, with what all terms share given once."""
     shared = {field: value for field, value in rows[0]._asdict().items() if field not in (*_OF_A_TERM, "place")}
-    return shared | {"terms": [{field: getattr(row, field) for field in _OF_A_TERM} for row in rows]}
+    terms = [{field: getattr(row, field) for field in _OF_A_TERM} for row in rows]
+    return shared | {"notes": _notes(rows[0]), "terms": terms}
 
 
 def inference_lines(rows: Sequence[InferenceRow]) -> list[str]:
     fit, terms = rows[0], rows[1:]
     lines = _wrap(f"{fit.name}: logistic regression on {counted(fit.n, 'row')} with {counted(fit.events, 'event')}")
-    for note in fit.notes:
+    for note in _notes(fit):
         lines += ["", *_wrap(f"Note: {note}")]
     if not fit.draws:
         return lines
@@ -41,6 +42,10 @@ def inference_lines(rows: Sequence[InferenceRow]) -> list[str]:
     lines += ["", f"Sampling: {fit.draws:,} draws from {fit.chains} chains, {fit.acceptance:.0%} accepted"]
     lines += _table(["R-hat", "bulk ESS", "tail ESS", "± mean", "± SD", "± lower", "± upper"], rows, _diagnostics)
     return [*lines, "ESS is effective sample size; ± is the Monte Carlo SE of the number above."]
+
+
+def _notes(row: InferenceRow) -> list[str]:
+    return row.notes.split("\n") if row.notes else []
 
 
 def _wald(row: InferenceRow) -> list[str]:

@@ -57,7 +57,8 @@ def on_terms(terms: Sequence[Term], pulled: Sequence[str]) -> list[str]:
         (
             poorly_sampled(terms),
             f"The chains have not converged for {{}} (R-hat above {HIGHEST_RHAT} or an effective sample size "
-            f"below {LOWEST_ESS}). Do not report the Bayesian results. Use fewer columns or merge rare levels.",
+            f"below {LOWEST_ESS}). Do not report the Bayesian results. "
+            "Transform very skewed columns, merge rare levels or use fewer columns.",
         ),
         (
             [term.term for term in ratios if term.posterior_mean is None],

@@ -3,6 +3,7 @@
 from dataclasses import asdict
 from typing import Any
 
+from engine.display.tables import printable
 from engine.inference.result import Inference
 from engine.provenance import describe_run
 from store import publisher, reading, spool
@@ -23,7 +24,7 @@ def save(store: Store, name: str, data_key: int, inference: Inference, command: 
     store.make_folders()
     run = describe_run(command, workers=1)
     common: dict[str, Any] = asdict(inference) | {"name": _valid(name), "run": run["run"], "data_key": int(data_key)}
-    common["notes"] = [_valid(note) for note in inference.notes]
+    common["notes"] = "\n".join(printable(_valid(note)) for note in inference.notes) or None
     terms = common.pop("terms")
     rows = [common | term | {"place": place, "term": _valid(term["term"])} for place, term in enumerate(terms)]
     try:

@@ -41,7 +41,7 @@ CREATE TABLE inferences (
     draws INTEGER NOT NULL,
     acceptance DOUBLE,
     converged BOOLEAN,
-    notes VARCHAR[] NOT NULL,
+    notes VARCHAR,                  -- not a list: DuckDB 1.0 cannot read a column of empty lists that 2.0 wrote
     data_key BIGINT NOT NULL,
     run VARCHAR NOT NULL
 );

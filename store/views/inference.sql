@@ -40,7 +40,7 @@
 -- draws: draws kept from all chains together
 -- acceptance: the share of proposals accepted
 -- converged: whether every R-hat is at most 1.01 and every effective sample size at least 400
--- notes: sentences on what is missing or needs care
+-- notes: what is missing or needs care, one note to a line; NULL if there is nothing to say
 -- data_key: identifies the data that were analysed
 -- run: the row of `runs` with the command, versions and machine
 SELECT * FROM inferences
