@@ -1,9 +1,10 @@
 """CPU time of each tuned fit with its test predictions, beside its peers, on one thread.
 
-python -m benchmarks.methods [--scenarios E-21,E-11] [--sizes 100,576] [--methods knn,lasso]
+python -m benchmarks.methods [--scenarios E-21,E-11] [--sizes 100,576] [--methods knn,lasso | all]
 """
 
 import argparse
+import csv
 import os
 import shutil
 import subprocess
@@ -16,20 +17,32 @@ from functools import partial
 from pathlib import Path
 from statistics import geometric_mean
 from tempfile import TemporaryDirectory
+from typing import NamedTuple
 
 import numpy as np
 from threadpoolctl import threadpool_limits
 
 from benchmarks.peers import IN_PYTHON, IN_R
+from engine import fitting
 from engine.arms import Arm, arms_of
-from engine.fitting import load_kernels
+from engine.methods import search
 from engine.methods.contract import Outcomes, Problem
-from engine.methods.tuning import assign_folds
+from engine.methods.tuning import folds_of
 from engine.provenance import processor
+from engine.tasks import Order
 from scenarios.catalog import resolve
 from scenarios.population import generate
+from scenarios.sources.rows import Population
 
-Timing = tuple[float, float]  # seconds, test accuracy
+PATIENCE = 3  # an R peer is stopped once it has taken this many times as long as the Python one
+
+
+class Timing(NamedTuple):
+    seconds: float
+    accuracy: float | None  # None if it was stopped
+
+    def __str__(self) -> str:
+        return f"> {self.seconds:.3g}" if self.accuracy is None else f"{self.seconds:.3g} ({self.accuracy:.3f})"
 
 
 def timed(labels: Callable[[], Outcomes], truth: Outcomes) -> Timing:
@@ -38,79 +51,95 @@ def timed(labels: Callable[[], Outcomes], truth: Outcomes) -> Timing:
     def mean_of(calls: int) -> Timing:
         started = time.process_time()
         found = [labels() for _ in range(calls)][-1]
-        return (time.process_time() - started) / calls, float(np.mean(found == truth))
+        return Timing((time.process_time() - started) / calls, float(np.mean(found == truth)))
 
     timing = mean_of(1)
-    if timing[0] < 2:
+    if timing.seconds < 2:
         timing = min(timing, mean_of(1))
-    return mean_of(int(0.3 / max(timing[0], 0.002)) + 1) if timing[0] < 0.2 else timing
+    return mean_of(int(0.3 / max(timing.seconds, 0.002)) + 1) if timing.seconds < 0.2 else timing
 
 
-def our_labels(arm: Arm, problem: Problem) -> Outcomes:
-    return arm.method.fit(problem, arm.settings).risks >= 0.5
-
-
-def time_in_r(problem: Problem, truth: Outcomes, peers: list[str]) -> dict[str, Timing]:
+def time_in_r(arm: Arm, problem: Problem, truth: Outcomes, package: str, limit: float | None = None) -> Timing:
+    """`limit` is in CPU seconds."""
     tables = {
         "x": problem.x,
         "y": problem.y,
         "x_new": problem.x_new,
         "y_new": truth,
-        "fold": assign_folds(problem, 10, stratified=True),
-        "plain_fold": assign_folds(problem, 10, stratified=False),
+        "fold": folds_of(problem, arm.settings),
     }
+    candidates = search.candidates(problem, arm.settings, arm.method.parameters)
     with TemporaryDirectory() as folder:
         for name, table in tables.items():
             np.savetxt(Path(folder) / f"{name}.csv", table, "%.17g", ",")
-        output = subprocess.check_output(
-            ["Rscript", Path(__file__).with_name("peers.R"), folder, str(problem.formula_order), *peers],
+        with (Path(folder) / "candidates.csv").open("w") as file:
+            csv.writer(file).writerows([candidates[0], *(candidate.values() for candidate in candidates)])
+        command = [
+            "Rscript",
+            Path(__file__).with_name("peers.R"),
+            folder,
+            str(problem.formula_order),
+            arm.name,
+            package,
+        ]
+        ended = subprocess.run(
+            ["sh", "-c", f'ulimit -t {int(limit) + 8 if limit else "unlimited"}; exec "$@"', "sh", *command],
             env=os.environ | {"TZ": "UTC", "OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1"},
+            stdout=subprocess.PIPE,
             text=True,
         )
-    lines = [line.split() for line in output.splitlines()]
-    return {line[0]: (float(line[1]), float(line[2])) for line in lines if line and line[0] in peers}
+    if limit and ended.returncode < 0:
+        return Timing(limit, None)
+    ended.check_returncode()
+    return Timing(*map(float, ended.stdout.split()[-2:]))
 
 
-def compare(arm: Arm, problem: Problem, truth: Outcomes) -> tuple[Timing, dict[str, Timing]]:
-    load_kernels(arm.learner)
+def compare(arm: Arm, population: Population, n: int, replication: int = 1) -> tuple[Timing, dict[str, Timing]]:
+    sample = fitting.as_given_to(arm, population.sample(n, replication))
+    problem, truth = fitting.problem_of(Order(n, replication, arm, 0), population, sample), sample.test.y
+    fitting.load_kernels(arm.learner)
+    # Under separation no maximum exists, so scikit-learn's logistic regression gives another model than glm's.
+    other_work = arm.name == "logistic" and "separation" in arm.method.fit(problem, arm.settings).notes
     with threadpool_limits(1):
-        ours = timed(partial(our_labels, arm, problem), truth)
-        peers = {name: timed(partial(peer, problem), truth) for name, peer in IN_PYTHON.get(arm.name, {}).items()}
-    if arm.name in IN_R:
-        in_r = time_in_r(problem, truth, [f"{arm.name}:{peer}" for peer in IN_R[arm.name]])
-        peers |= {name.split(":")[1]: timing for name, timing in in_r.items()}
+        ours = timed(lambda: fitting.labels_of(arm, problem, arm.method.fit(problem, arm.settings)), truth)
+        in_python = {} if other_work else IN_PYTHON.get(arm.name, {})
+        peers = {name: timed(partial(peer, arm, problem), truth) for name, peer in in_python.items()}
+    if package := IN_R.get(arm.name):
+        limit = PATIENCE * min(peers.values()).seconds if peers and package == "kernlab" else None
+        peers[package] = time_in_r(arm, problem, truth, package, limit)
     return ours, peers
+
+
+def start() -> None:
+    if not shutil.which("Rscript"):
+        sys.exit("The peers need R. docs/performance.md lists the packages.")
+    warnings.simplefilter("ignore")
+    print(f"{processor()}, one thread\n")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--scenarios", default="E-21,E-11,E-127,E-36")
     parser.add_argument("--sizes", default="100,576,1936")
-    parser.add_argument("--methods", default=",".join(IN_R | IN_PYTHON))
+    parser.add_argument("--methods", default="logistic,lasso,knn,random_forest", help="or all, which takes hours")
     options = parser.parse_args()
-    if not shutil.which("Rscript"):
-        sys.exit("The peers need R. docs/performance.md lists the packages.")
-    warnings.simplefilter("ignore")
-
-    print(f"{processor()}, one thread\n")
+    start()
     print("| Method | Scenario | n | Ours, s (accuracy) | Peers, s (accuracy) | Ratio |\n|---|---|--:|--:|---|--:|")
     ratios = defaultdict(list)
     for scenario in resolve(options.scenarios.split(",")):
         population, arms = generate(scenario.data, scenario.design.seeds[0]), arms_of(scenario)
         for n in map(int, options.sizes.split(",")):
-            sample = population.sample(n, 1)
-            problem = Problem(sample.x, sample.y, population.test.x, scenario.formula_order, key=n)
-            for method in options.methods.split(","):
-                ours, peers = compare(arms[method], problem, population.test.y)
-                ratio = min(peers.values())[0] / ours[0]
-                kind = ", continuous" if scenario.data.continuous else ", binary"
+            for method in IN_R | IN_PYTHON if options.methods == "all" else options.methods.split(","):
+                ours, peers = compare(arms[method], population, n)
+                ratio = min(peer.seconds for peer in peers.values()) / ours.seconds
+                kind = ", continuous or mixed" if scenario.data.continuous_columns else ", binary"
                 ratios[method + kind * (method == "random_forest")].append((ratio, f"{scenario.name}, n = {n}"))
-                others = ", ".join(f"{name} {seconds:.3g} ({score:.3f})" for name, (seconds, score) in peers.items())
-                print(f"| {method} | {scenario.name} | {n} | {ours[0]:.3g} ({ours[1]:.3f}) | {others} | {ratio:.1f} |")
-                sys.stdout.flush()
-    print("\n| Method | Geometric mean against the fastest peer | Worst case |\n|---|--:|---|")
+                others = ", ".join(f"{name} {timing}" for name, timing in peers.items())
+                print(f"| {method} | {scenario.name} | {n} | {ours} | {others} | {ratio:.3g} |", flush=True)
+    print("\n| Method | Cases | Geometric mean against the fastest peer | Worst case |\n|---|--:|--:|---|")
     for method, found in sorted(ratios.items()):
-        print(f"| {method} | {geometric_mean(r for r, _ in found):.1f}× | {min(found)[0]:.1f}× ({min(found)[1]}) |")
+        mean, (worst, where) = geometric_mean(ratio for ratio, _ in found), min(found)
+        print(f"| {method} | {len(found)} | {mean:.3g}× | {worst:.3g}× ({where}) |")
 
 
 if __name__ == "__main__":

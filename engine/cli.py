@@ -173,6 +173,20 @@ def data(
 
 
 @app.command()
+@with_data_flags
+def infer(
+    target: Annotated[str, Argument(metavar="DATA", help="birthwt, urine, skulls, another scenario or a data file.")],
+    as_json: Annotated[bool, Option("--json", help="Print JSON.")] = False,
+    store: StorePath = DEFAULT_STORE,
+    **flags: Any,
+) -> None:
+    """Estimate odds ratios by maximum likelihood and by Bayes, and store them."""
+    from engine.commands.infer import infer
+
+    infer(Store.at(store), target, data_keys(flags), as_json=as_json)
+
+
+@app.command()
 def status(
     as_json: Annotated[bool, Option("--json", help="Print JSON.")] = False, store: StorePath = DEFAULT_STORE
 ) -> None:

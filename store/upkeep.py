@@ -34,6 +34,7 @@ def delete(db: DuckDBPyConnection, names: Sequence[str]) -> None:
         DELETE FROM fits USING {_only_of(names)} own
         WHERE fits.data_key = own.data_key AND fits.method_key = own.method_key;
         DELETE FROM definitions WHERE scenario IN ({", ".join(map(literal, names))});
+        DELETE FROM inferences WHERE name IN ({", ".join(map(literal, names))});
         DELETE FROM populations WHERE data_key NOT IN (SELECT data_key FROM definitions);
     """)
 

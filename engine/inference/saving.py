@@ -11,17 +11,9 @@ from store.errors import StoreError, StoreHeld
 from store.layout import Store
 
 
-def check_store(store: Store) -> None:
-    """Raise if the store would be refused. Nothing is written, so this can come before the work."""
-    store.check_writable()
-    if store.exists():
-        reading.check_is_ours(store)
-
-
 def save(store: Store, name: str, data_key: int, inference: Inference, command: str) -> str | None:
     """Returns why the rows wait in the spool, if they do. `reading.connect` sees them either way."""
-    check_store(store)
-    store.make_folders()
+    reading.make_ready(store)
     run = describe_run(command, workers=1)
     common: dict[str, Any] = asdict(inference) | {"name": _valid(name), "run": run["run"], "data_key": int(data_key)}
     common["notes"] = "\n".join(printable(_valid(note)) for note in inference.notes) or None

@@ -106,3 +106,21 @@ def test_logistic_on_its_training_rows_gives_the_papers_figures(engine, rows, sh
         """)
         expected = reference["classification"]
         assert found == pytest.approx([expected[key] for key in ("sensitivity", "specificity", "auc")], abs=1e-4)
+
+
+def test_infer_uses_the_complete_rows_of_a_file_and_stores_its_result(engine, rows, tmp_path):
+    from sklearn.linear_model import LogisticRegression
+
+    frame = patients().drop(columns="ward")
+    frame.to_csv(tmp_path / "p.csv", index=False)
+    complete = frame.dropna()
+    assert (
+        f"{len(frame) - len(complete)} rows with missing values left out"
+        in engine("infer", "p.csv", "--outcome", "died").stdout
+    )
+    fit = LogisticRegression(C=np.inf, solver="newton-cholesky", tol=1e-12).fit(
+        complete[["age"]], complete["Died"] == "Yes"
+    )
+    assert rows("SELECT odds_ratio FROM inference WHERE term = 'age'") == [(pytest.approx(np.exp(fit.coef_[0, 0])),)]
+    pd.concat([frame] * 2).to_csv(tmp_path / "p.csv", index=False)
+    assert "independent rows" in engine("infer", "p.csv", "--outcome", "died", code=2).stderr
