@@ -55,7 +55,12 @@ def _dataset(name: str) -> Table:
 
 
 def _stand_in(data: Stated, rows: int) -> Table:
-    sample = generate(data, 0).sample(rows, 1)
+    """Of some draws, the one whose share of events is nearest to the truth's."""
+    population = generate(data, 0)
+    assert population.truth
+    events = rows * (data.prevalence or population.truth.risks.mean())
+    draws = (population.sample(rows, replication) for replication in range(1, 21 if rows < 10_000 else 2))
+    sample = min(draws, key=lambda each: abs(each.y.sum() - events))
     is_binary = [np.isin(column, (0, 1)).all() for column in sample.x.T]
     columns = tuple(
         Column(name=name, kind="binary", levels=("0", "1")) if binary else Column(name=name, kind="numeric")
