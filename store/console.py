@@ -1,6 +1,8 @@
 """Users' own SQL. It can read the store and nothing else, and it can change nothing."""
 
+import threading
 from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,7 +11,8 @@ from duckdb import DuckDBPyConnection
 
 from store.errors import StoreError
 
-ROWS_PER_FETCH = 10_000
+ROWS_PER_FETCH = 500  # a fetch holds the interpreter's lock, and so holds up the app
+INTERRUPT_EVERY = 0.05  # seconds
 
 
 @dataclass(frozen=True)
@@ -29,6 +32,26 @@ def ask(db: DuckDBPyConnection, query: str) -> Answer:
     except duckdb.Error as error:
         raise _explain(error) from None
     return Answer([column[0] for column in db.description or ()], _fetch(db))
+
+
+@contextmanager
+def cancellable(db: DuckDBPyConnection, cancel: threading.Event) -> Iterator[None]:
+    """Queries in this block fail once `cancel` is set, from any thread."""
+    finished = threading.Event()
+
+    def watch() -> None:
+        # DuckDB forgets an interrupt that comes between two statements, so one is not enough.
+        while not finished.wait(INTERRUPT_EVERY):
+            if cancel.is_set():
+                db.interrupt()
+
+    watcher = threading.Thread(target=watch, name="cancel", daemon=True)
+    watcher.start()
+    try:
+        yield
+    finally:
+        finished.set()
+        watcher.join()
 
 
 def _fetch(db: DuckDBPyConnection) -> Iterator[tuple[Any, ...]]:

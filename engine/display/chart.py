@@ -6,9 +6,10 @@ own letter. So families and methods can be told apart without colour. The legend
 
 import math
 import threading
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import cycle
+from typing import Any
 
 import plotext
 from rich.text import Text
@@ -20,8 +21,16 @@ _COLOURS = {
     "regression": (33, 37, 99, 31, 63, 67),
     "ml": (166, 136, 168, 130, 160, 131, 172, 162),
     "baseline": (244,),
+    "reference": (71,),
 }
-_STROKES = {"regression": ("braille", "⠒⠒"), "ml": ("hd", "▄▄"), "baseline": ("·", "··")}
+_STROKES = {
+    "regression": ("braille", "⠒⠒"),
+    "ml": ("hd", "▄▄"),
+    "baseline": ("·", "··"),
+    "reference": ("╌", "╌╌"),
+}
+_GREY = 244
+_LEAD_LABEL = "lead"
 _FIGURE = threading.Lock()  # plotext has one figure per process
 
 
@@ -38,6 +47,9 @@ class Line:
     style: Style
     x: Sequence[float]
     y: Sequence[float]
+    spread: Sequence[float] = ()  # half the height of a band around each y
+    strands: Sequence[tuple[Sequence[float], Sequence[float]]] = ()  # the x and y of thin lines behind it
+    joined: bool = True
 
 
 def styles_for(families: dict[str, str]) -> dict[str, Style]:
@@ -53,50 +65,137 @@ def styles_for(families: dict[str, str]) -> dict[str, Style]:
     return styles
 
 
-def curve_lines(points: Sequence[Point]) -> list[Line]:
-    styles = styles_for({point.method: point.family for point in points})
+def series_styles(names: Sequence[str]) -> dict[str, Style]:
+    """Styles for series that are not methods: all in dots, with neighbours in unlike colours."""
+    colours = cycle(colour for pair in zip(_COLOURS["regression"], _COLOURS["ml"], strict=False) for colour in pair)
+    lettered = styles_for(dict.fromkeys(names, "regression"))
+    return {name: Style(style.family, next(colours), style.letter) for name, style in lettered.items()}
+
+
+def family_colour(family: str) -> str:
+    return f"color({_COLOURS[family][0]})"
+
+
+def is_drawable(value: float | None) -> bool:
+    """Beyond this bound, the width of an axis overflows."""
+    return value is not None and abs(value) < 1e300
+
+
+def curve_lines(
+    points: Sequence[Point], styles: Mapping[str, Style] | None = None, *, bands: bool = False
+) -> list[Line]:
+    """A line for each method of `styles` that has a value. A band is one standard error either side."""
+    if styles is None:
+        styles = styles_for({point.method: point.family for point in points})
     lines = []
     for method, style in styles.items():
-        own = [(point.n, point.mean) for point in points if point.method == method and point.mean is not None]
-        if own:
-            lines.append(Line(method, style, [n for n, _ in own], [mean for _, mean in own]))
+        if own := [point for point in points if point.method == method and is_drawable(point.mean)]:
+            spread = [point.se or 0.0 if is_drawable(point.se) else 0.0 for point in own] if bands else []
+            lines.append(Line(method, style, [p.n for p in own], [p.mean or 0.0 for p in own], spread))
     return lines
 
 
-def draw(lines: Sequence[Line], width: int, height: int, *, log_x: bool = False) -> Text:
-    place = math.log if log_x else float
-    xs = sorted({x for line in lines for x in line.x})
-    bottom, top = min(min(line.y) for line in lines), max(max(line.y) for line in lines)
-    margin = max(0.02 * (top - bottom), 0.002 * max(abs(top), 1))
+def y_range(lines: Sequence[Line]) -> tuple[float, float]:
+    values = [y for line in lines for y in line.y]
+    for line in lines:
+        values += [y + side * half for y, half in zip(line.y, line.spread, strict=False) for side in (-1, 1)]
+        values += [y for _, strand in line.strands for y in strand]
+    return min(values), max(values)
+
+
+def draw(
+    lines: Sequence[Line],
+    width: int,
+    height: int,
+    *,
+    log_x: bool = False,
+    round_x: bool = False,
+    y_limits: tuple[float, float] | None = None,
+    cursor: float | None = None,
+    leaders: Mapping[int, Style] | None = None,
+) -> Text:
+    """Earlier lines are drawn over later ones.
+
+    Ticks stand at the lines' own x values, or at round numbers with `round_x`. `cursor` is the x of a vertical rule.
+    `leaders` takes the last row for a strip that shows the given style at each x.
+    """
+    place: Callable[[float], float] = math.log if log_x else float
+    xs = sorted({x for line in lines for x in line.x} | set(leaders or ()))
+    bottom, top = y_limits or y_range(lines)
+    margin = 0.02 * (top - bottom) if top - bottom > 1e-9 * abs(top) else 0.002 * max(abs(top), 1)
     bottom, top = bottom - margin, top + margin
     y_ticks = _round_ticks(bottom, top, height // 2)
     low, high = place(xs[0]), place(xs[-1])
-    low, high = (low, high) if low < high else (low - 1, high + 1)
-    x_ticks = _spaced(xs, [(place(x) - low) / (high - low) * (width - 8) for x in xs])
+    if high - low <= 1e-12 * abs(high):
+        low, high = low - max(1, abs(low) / 100), high + max(1, abs(high) / 100)
+    if round_x and not log_x:
+        x_ticks = _round_ticks(low, high, width // 10)
+    else:
+        x_ticks = {x: f"{x:g}" for x in _spaced(xs, [(place(x) - low) / (high - low) * (width - 8) for x in xs])}
     with _FIGURE:
         figure = plotext.figure
         figure.clear()
         plotext.terminal.limit(False, False)
-        figure.theme("colorless").plot_size(width, height)
-        figure.ruler("x").lim(low, high).ticks([place(x) for x in x_ticks], [f"{x:g}" for x in x_ticks])
-        figure.ruler("y").lim(bottom, top).ticks(list(y_ticks), list(y_ticks.values()))
-        for line in reversed(lines):
-            stroke = plotext.marker(_STROKES[line.style.family][0], line.style.colour)
-            figure.draw(figure.signal([place(x) for x in line.x], list(line.y), marker=stroke).lines())
-        for turn, line in enumerate(lines):
-            # Letters of neighbouring lines stand at different sizes, so that none hides another.
-            marked = sorted({(len(line.x) - 1 - turn - k * max(len(lines), 7)) % len(line.x) for k in range(3)})
-            letter = plotext.marker(line.style.letter, plotext.pixel(line.style.colour, style="bold"))
-            figure.draw(figure.signal([place(line.x[i]) for i in marked], [line.y[i] for i in marked], marker=letter))
-        return Text.from_ansi(figure.build().string().rstrip("\n"), no_wrap=True, overflow="crop")
+        figure.theme("colorless").plot_size(width, height - bool(leaders))
+        figure.ruler("x").lim(low, high).ticks([place(x) for x in x_ticks], list(x_ticks.values()))
+        figure.ruler("y").lim(bottom, top).ticks(list(y_ticks), [y.rjust(len(_LEAD_LABEL)) for y in y_ticks.values()])
+        if cursor is not None and xs[0] <= cursor <= xs[-1]:
+            figure.draw(figure.signal([place(cursor)] * 2, [bottom, top], marker=plotext.marker("┊", _GREY)).lines())
+        _plot(figure, lines, place)
+        text = Text.from_ansi(figure.build().string().rstrip("\n"), no_wrap=True, overflow="crop")
+    if leaders and (left := text.plain.find("┌") + 1):
+        columns = width - left - 1
+        at = {round((place(x) - low) / (high - low) * (columns - 1)): style for x, style in sorted(leaders.items())}
+        text.append("\n" + _LEAD_LABEL.rjust(left - 1) + " ", "dim").append_text(_strip(at))
+    return text
+
+
+def _plot(figure: Any, lines: Sequence[Line], place: Callable[[float], float]) -> None:
+    def signal(x: Sequence[float], y: Sequence[float], symbol: str, colour: int, look: str | None = None) -> Any:
+        marker = plotext.marker(symbol, plotext.pixel(colour, style=look))
+        return figure.signal([place(each) for each in x], list(y), marker=marker)
+
+    for line in reversed(lines):
+        if any(line.spread):
+            edges = [[y + side * half for y, half in zip(line.y, line.spread, strict=True)] for side in (-1, 1)]
+            lower, upper = (signal(line.x, edge, "░", line.style.colour, "dim") for edge in edges)
+            figure.draw(upper.lines().fill(lower).density("full"))
+    for line in lines:
+        for x, y in line.strands:
+            figure.draw(signal(x, y, "braille", _GREY).lines())
+    for line in reversed(lines):
+        figure.draw(signal(line.x, line.y, _STROKES[line.style.family][0], line.style.colour).lines(line.joined))
+    for turn, line in reversed(list(enumerate(lines))):
+        # Letters of neighbouring lines stand at different sizes, so that none hides another.
+        step = max(len(lines), 7, len(line.x) // 3)
+        marked = sorted({(len(line.x) - 1 - turn - k * step) % len(line.x) for k in range(3 if len(lines) < 9 else 1)})
+        if line.style.letter.strip():
+            x, y = [line.x[i] for i in marked], [line.y[i] for i in marked]
+            figure.draw(signal(x, y, line.style.letter, line.style.colour, "bold"))
+
+
+def _strip(at: Mapping[int, Style]) -> Text:
+    """Each style's letter in its column, with its family's stroke as far as halfway to the next."""
+    text = Text(" " * min(at))
+    for column in range(min(at), max(at) + 1):
+        style = at[min(at, key=lambda other: abs(other - column))]
+        colour = family_colour(style.family)
+        if column in at:
+            text.append(style.letter, f"bold {colour}")
+        else:
+            text.append(_STROKES[style.family][1][0], colour)
+    return text
+
+
+def swatch(style: Style) -> Text:
+    colour = f"color({style.colour})"
+    return Text.assemble((_STROKES[style.family][1], colour), (style.letter, f"bold {colour}"))
 
 
 def legend(lines: Sequence[Line]) -> Text:
     text = Text()
     for line in lines:
-        colour = f"color({line.style.colour})"
-        text.append(_STROKES[line.style.family][1], colour).append(line.style.letter, f"bold {colour}")
-        text.append(f"\N{NO-BREAK SPACE}{line.name}  ")
+        text.append_text(swatch(line.style)).append(f"\N{NO-BREAK SPACE}{line.name}  ")
     return text
 
 

@@ -1,0 +1,73 @@
+"""Work that must stay off the UI thread, which is everything that touches the store."""
+
+import asyncio
+from collections.abc import Callable, Hashable
+from typing import Any, TypeVar
+
+import duckdb
+from duckdb import DuckDBPyConnection
+from textual.dom import DOMNode
+
+from engine.display.tables import printable
+from engine.errors import BAD_INPUT
+from store import reading
+from tui.session import Session
+
+T = TypeVar("T")
+EXPECTED = (*BAD_INPUT, duckdb.Error, OSError)
+
+
+class Lane:
+    """Does one piece of work at a time in a thread. Of the requests that come meanwhile, it keeps the last.
+
+    So a held key does not pile up queries, and a store that changes faster than it can be read is still shown.
+    """
+
+    def __init__(self, owner: DOMNode, failed: Callable[[str], object] | None = None) -> None:
+        self._owner = owner
+        self._failed = failed or self._notify
+        self._next: tuple[Callable[[], Any], Callable[[Any], object]] | None = None
+        self._key: Hashable = None
+        self.is_busy = False
+
+    def run(self, work: Callable[[], T], then: Callable[[T], object]) -> None:
+        self._next = work, then
+        if not self.is_busy:
+            self.is_busy = True
+            self._owner.run_worker(self._serve, name="lane")  # type: ignore[arg-type]
+
+    def read(
+        self,
+        session: Session,
+        key: Hashable,
+        query: Callable[[DuckDBPyConnection | None], T],
+        then: Callable[[T], object],
+    ) -> None:
+        """Query the store, unless both `key` and the store are as they were last time. With no store, `db` is None."""
+
+        def work() -> T:
+            if not session.store.exists():
+                return query(None)
+            with reading.connect_published(session.store) as db:
+                return query(db)
+
+        if self._key != (key, session.stamp):
+            self._key = key, session.stamp
+            self.run(work, then)
+
+    async def _serve(self) -> None:
+        try:
+            while self._next:
+                (work, then), self._next = self._next, None
+                try:
+                    result = await asyncio.to_thread(work)
+                except EXPECTED as error:
+                    self._failed(printable(" ".join(str(error).split())))
+                else:
+                    if self._owner.is_attached and self._owner.app.is_running:
+                        then(result)
+        finally:
+            self.is_busy = False
+
+    def _notify(self, problem: str) -> None:
+        self._owner.app.notify(problem, severity="error", markup=False, timeout=12)

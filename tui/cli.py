@@ -1,0 +1,63 @@
+"""The `breakeven` command."""
+
+import os
+import sys
+from enum import StrEnum
+from typing import Annotated
+
+import typer
+from typer import Argument, Option
+
+from engine.cli import DEFAULT_STORE, StorePath
+from engine.errors import BAD_INPUT, Exit
+from store.layout import Store
+
+command = typer.Typer(
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+
+
+class Look(StrEnum):
+    auto = "auto"
+    dark = "dark"
+    light = "light"
+    terminal = "terminal"
+
+
+@command.command()
+def breakeven(
+    files: Annotated[
+        list[str] | None, Argument(metavar="[FILE]...", help="Scenario files to show beside the built-in catalogs.")
+    ] = None,
+    theme: Annotated[
+        Look, Option(envvar="BREAKEVEN_THEME", case_sensitive=False, help="`terminal` keeps your own background.")
+    ] = Look.auto,
+    store: StorePath = DEFAULT_STORE,
+) -> None:
+    """Browse scenarios, queue runs, watch their curves and query the results. Runs go on when the app closes."""
+    from scenarios.catalog import resolve
+    from tui.app import Breakeven
+    from tui.session import Session
+
+    session = Session(Store.at(store), resolve(files or []))
+    if not (sys.stdin.isatty() and sys.stdout.isatty()):
+        print("breakeven: the app needs a terminal. Use `ssh -t`, or the `engine` command in scripts.", file=sys.stderr)
+        raise typer.Exit(Exit.BAD_INPUT)
+    sys.setswitchinterval(0.001)  # so that a busy worker thread does not hold up a key
+    app = Breakeven(session, theme)
+    app.run()
+    if session.active_jobs:
+        print("The queue goes on in the background. `breakeven` or `engine status` shows it.", file=sys.stderr)
+    raise typer.Exit(app.return_code or Exit.DONE)
+
+
+def main() -> None:
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # idle threads would spin as numpy loads
+    try:
+        command(prog_name="breakeven")
+    except BAD_INPUT as error:
+        print(f"breakeven: {error}", file=sys.stderr)
+        sys.exit(Exit.BAD_INPUT)

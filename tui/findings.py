@@ -1,0 +1,69 @@
+"""One scenario's results for one measure, as the screens show them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from duckdb import DuckDBPyConnection
+from rich.text import Text
+
+from engine.arms import arms_of
+from engine.display import chart, words
+from scenarios.spec import Scenario
+from store import queries
+from store.queries import Label, Lead, Point
+
+_FAMILY_ORDER = ("regression", "ml", "baseline")
+
+
+@dataclass(frozen=True)
+class Findings:
+    scenario: Scenario
+    measure: str
+    points: Sequence[Point] = field(default=(), repr=False)
+    leads: Sequence[Lead] = field(default=(), repr=False)
+
+    def lines(self, styles: dict[str, chart.Style], *, bands: bool = False) -> list[chart.Line]:
+        return chart.curve_lines(self.points, styles, bands=bands)
+
+    def leaders(self, styles: dict[str, chart.Style]) -> dict[int, chart.Style]:
+        return {lead.n: styles[lead.best_ml if lead.leader == "ml" else lead.best_regression] for lead in self.leads}
+
+    def verdict(self, label: Label | None) -> Text:
+        pattern = words.explain_pattern(label) + " " if label else ""
+        head, colon, rest = pattern.partition(":")
+        return Text.assemble((head + colon, "bold"), rest, words.explain_leads(self.leads))
+
+
+def read_findings(db: DuckDBPyConnection | None, scenario: Scenario, measure: str, *, is_own: bool) -> Findings:
+    """A user's own scenario has no results if its file was edited after the store last saw it."""
+    if db is None or (is_own and not _is_as_stored(db, scenario)):
+        return Findings(scenario, measure)
+    points = queries.curves(db, scenario.name, measure)
+    return Findings(scenario, measure, points, queries.leads(db, scenario.name, measure) if points else ())
+
+
+def _is_as_stored(db: DuckDBPyConnection, scenario: Scenario) -> bool:
+    row = queries.definitions(db).get(scenario.name)
+    return row is not None and Scenario.model_validate_json(row.spec) == scenario
+
+
+def styles_of(shown: Sequence[Findings]) -> dict[str, chart.Style]:
+    """For the methods that have results, by family.
+
+    Styles are dealt out over the whole design first, so that a method keeps its own as a run fills in.
+    """
+    found = {point.method: point.family for findings in shown for point in findings.points}
+    if not found:
+        return {}
+    scenario = shown[0].scenario
+    arms = arms_of(scenario)
+    designed: dict[str, str] = {name: arms[name].method.family for name in scenario.design.methods if name in arms}
+    styles = chart.styles_for(designed | found)
+    names = sorted((name for name in styles if name in found), key=lambda name: _FAMILY_ORDER.index(found[name]))
+    return {name: styles[name] for name in names}
+
+
+def headline_of(scenario: Scenario) -> str:
+    from store.schema import MEASURES
+
+    return MEASURES[0]

@@ -1,0 +1,79 @@
+"""What a view of the Patterns screen is given, and the list of scenarios under whatever it points at."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import ClassVar
+
+from rich.text import Text
+from textual.binding import Binding, BindingType
+from textual.widget import Widget
+
+from engine.display import words
+from store.browsing import Census
+from store.queries import Label
+from tui.session import OpenResults, Session
+from tui.tabbed import View
+from tui.widgets.grid import Grid
+
+
+@dataclass(frozen=True)
+class Survey:
+    census: Census
+    catalog: str
+    measure: str
+
+    def labels(self, measure: str | None = None) -> list[Label]:
+        """Of the catalog's scenarios that have a pattern, with E-2 before E-10."""
+        wanted = self.catalog, measure or self.measure
+        found = [label for label in self.census.labels if (label.catalog, label.measure) == wanted and label.pattern]
+        return sorted(found, key=lambda label: (len(label.scenario), label.scenario))
+
+
+def pattern_text(pattern: str | None, is_complete: bool) -> str:
+    return pattern + "?" * (not is_complete) if pattern else ""
+
+
+class WithMembers(View[Survey]):
+    """A view with a `chooser` above, and below it the scenarios of the row or cell that is chosen there."""
+
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("enter", "open", "Open", tooltip="Go to the scenarios, then to one's results"),
+        Binding("escape", "back", "Back to the table", show=False),
+    ]
+    chooser: Widget
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.members = Grid(id="members")
+        self.members.add_class("panel")
+        self._labels: Sequence[Label] = ()
+
+    def list_members(self, title: str, labels: Sequence[Label]) -> None:
+        known = self.session.scenarios
+        rows = [
+            (
+                label.scenario,
+                pattern_text(label.pattern, label.complete),
+                label.published_pattern or "",
+                Text(words.describe(known[label.scenario]) if label.scenario in known else "", "dim"),
+            )
+            for label in labels
+        ]
+        self.members.border_title = Text(f"{title}: {words.counted(len(labels), 'scenario')}")
+        self.members.show(["scenario", "pattern", "thesis", "settings"], rows, empty="None.")
+        if [label.scenario for label in labels] != [label.scenario for label in self._labels]:
+            self.members.point_at(0)
+        self._labels = labels
+
+    def action_open(self) -> None:
+        if self._labels and self.screen.focused is self.members:
+            label = self._labels[self.members.row]
+            self.post_message(OpenResults(label.scenario, label.measure))
+        elif self._labels:
+            self.screen.set_focus(self.members)
+
+    def on_grid_opened(self) -> None:
+        self.action_open()
+
+    def action_back(self) -> None:
+        self.screen.set_focus(self.chooser)

@@ -1,0 +1,138 @@
+"""A view that draws a chart for each scenario, beside a legend in which a method and a size are chosen."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import Any, ClassVar, TypeVar
+
+from rich.text import Text
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import Horizontal
+
+from engine.display import chart
+from engine.display.results import mean_text
+from engine.display.tables import printable
+from tui.page import WIDE
+from tui.results.shown import Adjust, Shown
+from tui.session import Session
+from tui.tabbed import View
+from tui.widgets.canvas import Canvas, Caption, Drawing, chart_over, notice, press
+from tui.widgets.grid import Grid
+
+T = TypeVar("T")
+Plot = tuple[str, Drawing]  # a title and a chart
+
+
+class Charted(View[Shown], can_focus=True):
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("left", "size(-1)", "Smaller size", show=False),
+        Binding("right", "size(1)", "Larger size", show=False),
+        Binding("up,k", "method(-1)", "Previous method", show=False),
+        Binding("down,j", "method(1)", "Next method", show=False),
+        Binding("space", "hide", "Hide", key_display="␣", tooltip="Hide or show this method"),
+        Binding("b", "best", "Best", show=False, tooltip="Show only each family's best at this size, or all again"),
+        Binding("x", "side", "Point at the other of two scenarios", show=False),
+    ]
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.shown: Shown | None = None
+        self._canvases = [Canvas(classes="plot"), Canvas(classes="plot second")]
+        self._legend, self._key = Grid(id="legend"), Caption(id="key")
+        self._legend.can_focus = False
+
+    def plots(self, shown: Shown) -> Sequence[Plot]:
+        """One for each of `shown.findings`."""
+        raise NotImplementedError
+
+    def references(self, shown: Shown) -> Sequence[tuple[chart.Style, str, Sequence[str]]]:
+        """Lines that are not methods: the style and name of each, and its value in each scenario."""
+        return ()
+
+    def compose(self) -> ComposeResult:
+        with Horizontal():
+            yield from self._canvases
+            yield self._legend
+        yield self._key
+
+    def present(self, shown: Shown) -> None:
+        self.shown = shown
+        for canvas, findings, (title, drawing) in zip(self._canvases, shown.findings, self.plots(shown), strict=False):
+            if not findings.points:
+                drawing = notice(press(f"{findings.scenario.name} has no results yet.", "r", "to run it."))
+            elif not shown.visible:
+                drawing = notice(press("Every method is hidden.", "b", "to show them all."))
+            heading = Text(title, "dim")
+            if len(shown.findings) > 1:
+                name = "▸ " * (findings is shown.focused) + findings.scenario.name
+                heading = Text.assemble((name, "bold"), " ", heading)
+            canvas.show(_titled(heading, chart_over(drawing)))
+        self._list(shown)
+
+    def again(self) -> None:
+        if self.shown:
+            self.present(self.shown)
+
+    def on_resize(self) -> None:
+        if self.shown:
+            self._list(self.shown)
+
+    def _list(self, shown: Shown) -> None:
+        n, method, is_wide = shown.n, shown.method, self.app.size.width >= WIDE
+        at_n = [{point.method: point for point in each.points if point.n == n} for each in shown.findings]
+        rows: list[list[Any]] = []
+        key = Text.assemble((f"n = {n:,}  ", "bold"))
+        for name, style in shown.styles.items():
+            is_hidden = name in shown.choice.hidden
+            swatch = Text("   ") if is_hidden else chart.swatch(style)
+            look = "dim strike" if is_hidden else ""
+            points = [each.get(name) for each in at_n]
+            values = [mean_text(p if is_wide else p._replace(se=None)) if p else "" for p in points]
+            rows.append([Text.assemble(swatch, " ", (printable(name), look)), *values])
+            key.append(style.letter, f"bold color({style.colour})").append("\N{NO-BREAK SPACE}")
+            key.append(printable(name), f"{look} reverse" if name == method else look).append("  ")
+        rows += [[chart.swatch(style).append(f" {name}"), *values] for style, name, values in self.references(shown)]
+        names = (
+            [each.scenario.name for each in shown.findings] if len(at_n) > 1 else ["mean ±SE" if is_wide else "mean"]
+        )
+        self._legend.show([f"n = {n:,}", *names], rows, right=[1, 2])
+        self._legend.styles.width = self._legend.virtual_size.width + 1
+        self._legend.point_at(list(shown.styles).index(method))
+        self._key.say(key)
+
+    def _adjust(self, change: Callable[[Shown], dict[str, Any]]) -> None:
+        self.post_message(Adjust(lambda shown: replace(shown.choice, **(change(shown) if shown.styles else {}))))
+
+    def action_size(self, by: int) -> None:
+        self._adjust(lambda shown: {"n": _beside(shown.sizes, shown.n, by)})
+
+    def action_method(self, by: int) -> None:
+        self._adjust(lambda shown: {"method": _beside(list(shown.styles), shown.method, by)})
+
+    def on_grid_moved(self) -> None:
+        row = self._legend.row
+        self._adjust(lambda shown: {"method": list(shown.styles)[min(row, len(shown.styles) - 1)]})
+
+    def action_hide(self) -> None:
+        self._adjust(lambda shown: {"hidden": shown.choice.hidden ^ {shown.method}})
+
+    def action_best(self) -> None:
+        def change(shown: Shown) -> dict[str, Any]:
+            leads = [lead for each in shown.findings for lead in each.leads if lead.n == shown.n]
+            best = [name for lead in leads for name in (lead.best_regression, lead.best_ml)]
+            if shown.choice.hidden or not best:
+                return {"hidden": frozenset()}
+            return {"hidden": frozenset(shown.styles) - set(best), "method": best[0]}
+
+        self._adjust(change)
+
+    def action_side(self) -> None:
+        self._adjust(lambda shown: {"side": 1 - shown.choice.side})
+
+
+def _beside(options: Sequence[T], current: T, by: int) -> T:
+    return options[max(min(options.index(current) + by, len(options) - 1), 0)]
+
+
+def _titled(title: Text, drawing: Drawing) -> Drawing:
+    return lambda width, height: Text.assemble(" " * 5, title, "\n", drawing(width, height - 1))

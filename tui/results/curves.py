@@ -1,0 +1,79 @@
+"""Learning curves."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+from itertools import groupby
+from typing import ClassVar
+
+from textual.binding import Binding, BindingType
+
+from engine.display import chart
+from store import browsing
+from store.browsing import SeedMean
+from tui.background import Lane
+from tui.findings import Findings
+from tui.results.charted import Charted, Plot
+from tui.results.shown import Shown
+from tui.session import Session
+from tui.widgets.canvas import notice
+
+MOST_SEEDS_DRAWN = 30
+
+
+class Curves(Charted):
+    TITLE = "Curves"
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("e", "bands", "SE", tooltip="Show or hide bands of one standard error"),
+        Binding("s", "seeds", "Seeds", tooltip="Show or hide a line for each seed of this method"),
+        Binding("l", "log", "Log", show=False, tooltip="Log or linear sizes"),
+    ]
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self._log, self._bands, self._seeds = True, False, False
+        self._seed_means: dict[tuple[str, str], list[SeedMean]] = {}
+        self._lane = Lane(self)
+
+    def plots(self, shown: Shown) -> Sequence[Plot]:
+        if self._seeds:
+            keys = tuple((each.scenario.name, each.measure) for each in shown.findings)
+            self._lane.read(
+                self.session, keys, lambda db: {key: browsing.seed_means(db, *key) for key in keys if db}, self._arrived
+            )
+        lines = [self._lines(shown, findings) for findings in shown.findings]
+        every = [line for own in lines for line in own]
+        title = f"{shown.measure}{' ±SE' * self._bands} by {'log ' * self._log}n"
+        title += f", seeds of {shown.method}" * self._seeds
+        draw = partial(chart.draw, log_x=self._log, y_limits=chart.y_range(every) if every else None, cursor=shown.n)
+        undefined = notice(f"No visible method has a finite {shown.measure}.")
+        return [
+            (title, partial(draw, own, leaders=findings.leaders(shown.styles)) if own else undefined)
+            for findings, own in zip(shown.findings, lines, strict=True)
+        ]
+
+    def _lines(self, shown: Shown, findings: Findings) -> list[chart.Line]:
+        lines = findings.lines(shown.visible, bands=self._bands)
+        if self._seeds and lines and lines[0].name == shown.method:
+            means = self._seed_means.get((findings.scenario.name, findings.measure), [])
+            own = [mean for mean in means if mean.method == lines[0].name and chart.is_drawable(mean.value)]
+            seeds = [list(group) for _, group in groupby(own, key=lambda mean: mean.seed)][:MOST_SEEDS_DRAWN]
+            strands = [([mean.n for mean in seed], [mean.value or 0.0 for mean in seed]) for seed in seeds]
+            lines[0] = replace(lines[0], strands=strands)
+        return lines
+
+    def _arrived(self, seed_means: dict[tuple[str, str], list[SeedMean]]) -> None:
+        self._seed_means = seed_means
+        self.again()
+
+    def action_log(self) -> None:
+        self._log = not self._log
+        self.again()
+
+    def action_bands(self) -> None:
+        self._bands = not self._bands
+        self.again()
+
+    def action_seeds(self) -> None:
+        self._seeds = not self._seeds
+        self.again()

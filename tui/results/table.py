@@ -1,0 +1,60 @@
+"""The curves as numbers."""
+
+from dataclasses import replace
+
+from rich.text import Text
+from textual.app import ComposeResult
+
+from engine.display import chart
+from engine.display.results import mean_text
+from store.queries import Lead, Point
+from tui.results.shown import Adjust, Shown
+from tui.session import Session
+from tui.tabbed import View
+from tui.widgets.grid import Grid
+
+
+class Table(View[Shown]):
+    TITLE = "Table"
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self._grid = Grid(cells=True, pinned=1)
+        self._grid.add_class("panel").border_subtitle = "mean ±SE · * best of all · ! has failed fits"
+        self._sizes: list[int] = []
+        self._columns: list[tuple[str, int]] = []  # method and side
+        self._filled_from: object = None
+
+    def compose(self) -> ComposeResult:
+        yield self._grid
+
+    def present(self, shown: Shown) -> None:
+        if shown.findings is not self._filled_from:
+            self._fill(shown)
+        column = self._columns.index((shown.method, shown.choice.side % len(shown.findings)))
+        self._grid.point_at(self._sizes.index(shown.n), column + 1)
+
+    def _fill(self, shown: Shown) -> None:
+        self._filled_from, self._sizes, sides = shown.findings, shown.sizes, shown.findings
+        self._columns = [(method, side) for method in shown.styles for side in range(len(sides))]
+        points = [{(point.method, point.n): point for point in each.points} for each in sides]
+        leads = [{lead.n: lead for lead in each.leads} for each in sides]
+        rows = [
+            [n, *(_cell(points[side].get((method, n)), leads[side].get(n)) for method, side in self._columns)]
+            for n in self._sizes
+        ]
+        names = [method + f" {sides[side].scenario.name}" * (len(sides) > 1) for method, side in self._columns]
+        self._grid.show(["n", *names], rows)
+
+    def on_grid_moved(self) -> None:
+        n, (method, side) = self._sizes[self._grid.row], self._columns[self._grid.column - 1]
+        self.post_message(Adjust(lambda shown: replace(shown.choice, n=n, method=method, side=side)))
+
+
+def _cell(point: Point | None, lead: Lead | None) -> Text:
+    if point is None:
+        return Text()
+    is_best = lead is not None and point.method == (lead.best_ml if lead.leader == "ml" else lead.best_regression)
+    mean, _, se = mean_text(point).partition(" ")
+    look = f"bold {chart.family_colour(point.family)}" if is_best else ""
+    return Text.assemble((mean, look), (f" {se}" * bool(se), "dim"), ("*" * is_best + "!" * bool(point.failed), look))

@@ -1,0 +1,287 @@
+"""The Catalog screen: browse, filter and queue scenarios."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, ClassVar
+
+from duckdb import DuckDBPyConnection
+from rich.text import Text
+from textual import on
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import Horizontal, Vertical
+from textual.widgets import Input
+
+from engine import library
+from engine.display import results, words
+from engine.library import Entry
+from scenarios.errors import ScenarioError
+from scenarios.spec import Scenario
+from store.queries import Label, Progress
+from tui.background import Lane
+from tui.dialogs.dialog import field
+from tui.filtering import derived_of, parse_filter, setting_text, settings_of
+from tui.findings import headline_of, read_findings
+from tui.page import Page
+from tui.session import AskToQueue, OpenResults, Session
+from tui.widgets.bars import bar, percent
+from tui.widgets.canvas import Caption, press
+from tui.widgets.grid import Grid
+from tui.widgets.preview import Preview
+from tui.widgets.tabs import Tabs
+
+FIRST_SCENARIO = "E-21"  # quick to run, and its curves cross
+FIXED_COLUMNS = ("", "scenario", "stored", "pattern", "thesis")
+FIXED_WIDTH = 28  # of those columns, less the names
+
+
+@dataclass(frozen=True)
+class Listing:
+    entry: Entry
+    description: str
+    settings: dict[str, str]
+    facts: dict[str, Any]
+
+    @property
+    def scenario(self) -> Scenario:
+        return self.entry.scenario
+
+
+def _listing(entry: Entry) -> Listing:
+    scenario, progress, settings = entry.scenario, entry.progress, settings_of(entry.scenario)
+    found = {
+        "pattern": entry.label.pattern,
+        "thesis": entry.label.published_pattern,
+        "stored": 100 * progress.stored / max(progress.planned, 1),
+    }
+    texts = {key: setting_text(value) for key, value in settings.items()}
+    return Listing(entry, results.heading(scenario).plain, texts, settings | derived_of(scenario) | found)
+
+
+def _unrun(scenario: Scenario, measure: str) -> Entry:
+    label = Label(scenario.name, scenario.catalog, measure, None, scenario.published.get(measure), False)
+    return Entry(scenario, Progress(scenario.name, scenario.design.fits, 0, 0), label)
+
+
+class CatalogPage(Page):
+    TITLE = "Catalog"
+    HELP = (
+        "A scenario is a source of data and a design: methods, training sizes, seeds and replications. Queue one to "
+        "get its learning curves. Only the fits that the store lacks are made.\n\n"
+        "The columns are the share of the design that is stored, the pattern found here (? while it is provisional), "
+        "the pattern in the thesis, and the settings in which the catalog's scenarios differ.\n\n"
+        "The filter takes words and comparisons, and all must hold:\n"
+        "  3-way binary           words in the name or the description\n"
+        "  variance<0.1 order=2   any setting, by part of its name\n"
+        "  effects=10,5 depth>1   lists are written with commas\n"
+        "  thesis=F stored<100    and pattern=F"
+    )
+    AUTO_FOCUS = "Grid"
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("enter", "open", "Open", tooltip="Open its results, or queue it if it has none"),
+        Binding("r", "queue", "Run", tooltip="Queue the marked scenarios, or else this one"),
+        Binding("space", "mark", "Mark", tooltip="Mark or unmark this scenario"),
+        Binding("a", "mark_all", "All", tooltip="Mark or unmark every scenario in the list"),
+        Binding("slash", "filter", "Filter", tooltip="Filter by words or by settings"),
+        Binding("c,right_square_bracket,right", "catalog(1)", "Catalog", tooltip="Next catalog"),
+        Binding("C,left_square_bracket,left", "catalog(-1)", "Previous catalog", show=False),
+        Binding("m", "measure", "Measure", tooltip="Choose the measure whose patterns are listed"),
+        Binding("escape", "clear", "Clear the filter, then the marks", show=False),
+        Binding("down", "leave_filter", show=False),
+    ]
+
+    def __init__(self, session: Session, titles: Sequence[str]) -> None:
+        super().__init__(session, titles)
+        first = next(iter(session.own.values()), None) or session.scenarios[FIRST_SCENARIO]
+        session.current = first.name
+        self._catalog, self._measure = first.catalog, headline_of(first)
+        self._all = [_listing(_unrun(scenario, self._measure)) for scenario in session.scenarios.values()]
+        self._listed: list[Listing] = []
+        self._marked: set[str] = set()
+        self._problem: str | None = None
+        self._is_read = session.stamp is None
+        self._lane = Lane(self, self._failed)
+        self._tabs, self._grid = Tabs(id="catalogs"), Grid()
+        self._filter = field(placeholder="/ to filter: words, or settings as in variance<0.1 order=2", id="filter")
+        self._about, self._preview = Caption(id="about"), Preview(session)
+
+    def body(self) -> ComposeResult:
+        yield self._tabs
+        with Horizontal(id="browser"):
+            with Vertical(id="scenarios", classes="panel"):
+                yield self._filter
+                yield self._grid
+            with Vertical(id="side"):
+                yield self._about
+                yield self._preview
+
+    def update(self) -> None:
+        session, measure = self.session, self._measure
+
+        def query(db: DuckDBPyConnection | None) -> list[Listing]:
+            entries = {entry.scenario.name: entry for entry in library.entries(db, measure)}
+            scenarios = session.with_own({name: entry.scenario for name, entry in entries.items()})
+            return [
+                _listing(entries[name] if name in entries and entries[name].scenario == each else _unrun(each, measure))
+                for name, each in scenarios.items()
+            ]
+
+        if not self._listed:
+            self._list()
+        self._lane.read(session, measure, query, self._arrived)
+        self._describe()
+
+    def _arrived(self, listings: list[Listing]) -> None:
+        self._all, self._problem, self._is_read = listings, None, True
+        self.session.scenarios = {each.scenario.name: each.scenario for each in listings}
+        self._list()
+
+    def _failed(self, problem: str) -> None:
+        self._problem, self._is_read = problem, True
+        self._describe()
+
+    def on_resize(self) -> None:
+        self.call_after_refresh(self._list)
+
+    @property
+    def _catalogs(self) -> list[str]:
+        return list(dict.fromkeys(each.scenario.catalog for each in self._all))
+
+    @property
+    def _current(self) -> Listing | None:
+        return self._listed[self._grid.row] if self._listed else None
+
+    def _list(self) -> None:
+        catalogs = self._catalogs
+        self._catalog = self._catalog if self._catalog in catalogs else catalogs[0]
+        name = self._current.scenario.name if self._current else self.session.current
+        members = [each for each in self._all if each.scenario.catalog == self._catalog]
+        empty = press("No scenario of this catalog matches.", "esc", "to clear the filter.")
+        try:
+            holds = parse_filter(self._filter.value, list(dict.fromkeys(key for each in members for key in each.facts)))
+            self._listed = [each for each in members if holds(each.description, each.facts)]
+        except ScenarioError as error:
+            self._listed, empty = [], Text(str(error))
+        keys = self._setting_columns(members)
+        rows = [self._row(each, keys) for each in self._listed]
+        self._grid.show([*FIXED_COLUMNS, *(key.rpartition("_")[2] for key in keys)], rows, right=[2], empty=empty)
+        self._grid.point_at(next((i for i, each in enumerate(self._listed) if each.scenario.name == name), 0))
+        count = f"{len(self._listed)} of {len(members)}" if len(rows) < len(members) else str(len(members))
+        note = f"{len(self._marked)} marked · " * bool(self._marked) + f"{count} listed · patterns of {self._measure}"
+        self._tabs.set(catalogs, catalogs.index(self._catalog), Text(note, "dim"))
+        self._describe()
+
+    def _setting_columns(self, members: Sequence[Listing]) -> list[str]:
+        """The settings that tell the scenarios apart, less the widest where there is no room."""
+        widths = {}
+        for key in members[0].settings:
+            if len(values := {each.settings.get(key, "") for each in members}) > 1:
+                widths[key] = max(len(key.rpartition("_")[2]), *map(len, values)) + 2
+        names = max(len("scenario"), *(len(each.scenario.name) for each in members)) + 2
+        room = (self._grid.size.width or self.app.size.width - 2) - FIXED_WIDTH - names - 2
+        while widths and sum(widths.values()) > room:
+            first, *rest = widths
+            del widths[max(rest or [first], key=widths.__getitem__)]
+        return list(widths)
+
+    def _row(self, listing: Listing, keys: Sequence[str]) -> list[Any]:
+        label, progress = listing.entry.label, listing.entry.progress
+        return [
+            "●" if listing.scenario.name in self._marked else " ",
+            listing.scenario.name,
+            percent(progress.stored, progress.planned) if progress.stored else Text("·", "dim"),
+            Text(label.pattern + "?" * (not label.complete), "bold") if label.pattern else "",
+            label.published_pattern or "",
+            *(listing.settings.get(key, "") for key in keys),
+        ]
+
+    def on_grid_moved(self) -> None:
+        if self._current:
+            self.session.current = self._current.scenario.name
+        self._describe()
+
+    def _describe(self) -> None:
+        if self._problem or not self._current:
+            self._about.border_title = Text("The store cannot be read" if self._problem else "")
+            self._about.say(self._problem or "")
+            return
+        scenario, progress, label = self._current.scenario, self._current.entry.progress, self._current.entry.label
+        text = Text(f"{words.describe(scenario)}\n").append(f"{words.describe_design(scenario.design)}.\n", "dim")
+        if progress.stored:
+            failed = f", {progress.failed:,} failed" * bool(progress.failed)
+            text += bar(progress.stored, progress.planned, 12)
+            text.append(f" {progress.stored:,} of {progress.planned:,} fits{failed}. {words.explain_pattern(label)}")
+        elif self._is_read:
+            text += press("Not run yet.", "enter", "to run it and watch its curves.")
+        if self._about.border_title != Text(scenario.name).markup:
+            self._about.border_title = Text(scenario.name)
+        self._about.say(text)
+        if self.is_wide:
+            measure, is_own = self._measure, scenario.name in self.session.own
+            self._preview.follow(
+                (scenario.name, measure),
+                lambda db: read_findings(db, scenario, measure, is_own=is_own),
+                "Its learning curves will appear here.",
+            )
+
+    @on(Input.Changed)
+    def _filtered(self) -> None:
+        self._list()
+        self.on_grid_moved()
+
+    @on(Input.Submitted)
+    def action_leave_filter(self) -> None:
+        self._grid.focus()
+
+    def action_filter(self) -> None:
+        self.set_focus(self._filter)
+
+    def action_clear(self) -> None:
+        if not self._filter.value and not self._filter.has_focus:
+            self._marked.clear()
+        self._filter.value = ""
+        self._grid.focus()
+        self._list()
+
+    @on(Grid.Opened)
+    def action_open(self) -> None:
+        if not self._current:
+            return
+        if self._current.entry.progress.stored or not self._is_read:
+            self.post_message(OpenResults(self._current.scenario.name, self._measure))
+        else:
+            self.action_queue()
+
+    def action_queue(self) -> None:
+        marked = [each.scenario for each in self._all if each.scenario.name in self._marked]
+        if scenarios := marked or ([self._current.scenario] if self._current else []):
+            self.post_message(AskToQueue(scenarios))
+
+    def action_mark(self) -> None:
+        if self._current:
+            self._marked ^= {self._current.scenario.name}
+            self._grid.action_move(1, 0)
+            self._list()
+
+    def action_mark_all(self) -> None:
+        names = {each.scenario.name for each in self._listed}
+        self._marked = self._marked - names if names <= self._marked else self._marked | names
+        self._list()
+
+    def action_catalog(self, by: int) -> None:
+        self._turn_to(self._catalogs.index(self._catalog) + by)
+
+    @on(Tabs.Chosen, "#catalogs")
+    def _chosen(self, event: Tabs.Chosen) -> None:
+        self._turn_to(event.place)
+
+    def _turn_to(self, place: int) -> None:
+        self._catalog = self._catalogs[place % len(self._catalogs)]
+        self._filtered()
+
+    def action_measure(self) -> None:
+        def chosen(measure: str) -> None:
+            self._measure = measure
+            self.update()
+
+        self.pick_measure(self._measure, chosen)

@@ -1,0 +1,199 @@
+"""The Results screen: one scenario, or two side by side, through the views in `tui.results`."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any, ClassVar
+
+from duckdb import DuckDBPyConnection
+from rich.text import Text
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+
+from engine import library
+from engine.display import words
+from engine.display.tables import printable
+from scenarios.errors import ScenarioError
+from store import queries
+from store.queries import Label
+from store.schema import MEASURES
+from tui.background import Lane
+from tui.dialogs.picker import Picker
+from tui.dialogs.replications import Replications
+from tui.findings import Findings, headline_of, read_findings, styles_of
+from tui.page import step
+from tui.results import VIEWS
+from tui.results.shown import Adjust, Choice, Shown
+from tui.session import AskToQueue, OpenResults, Session
+from tui.tabbed import TabbedPage
+from tui.widgets.canvas import Caption, press
+from tui.widgets.grid import Grid
+
+
+class ResultsPage(TabbedPage[Shown]):
+    TITLE = "Results"
+    HELP = (
+        "Each curve is a method's mean on the test set, over replications and then over seeds. Regression is blue and "
+        "dotted, machine learning is orange and solid, and each method has a letter.\n\n"
+        "The strip under the chart shows the best method at each size, in its family's stroke. It goes by the means "
+        "alone and counts hidden methods too, so look at the error bands before you trust a narrow lead.\n\n"
+        "Left and right choose a size, up and down a method. The legend gives the values at that size."
+    )
+    VIEWS = VIEWS
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("enter", "drill", "Fits", tooltip="List the replications behind this point, with their tuning"),
+        Binding("m", "measure(1)", "Measure", tooltip="Next measure"),
+        Binding("M", "choose_measure", "Choose a measure", show=False),
+        Binding("o,slash", "choose", "Open", tooltip="Open another scenario"),
+        Binding("c", "compare", "Compare", tooltip="Set a second scenario beside this one, or take it away"),
+        Binding("n", "neighbour(1)", "Next scenario of the catalog", show=False),
+        Binding("p", "neighbour(-1)", "Previous scenario of the catalog", show=False),
+        Binding("r", "queue", "Queue this scenario", show=False),
+        Binding("escape", "back", "Go back", show=False),
+    ]
+
+    def __init__(self, session: Session, titles: Sequence[str]) -> None:
+        super().__init__(session, titles)
+        self._beside: str | None = None
+        self._measure: str | None = None  # until one is chosen, each scenario opens on its own headline
+        self._came_from = titles[0]
+        self._shown: Shown | None = None
+        self._labels: dict[tuple[str, str], Label] = {}
+        self._problem: str | None = None
+        self._lane, self._label_lane = Lane(self, self._failed), Lane(self)
+        self._heading, self._verdict = Caption(id="heading"), Caption(id="verdict")
+
+    def body(self) -> ComposeResult:
+        yield self._heading
+        yield self.tabs
+        yield self.placeholder
+        yield from self.views
+        yield self._verdict
+
+    def open(self, request: OpenResults, came_from: str) -> None:
+        if came_from != self.TITLE:
+            self._came_from = came_from
+        self.session.current, self._beside, self._measure = request.scenario, request.beside, request.measure
+        if self.is_current:
+            self.update()
+
+    def update(self) -> None:
+        session, chosen = self.session, self._measure
+        names = tuple(name for name in (session.current, self._beside) if name)
+
+        def query(db: DuckDBPyConnection | None) -> Shown:
+            known = session.scenarios
+            if any(name not in known for name in names):
+                known = session.with_own(library.known_scenarios(db))
+            if missing := [name for name in names if name not in known]:
+                raise ScenarioError(f"The store has nothing yet for {missing[0]}.")
+            measure = chosen or headline_of(known[names[0]])
+            findings = [read_findings(db, known[name], measure, is_own=name in session.own) for name in names]
+            return Shown(findings, styles_of(findings))
+
+        self._lane.read(session, (names, chosen), query, self._arrived)
+        if not self._shown or not self._shown.styles:
+            self.redraw()
+
+    def _arrived(self, shown: Shown) -> None:
+        self._shown, self._problem = shown.choosing(self._shown.choice if self._shown else Choice()), None
+        self.redraw()
+        # The label needs the whole design counted, which takes longer than the curves, so it follows them.
+        keys = tuple((each.scenario.name, each.measure) for each in shown.findings if each.points)
+        self._label_lane.read(
+            self.session, keys, lambda db: [x for key in keys if db for x in queries.labels(db, *key)], self._labelled
+        )
+
+    def _labelled(self, labels: list[Label]) -> None:
+        self._labels = {(label.scenario, label.measure): label for label in labels}
+        self._judge()
+
+    def _failed(self, problem: str) -> None:
+        self._shown, self._problem = None, problem
+        self.redraw()
+
+    def redraw(self) -> None:
+        shown = self._shown
+        self._judge()
+        if shown is None:
+            self._heading.say("")
+            self.explain(self._problem or "Reading…", Text())
+            return
+        self.set_class(len(shown.findings) > 1, "-compared")
+        headings = [
+            Text.assemble((each.scenario.name, "bold"), " ", (words.describe(each.scenario), "dim"))
+            for each in shown.findings
+        ]
+        self._heading.say(*headings)
+        note = Text(shown.measure, "bold")
+        if shown.styles:
+            self.present(shown, note)
+        else:
+            self.explain(self._why_empty(shown.findings[0]), note)
+
+    def _why_empty(self, findings: Findings) -> Text:
+        name = findings.scenario.name
+        for job in self.session.active_jobs:
+            if name in job.scenarios:
+                state = f"Run {job.id} is {job.state}: {words.job_progress(job)}."
+                return Text(f"{state}\n{printable(job.message or 'Curves appear as the first fits arrive.')}")
+        return press(f"{name} has no results yet.", "r", "to run it, or o to open another scenario.")
+
+    def _judge(self) -> None:
+        findings = [each for each in self._shown.findings if each.points] if self._shown else []
+        verdicts = [each.verdict(self._labels.get((each.scenario.name, each.measure))) for each in findings]
+        if self._beside:
+            verdicts = [Text(f"{each.scenario.name}  ") + text for each, text in zip(findings, verdicts, strict=True)]
+        self._verdict.say(*verdicts)
+
+    def on_adjust(self, request: Adjust) -> None:
+        if self._shown:
+            self._shown = self._shown.choosing(request.change(self._shown))
+            self.redraw()
+
+    def _change(self, **state: Any) -> None:
+        self.open(replace(OpenResults(self.session.current or "", self._measure, self._beside), **state), self.TITLE)
+
+    def action_measure(self, by: int) -> None:
+        self._change(measure=step(MEASURES, self._measure or (self._shown.measure if self._shown else None), by))
+
+    def action_choose_measure(self) -> None:
+        self.pick_measure(self._shown.measure if self._shown else "", lambda measure: self._change(measure=measure))
+
+    def _picker(self, title: str, current: str | None) -> Picker:
+        options = {name: words.describe(scenario) for name, scenario in self.session.scenarios.items()}
+        return Picker(title, "scenario", options, current)
+
+    def action_choose(self) -> None:
+        self.pick(self._picker("Open", self.session.current), lambda name: self._change(scenario=name))
+
+    def action_compare(self) -> None:
+        if self._beside:
+            self._change(beside=None)
+        elif self._shown:
+            own = self._shown.findings[0].scenario
+            picker = self._picker(f"Beside {own.name}", own.same_settings_as or own.name)
+            self.pick(picker, lambda name: self._change(beside=name))
+
+    def action_neighbour(self, by: int) -> None:
+        if self._shown:
+            catalog = self._shown.findings[0].scenario.catalog
+            if names := [name for name, each in self.session.scenarios.items() if each.catalog == catalog]:
+                self._change(scenario=step(names, self.session.current, by))
+
+    def action_queue(self) -> None:
+        if self._shown:
+            scenarios = {each.scenario.name: each.scenario for each in self._shown.findings}
+            self.post_message(AskToQueue(list(scenarios.values())))
+
+    def action_drill(self) -> None:
+        if (shown := self._shown) and shown.styles:
+            name = shown.focused.scenario.name
+            self.app.push_screen(Replications(self.session, name, shown.measure, shown.method, shown.n))
+        else:
+            self.action_queue()
+
+    def on_grid_opened(self, _: Grid.Opened) -> None:
+        self.action_drill()
+
+    async def action_back(self) -> None:
+        await self.app.switch_mode(self._came_from)

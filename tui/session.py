@@ -1,0 +1,61 @@
+"""What every screen shares: the store, what was last seen of it, and the requests that lead from screen to screen."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from textual.message import Message
+
+from engine import actions, library
+from engine.actions import Status
+from scenarios.spec import Scenario
+from store.layout import Store
+from store.queue import ACTIVE, Job
+
+Stamp = tuple[int, ...] | None
+
+
+class Session:
+    def __init__(self, store: Store, own: Sequence[Scenario] = ()) -> None:
+        self.store = store
+        self.own = {scenario.name: scenario for scenario in own}  # from files named on the command line
+        self.scenarios = self.with_own(library.known_scenarios(None))
+        self.status = Status(None, [], 0)
+        self.stamp = stamp_of(store)
+        self.current: str | None = None  # the scenario last pointed at
+
+    def with_own(self, known: dict[str, Scenario]) -> dict[str, Scenario]:
+        """The user's files come first, and stand as they are now, not as the store last saw them."""
+        return self.own | known | self.own
+
+    def look(self) -> tuple[Status, Stamp]:
+        """Takes no lock."""
+        return actions.status(self.store), stamp_of(self.store)
+
+    @property
+    def active_jobs(self) -> list[Job]:
+        return [job for job in self.status.jobs if job.state in ACTIVE]
+
+
+def stamp_of(store: Store) -> Stamp:
+    """Something that changes whenever the store's file does."""
+    try:
+        stat = store.path.stat()
+    except OSError:
+        return None
+    return stat.st_ino, stat.st_mtime_ns, stat.st_size
+
+
+@dataclass
+class OpenResults(Message):
+    scenario: str
+    measure: str | None = None
+    beside: str | None = None
+
+
+@dataclass
+class AskToQueue(Message):
+    scenarios: Sequence[Scenario]
+
+
+class QueueChanged(Message):
+    """This app has changed the queue, so it is worth a look before the next poll."""

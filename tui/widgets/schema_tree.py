@@ -1,0 +1,73 @@
+"""Example queries, and the store's views with their documented columns."""
+
+from dataclasses import dataclass
+from typing import ClassVar
+
+from rich.text import Text
+from textual.binding import Binding, BindingType
+from textual.message import Message
+from textual.widgets import Tree
+
+from store import browsing, schema
+
+
+@dataclass(frozen=True)
+class Item:
+    meaning: Text
+    text: str
+    is_query: bool
+
+
+class SchemaTree(Tree[Item]):
+    ICON_NODE, ICON_NODE_EXPANDED = "▸ ", "▾ "
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("right", "unfold(True)", show=False),
+        Binding("left", "unfold(False)", show=False),
+    ]
+
+    @dataclass
+    class Explained(Message):
+        text: Text
+
+    @dataclass
+    class Picked(Message):
+        text: str
+        is_query: bool
+
+    def __init__(self) -> None:
+        super().__init__("Store")
+        self.show_root, self.show_guides, self.auto_expand, self.guide_depth = False, False, False, 2
+        examples = self.root.add(Text("Examples", "bold"), expand=True)
+        for title, query in browsing.EXAMPLES.items():
+            examples.add_leaf(Text(title), Item(Text("Enter runs this example."), query, True))
+        views = self.root.add(Text("Views", "bold"), expand=True)
+        for view in schema.views().values():
+            node = views.add(Text(view.name), Item(_meaning(view.name, view.summary), browsing.peek(view.name), True))
+            for column, meaning in view.columns.items():
+                node.add_leaf(Text(column), Item(_meaning(f"{view.name}.{column}", meaning), column, False))
+
+    def on_mount(self) -> None:
+        self.cursor_line = 1
+
+    def action_unfold(self, is_open: bool) -> None:
+        if (node := self.cursor_node) is None:
+            return
+        if is_open:
+            node.expand()
+        elif node.children and node.is_expanded:
+            node.collapse()
+        elif node.parent is not self.root:
+            self.move_cursor(node.parent)
+
+    def on_tree_node_highlighted(self, event: Tree.NodeHighlighted[Item]) -> None:
+        self.post_message(self.Explained(event.node.data.meaning if event.node.data else Text()))
+
+    def on_tree_node_selected(self, event: Tree.NodeSelected[Item]) -> None:
+        if item := event.node.data:
+            self.post_message(self.Picked(item.text, item.is_query))
+        else:
+            event.node.toggle()
+
+
+def _meaning(name: str, meaning: str) -> Text:
+    return Text.assemble((name, "bold"), f": {meaning}")

@@ -1,0 +1,57 @@
+"""A row of tabs with a note at its right end."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from rich.style import Style
+from rich.text import Text
+from textual import events
+from textual.message import Message
+
+from tui.widgets.canvas import Canvas
+
+
+class Tabs(Canvas):
+    COMPONENT_CLASSES = {"tabs--active"}  # noqa: RUF012
+
+    @dataclass
+    class Chosen(Message):
+        tabs: "Tabs"
+        place: int
+
+        @property
+        def control(self) -> "Tabs":
+            return self.tabs
+
+    _shown: tuple[Sequence[str], int, Text] = ((), 0, Text())
+
+    def set(self, titles: Sequence[str], active: int, note: Text | str = "") -> None:
+        shown = titles, active, Text.assemble(note)
+        if shown != self._shown:
+            self._shown = shown
+            self.show(self._draw)
+
+    def notify_style_update(self) -> None:
+        super().notify_style_update()
+        self.show(self._draw)
+
+    def _draw(self, width: int, _: int) -> Text:
+        titles, active, note = self._shown
+        looks = {active: self.get_component_rich_style("tabs--active")}
+        tabs = [
+            Text(f" {title} ", looks.get(place, Style()) + Style(meta={"tab": place}))
+            for place, title in enumerate(titles)
+        ]
+        first = 0
+        while first < active and sum(tab.cell_len for tab in tabs[first : active + 1]) > width - 1:
+            first += 1
+        row = Text.assemble("‹" * bool(first), *tabs[first:])
+        if (room := width - row.cell_len - 2) > 3:
+            note = note.copy()
+            note.truncate(room, overflow="ellipsis")
+            row.append(" " * (room + 1 - note.cell_len)).append_text(note)
+        return row
+
+    def on_click(self, event: events.Click) -> None:
+        if "tab" in event.style.meta:
+            self.post_message(self.Chosen(self, event.style.meta["tab"]))
