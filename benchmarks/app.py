@@ -23,7 +23,8 @@ from tempfile import TemporaryDirectory
 
 import psutil
 
-from engine.arms import arms_of, definition_of
+from engine.arms import arms_of
+from engine.definitions import definition_of
 from engine.provenance import describe_run
 from scenarios.catalog import built_in_catalogs
 from store import publisher, schema, spool
@@ -40,10 +41,7 @@ def make_store(store: Store, scale: int) -> int:
     run, definitions = describe_run("made up", 1), []
     for scenario in (each for name in THESIS_CATALOGS for each in built_in_catalogs()[name].scenarios):
         arms = arms_of(scenario)
-        design = {
-            "methods": tuple(name for name in scenario.design.methods if name in arms),
-            "replications": scale * scenario.design.replications,
-        }
+        design = {"replications": scale * scenario.design.replications}
         scaled = scenario.model_copy(update={"design": scenario.design.model_copy(update=design)})
         definitions.append(definition_of(scaled, arms) | {"run": run["run"], "revision": 1})
     publisher.publish(store)
@@ -57,6 +55,7 @@ def make_store(store: Store, scale: int) -> int:
     )
     with schema.attach(store.path, write=True) as db:
         db.execute(f"""
+            SET enable_progress_bar = false;
             INSERT INTO fits BY NAME
             SELECT
                 data_key, method_key, seed, n, replication, {schema.literal(run["run"])} AS run, 'ok' AS status,

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable
 from functools import partial
-from typing import Any, ClassVar
+from typing import Any
 
 from textual.app import App, SystemCommand
-from textual.binding import Binding, BindingType
+from textual.binding import Binding
 from textual.screen import ModalScreen, Screen
 
 from engine import actions
@@ -28,14 +28,15 @@ POLL_EVERY = 0.5  # seconds
 class Breakeven(App[None]):
     TITLE = "Breakeven"
     CSS_PATH = "app.tcss"
-    HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (120, "-wide")]  # noqa: RUF012
+    HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (120, "-wide")]
     COMMANDS = App.COMMANDS | {ScenarioCommands}
-    BINDINGS: ClassVar[list[BindingType]] = [
+    BINDINGS = [
         *(
             Binding(str(number), f"go({page.TITLE!r})", f"Go to {page.TITLE}", show=False)
             for number, page in enumerate(PAGES, start=1)
         ),
         Binding("question_mark,f1", "help", "Help", key_display="?", tooltip="Explain this screen and its keys"),
+        Binding("ctrl+p", "command_palette", "Menu", priority=True, tooltip="Find any command or scenario"),
         Binding("ctrl+t", "next_theme", "Switch theme: dark, light, terminal", show=False),
         Binding("q", "quit", "Quit", show=False, tooltip="Quit. Runs go on"),
     ]

@@ -23,7 +23,9 @@ _DERIVED = ("covariates", "interaction_depth")
 
 def settings_of(scenario: Scenario) -> dict[str, Any]:
     """Its settings under the names that a scenario file gives them."""
-    return dict(_leaves(scenario.model_dump(exclude={"name", "catalog", "published", "settings", "same_settings_as"})))
+    return dict(
+        _leaves(scenario.model_dump(exclude={"name", "catalog", "published", "settings", "same_settings_as", "folder"}))
+    )
 
 
 def derived_of(scenario: Scenario) -> dict[str, Any]:

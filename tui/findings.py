@@ -6,12 +6,13 @@ from dataclasses import dataclass, field
 from duckdb import DuckDBPyConnection
 from rich.text import Text
 
-from engine.arms import arms_of
 from engine.display import chart, words
+from engine.methods import METHODS
 from scenarios.spec import Scenario
 from store import queries
-from store.queries import Label, Lead, Point
+from store.queries import Ceiling, Label, Lead, Point
 
+CEILING = chart.Style("reference", 71, " ")
 _FAMILY_ORDER = ("regression", "ml", "baseline")
 
 
@@ -21,9 +22,14 @@ class Findings:
     measure: str
     points: Sequence[Point] = field(default=(), repr=False)
     leads: Sequence[Lead] = field(default=(), repr=False)
+    ceiling: Ceiling | None = None
 
-    def lines(self, styles: dict[str, chart.Style], *, bands: bool = False) -> list[chart.Line]:
-        return chart.curve_lines(self.points, styles, bands=bands)
+    def lines(self, styles: dict[str, chart.Style], *, bands: bool = False, ceiling: bool = True) -> list[chart.Line]:
+        lines = chart.curve_lines(self.points, styles, bands=bands)
+        if lines and ceiling and self.ceiling and chart.is_drawable(self.ceiling.mean):
+            sizes = [point.n for point in self.points]
+            lines.append(chart.Line("ceiling", CEILING, (min(sizes), max(sizes)), [self.ceiling.mean] * 2))
+        return lines
 
     def leaders(self, styles: dict[str, chart.Style]) -> dict[int, chart.Style]:
         return {lead.n: styles[lead.best_ml if lead.leader == "ml" else lead.best_regression] for lead in self.leads}
@@ -38,8 +44,10 @@ def read_findings(db: DuckDBPyConnection | None, scenario: Scenario, measure: st
     """A user's own scenario has no results if its file was edited after the store last saw it."""
     if db is None or (is_own and not _is_as_stored(db, scenario)):
         return Findings(scenario, measure)
-    points = queries.curves(db, scenario.name, measure)
-    return Findings(scenario, measure, points, queries.leads(db, scenario.name, measure) if points else ())
+    if not (points := queries.curves(db, scenario.name, measure)):
+        return Findings(scenario, measure)
+    leads, ceiling = queries.leads(db, scenario.name, measure), queries.ceiling(db, scenario.name, measure)
+    return Findings(scenario, measure, points, leads, ceiling)
 
 
 def _is_as_stored(db: DuckDBPyConnection, scenario: Scenario) -> bool:
@@ -55,15 +63,9 @@ def styles_of(shown: Sequence[Findings]) -> dict[str, chart.Style]:
     found = {point.method: point.family for findings in shown for point in findings.points}
     if not found:
         return {}
-    scenario = shown[0].scenario
-    arms = arms_of(scenario)
-    designed: dict[str, str] = {name: arms[name].method.family for name in scenario.design.methods if name in arms}
+    designed: dict[str, str] = {
+        name: METHODS[name].family for name in shown[0].scenario.design.methods if name in METHODS
+    }
     styles = chart.styles_for(designed | found)
     names = sorted((name for name in styles if name in found), key=lambda name: _FAMILY_ORDER.index(found[name]))
     return {name: styles[name] for name in names}
-
-
-def headline_of(scenario: Scenario) -> str:
-    from store.schema import MEASURES
-
-    return MEASURES[0]

@@ -6,7 +6,6 @@ from rich.text import Text
 from textual import on
 from textual.app import ComposeResult
 from textual.screen import Screen
-from textual.widgets import Footer
 
 from engine.display import words
 from engine.display.tables import printable
@@ -14,6 +13,7 @@ from store.schema import MEASURES
 from tui.dialogs.picker import Picker
 from tui.session import Session
 from tui.widgets.bars import percent
+from tui.widgets.keys import Keys
 from tui.widgets.tabs import Tabs
 
 WIDE = 120  # columns, as in the style sheet's class -wide
@@ -38,7 +38,7 @@ class Page(Screen[None]):
     def compose(self) -> ComposeResult:
         yield self._navigation
         yield from self.body()
-        yield Footer(compact=True)
+        yield Keys()
 
     @property
     def is_wide(self) -> bool:

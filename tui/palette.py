@@ -17,10 +17,10 @@ MOST_SCENARIOS = 10
 class ScenarioCommands(Provider):
     async def search(self, query: str) -> Hits:
         wanted = query.casefold().strip().removeprefix("open ").removeprefix("queue ")
+        preferred = "Queue" if query.casefold().startswith("queue ") else "Open"
         scenarios = cast("Breakeven", self.app).session.scenarios
         for name in sorted((name for name in scenarios if wanted in name.casefold()), key=len)[:MOST_SCENARIOS]:
             for verb, request in (("Open", OpenResults(name)), ("Queue", AskToQueue([scenarios[name]]))):
-                score = len(wanted) / len(name) * (1 if verb == "Open" or query.casefold().startswith("q") else 0.99)
-                score *= 0.5 if verb == "Open" and query.casefold().startswith("queue ") else 1
+                score = len(wanted) / len(name) * (1 if verb == preferred else 0.99)
                 text = f"{verb} {name}"
                 yield Hit(score, Content(text), partial(self.app.post_message, request), text=text)

@@ -5,7 +5,7 @@ from typing import ClassVar, Generic, TypeVar
 
 from rich.text import Text
 from textual import on
-from textual.binding import Binding, BindingType
+from textual.binding import Binding
 from textual.containers import Vertical
 from textual.widget import Widget
 
@@ -34,7 +34,7 @@ class View(Vertical, Generic[Shown]):
 class TabbedPage(Page, Generic[Shown]):
     VIEWS: Sequence[type[View[Shown]]]
     AUTO_FOCUS = ""
-    BINDINGS: ClassVar[list[BindingType]] = [
+    BINDINGS = [
         Binding("v,right_square_bracket", "turn(1)", "View", tooltip="Next view"),
         Binding("V,left_square_bracket", "turn(-1)", "Previous view", show=False),
     ]

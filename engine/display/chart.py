@@ -21,7 +21,6 @@ _COLOURS = {
     "regression": (33, 37, 99, 31, 63, 67),
     "ml": (166, 136, 168, 130, 160, 131, 172, 162),
     "baseline": (244,),
-    "reference": (71,),
 }
 _STROKES = {
     "regression": ("braille", "⠒⠒"),
@@ -195,7 +194,9 @@ def swatch(style: Style) -> Text:
 def legend(lines: Sequence[Line]) -> Text:
     text = Text()
     for line in lines:
-        text.append_text(swatch(line.style)).append(f"\N{NO-BREAK SPACE}{line.name}  ")
+        mark = swatch(line.style)
+        mark.rstrip()
+        text.append_text(mark).append(f"\N{NO-BREAK SPACE}{line.name}  ")
     return text
 
 

@@ -1,9 +1,9 @@
 """What dialogs have in common: a titled frame, a line of keys, and Escape."""
 
-from typing import ClassVar, TypeVar
+from typing import TypeVar
 
 from rich.text import Text
-from textual.binding import Binding, BindingType
+from textual.binding import Binding
 from textual.containers import Vertical
 from textual.screen import ModalScreen
 from textual.widgets import Input
@@ -12,7 +12,7 @@ T = TypeVar("T")
 
 
 class Dialog(ModalScreen[T | None]):
-    BINDINGS: ClassVar[list[BindingType]] = [Binding("escape", "close", "Close")]
+    BINDINGS = [Binding("escape", "close", "Close")]
 
     def frame(self, title: str, keys: str) -> Vertical:
         frame = Vertical(classes="frame")

@@ -1,11 +1,10 @@
 """Choosing one of many by typing part of it."""
 
 from collections.abc import Mapping
-from typing import ClassVar
 
 from rich.text import Text
 from textual.app import ComposeResult
-from textual.binding import Binding, BindingType
+from textual.binding import Binding
 from textual.widgets import Input
 
 from engine.display.tables import printable
@@ -14,7 +13,7 @@ from tui.widgets.grid import Grid
 
 
 class Picker(Dialog[str]):
-    BINDINGS: ClassVar[list[BindingType]] = [
+    BINDINGS = [
         Binding("up", "move(-1)", show=False),
         Binding("down", "move(1)", show=False),
         Binding("pageup", "move(-10)", show=False),

@@ -2,14 +2,13 @@
 
 import shlex
 from collections.abc import Sequence
-from typing import ClassVar
 
 from rich.segment import Segment
 from rich.style import Style
 from rich.text import Text
 from textual import on
 from textual.app import ComposeResult
-from textual.binding import Binding, BindingType
+from textual.binding import Binding
 from textual.containers import Horizontal, Vertical
 from textual.strip import Strip
 from textual.widgets import Input, Label, SelectionList
@@ -42,7 +41,7 @@ class MethodList(SelectionList[str]):
 
 class QueueForm(Dialog[Job]):
     AUTO_FOCUS = "#sizes"
-    BINDINGS: ClassVar[list[BindingType]] = [
+    BINDINGS = [
         Binding("enter", "submit", "Queue", priority=True),
         Binding("down", "app.focus_next", show=False),
         Binding("up", "app.focus_previous", show=False),
@@ -80,7 +79,7 @@ class QueueForm(Dialog[Job]):
     def _families(self) -> dict[str, str]:
         """Of the methods that every chosen scenario can run."""
         arms = [arms_of(scenario) for scenario in self._scenarios]
-        return {name: arm.method.family for name, arm in arms[0].items() if all(name in each for each in arms)}
+        return {name: arm.family for name, arm in arms[0].items() if all(name in each for each in arms)}
 
     def _offer(self, families: dict[str, str]) -> None:
         self._designed = {name for scenario in self._scenarios for name in scenario.design.methods} & set(families)

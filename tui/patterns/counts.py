@@ -4,6 +4,7 @@ from rich.text import Text
 from textual.app import ComposeResult
 
 from engine.display.words import PATTERNS
+from tui.page import WIDE
 from tui.patterns.members import Survey, WithMembers
 from tui.session import Session
 from tui.widgets.bars import bar
@@ -35,10 +36,10 @@ class Counts(WithMembers):
             (
                 Text(letter, "bold"),
                 counts[letter],
-                bar(counts[letter], max(counts.values()), 8),
+                bar(counts[letter], max(counts.values()), 20 if self.app.size.width >= WIDE else 5),
                 sum(label.published_pattern == letter for label in labels),
                 typical.get(letter, ""),
-                meaning.replace("machine learning", "ML"),
+                meaning if self.app.size.width >= WIDE else _shortened(meaning),
             )
             for letter, meaning in PATTERNS.items()
         ]
@@ -58,3 +59,15 @@ class Counts(WithMembers):
         if self._survey:
             letter = list(PATTERNS)[self._grid.row]
             self.list_members(f"Pattern {letter}", [each for each in self._survey.labels() if each.pattern == letter])
+
+
+def _shortened(meaning: str) -> str:
+    for long, short in (
+        ("machine learning", "ML"),
+        (" leads", ""),
+        (" somewhere", ""),
+        (", and", ","),
+        (" but only", ""),
+    ):
+        meaning = meaning.replace(long, short)
+    return meaning.partition(":")[0]

@@ -2,10 +2,9 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import ClassVar
 
 from rich.text import Text
-from textual.binding import Binding, BindingType
+from textual.binding import Binding
 from textual.widget import Widget
 
 from engine.display import words
@@ -36,7 +35,7 @@ def pattern_text(pattern: str | None, is_complete: bool) -> str:
 class WithMembers(View[Survey]):
     """A view with a `chooser` above, and below it the scenarios of the row or cell that is chosen there."""
 
-    BINDINGS: ClassVar[list[BindingType]] = [
+    BINDINGS = [
         Binding("enter", "open", "Open", tooltip="Go to the scenarios, then to one's results"),
         Binding("escape", "back", "Back to the table", show=False),
     ]

@@ -1,11 +1,10 @@
 """Each in-depth scenario beside the exploratory one with the same settings."""
 
 from itertools import groupby
-from typing import ClassVar
 
 from rich.text import Text
 from textual.app import ComposeResult
-from textual.binding import Binding, BindingType
+from textual.binding import Binding
 
 from store.browsing import Pair
 from tui.patterns.members import Survey
@@ -17,9 +16,7 @@ from tui.widgets.grid import Grid
 
 class Pairs(View[Survey]):
     TITLE = "In depth"
-    BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("enter", "open", "Open", tooltip="Open the two scenarios side by side")
-    ]
+    BINDINGS = [Binding("enter", "open", "Open", tooltip="Open the two scenarios side by side")]
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)

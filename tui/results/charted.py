@@ -2,11 +2,11 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from typing import Any, ClassVar, TypeVar
+from typing import Any, TypeVar
 
 from rich.text import Text
 from textual.app import ComposeResult
-from textual.binding import Binding, BindingType
+from textual.binding import Binding
 from textual.containers import Horizontal
 
 from engine.display import chart
@@ -24,7 +24,7 @@ Plot = tuple[str, Drawing]  # a title and a chart
 
 
 class Charted(View[Shown], can_focus=True):
-    BINDINGS: ClassVar[list[BindingType]] = [
+    BINDINGS = [
         Binding("left", "size(-1)", "Smaller size", show=False),
         Binding("right", "size(1)", "Larger size", show=False),
         Binding("up,k", "method(-1)", "Previous method", show=False),
@@ -92,10 +92,12 @@ class Charted(View[Shown], can_focus=True):
             key.append(style.letter, f"bold color({style.colour})").append("\N{NO-BREAK SPACE}")
             key.append(printable(name), f"{look} reverse" if name == method else look).append("  ")
         rows += [[chart.swatch(style).append(f" {name}"), *values] for style, name, values in self.references(shown)]
+        for style, name, _ in self.references(shown):
+            key.append_text(chart.swatch(style)).append(name)
         names = (
             [each.scenario.name for each in shown.findings] if len(at_n) > 1 else ["mean ±SE" if is_wide else "mean"]
         )
-        self._legend.show([f"n = {n:,}", *names], rows, right=[1, 2])
+        self._legend.show([f"n = {n:,}", *names], rows, right=[] if is_wide else [1, 2])
         self._legend.styles.width = self._legend.virtual_size.width + 1
         self._legend.point_at(list(shown.styles).index(method))
         self._key.say(key)

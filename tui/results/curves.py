@@ -4,15 +4,14 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import groupby
-from typing import ClassVar
 
-from textual.binding import Binding, BindingType
+from textual.binding import Binding
 
 from engine.display import chart
 from store import browsing
 from store.browsing import SeedMean
 from tui.background import Lane
-from tui.findings import Findings
+from tui.findings import CEILING, Findings
 from tui.results.charted import Charted, Plot
 from tui.results.shown import Shown
 from tui.session import Session
@@ -23,15 +22,16 @@ MOST_SEEDS_DRAWN = 30
 
 class Curves(Charted):
     TITLE = "Curves"
-    BINDINGS: ClassVar[list[BindingType]] = [
+    BINDINGS = [
         Binding("e", "bands", "SE", tooltip="Show or hide bands of one standard error"),
         Binding("s", "seeds", "Seeds", tooltip="Show or hide a line for each seed of this method"),
         Binding("l", "log", "Log", show=False, tooltip="Log or linear sizes"),
+        Binding("t", "ceiling", "Show or hide the ceiling: what the true risks achieve", show=False),
     ]
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self._log, self._bands, self._seeds = True, False, False
+        self._log, self._bands, self._seeds, self._ceiling = True, False, False, True
         self._seed_means: dict[tuple[str, str], list[SeedMean]] = {}
         self._lane = Lane(self)
 
@@ -52,8 +52,16 @@ class Curves(Charted):
             for findings, own in zip(shown.findings, lines, strict=True)
         ]
 
+    def references(self, shown: Shown) -> Sequence[tuple[chart.Style, str, Sequence[str]]]:
+        values = [f"{each.ceiling.mean:.3f}" if each.ceiling else "" for each in shown.findings]
+        return [(CEILING, "ceiling", values)] if self._ceiling and any(values) else []
+
+    def action_ceiling(self) -> None:
+        self._ceiling = not self._ceiling
+        self.again()
+
     def _lines(self, shown: Shown, findings: Findings) -> list[chart.Line]:
-        lines = findings.lines(shown.visible, bands=self._bands)
+        lines = findings.lines(shown.visible, bands=self._bands, ceiling=self._ceiling)
         if self._seeds and lines and lines[0].name == shown.method:
             means = self._seed_means.get((findings.scenario.name, findings.measure), [])
             own = [mean for mean in means if mean.method == lines[0].name and chart.is_drawable(mean.value)]

@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, ClassVar
+from typing import Any
 
 from duckdb import DuckDBPyConnection
 from rich.text import Text
 from textual import on
 from textual.app import ComposeResult
-from textual.binding import Binding, BindingType
+from textual.binding import Binding
 from textual.containers import Horizontal, Vertical
 from textual.widgets import Input
 
@@ -21,7 +21,7 @@ from store.queries import Label, Progress
 from tui.background import Lane
 from tui.dialogs.dialog import field
 from tui.filtering import derived_of, parse_filter, setting_text, settings_of
-from tui.findings import headline_of, read_findings
+from tui.findings import read_findings
 from tui.page import Page
 from tui.session import AskToQueue, OpenResults, Session
 from tui.widgets.bars import bar, percent
@@ -58,7 +58,8 @@ def _listing(entry: Entry) -> Listing:
     return Listing(entry, results.heading(scenario).plain, texts, settings | derived_of(scenario) | found)
 
 
-def _unrun(scenario: Scenario, measure: str) -> Entry:
+def _unrun(scenario: Scenario, measure: str | None) -> Entry:
+    measure = measure or scenario.headline
     label = Label(scenario.name, scenario.catalog, measure, None, scenario.published.get(measure), False)
     return Entry(scenario, Progress(scenario.name, scenario.design.fits, 0, 0), label)
 
@@ -77,7 +78,7 @@ class CatalogPage(Page):
         "  thesis=F stored<100    and pattern=F"
     )
     AUTO_FOCUS = "Grid"
-    BINDINGS: ClassVar[list[BindingType]] = [
+    BINDINGS = [
         Binding("enter", "open", "Open", tooltip="Open its results, or queue it if it has none"),
         Binding("r", "queue", "Run", tooltip="Queue the marked scenarios, or else this one"),
         Binding("space", "mark", "Mark", tooltip="Mark or unmark this scenario"),
@@ -94,7 +95,8 @@ class CatalogPage(Page):
         super().__init__(session, titles)
         first = next(iter(session.own.values()), None) or session.scenarios[FIRST_SCENARIO]
         session.current = first.name
-        self._catalog, self._measure = first.catalog, headline_of(first)
+        self._catalog = first.catalog
+        self._measure: str | None = None  # until one is chosen, each scenario's headline
         self._all = [_listing(_unrun(scenario, self._measure)) for scenario in session.scenarios.values()]
         self._listed: list[Listing] = []
         self._marked: set[str] = set()
@@ -167,7 +169,8 @@ class CatalogPage(Page):
         self._grid.show([*FIXED_COLUMNS, *(key.rpartition("_")[2] for key in keys)], rows, right=[2], empty=empty)
         self._grid.point_at(next((i for i, each in enumerate(self._listed) if each.scenario.name == name), 0))
         count = f"{len(self._listed)} of {len(members)}" if len(rows) < len(members) else str(len(members))
-        note = f"{len(self._marked)} marked · " * bool(self._marked) + f"{count} listed · patterns of {self._measure}"
+        measures = ", ".join(dict.fromkeys(each.entry.label.measure for each in members))
+        note = f"{len(self._marked)} marked · " * bool(self._marked) + f"{count} listed · patterns of {measures}"
         self._tabs.set(catalogs, catalogs.index(self._catalog), Text(note, "dim"))
         self._describe()
 
@@ -217,7 +220,7 @@ class CatalogPage(Page):
             self._about.border_title = Text(scenario.name)
         self._about.say(text)
         if self.is_wide:
-            measure, is_own = self._measure, scenario.name in self.session.own
+            measure, is_own = label.measure, scenario.name in self.session.own
             self._preview.follow(
                 (scenario.name, measure),
                 lambda db: read_findings(db, scenario, measure, is_own=is_own),
@@ -284,4 +287,4 @@ class CatalogPage(Page):
             self._measure = measure
             self.update()
 
-        self.pick_measure(self._measure, chosen)
+        self.pick_measure(self._current.entry.label.measure if self._current else "", chosen)

@@ -1,17 +1,15 @@
 """The Patterns screen: every scenario's label, through the views in `tui.patterns`."""
 
 from collections.abc import Sequence
-from typing import ClassVar
 
 from rich.text import Text
 from textual.app import ComposeResult
-from textual.binding import Binding, BindingType
+from textual.binding import Binding
 
 from engine.display import words
 from store import browsing
 from store.browsing import Census
 from tui.background import Lane
-from tui.findings import headline_of
 from tui.page import step
 from tui.patterns import VIEWS
 from tui.patterns.members import Survey
@@ -29,7 +27,7 @@ class PatternsPage(TabbedPage[Survey]):
         "its Monte Carlo error, so a faithful rerun does not repeat every published one."
     )
     VIEWS = VIEWS
-    BINDINGS: ClassVar[list[BindingType]] = [
+    BINDINGS = [
         Binding("m", "measure", "Measure", tooltip="Choose the measure"),
         Binding("c", "catalog", "Catalog", tooltip="Next catalog"),
     ]
@@ -37,7 +35,7 @@ class PatternsPage(TabbedPage[Survey]):
     def __init__(self, session: Session, titles: Sequence[str]) -> None:
         super().__init__(session, titles)
         first = session.scenarios[session.current or ""]
-        self._catalog, self._measure = first.catalog, headline_of(first)
+        self._catalog, self._measure = first.catalog, first.headline
         self._census: Census | None = None
         self._problem: str | None = None
         self._lane = Lane(self, self._failed)
@@ -53,6 +51,10 @@ class PatternsPage(TabbedPage[Survey]):
             self.session, measures, lambda db: browsing.census(db, measures) if db else Census(measures), self._arrived
         )
         if self._census is None:
+            self.redraw()
+
+    def on_resize(self) -> None:
+        if self._census:
             self.redraw()
 
     def _arrived(self, census: Census) -> None:

@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any, ClassVar
+from typing import Any
 
 from duckdb import DuckDBPyConnection
 from rich.text import Text
 from textual.app import ComposeResult
-from textual.binding import Binding, BindingType
+from textual.binding import Binding
 
 from engine import library
 from engine.display import words
@@ -19,7 +19,7 @@ from store.schema import MEASURES
 from tui.background import Lane
 from tui.dialogs.picker import Picker
 from tui.dialogs.replications import Replications
-from tui.findings import Findings, headline_of, read_findings, styles_of
+from tui.findings import Findings, read_findings, styles_of
 from tui.page import step
 from tui.results import VIEWS
 from tui.results.shown import Adjust, Choice, Shown
@@ -33,13 +33,14 @@ class ResultsPage(TabbedPage[Shown]):
     TITLE = "Results"
     HELP = (
         "Each curve is a method's mean on the test set, over replications and then over seeds. Regression is blue and "
-        "dotted, machine learning is orange and solid, and each method has a letter.\n\n"
+        "dotted, machine learning is orange and solid, and each method has a letter. The dashed line is the ceiling: "
+        "what the true risks achieve on the same test sets.\n\n"
         "The strip under the chart shows the best method at each size, in its family's stroke. It goes by the means "
         "alone and counts hidden methods too, so look at the error bands before you trust a narrow lead.\n\n"
         "Left and right choose a size, up and down a method. The legend gives the values at that size."
     )
     VIEWS = VIEWS
-    BINDINGS: ClassVar[list[BindingType]] = [
+    BINDINGS = [
         Binding("enter", "drill", "Fits", tooltip="List the replications behind this point, with their tuning"),
         Binding("m", "measure(1)", "Measure", tooltip="Next measure"),
         Binding("M", "choose_measure", "Choose a measure", show=False),
@@ -86,7 +87,7 @@ class ResultsPage(TabbedPage[Shown]):
                 known = session.with_own(library.known_scenarios(db))
             if missing := [name for name in names if name not in known]:
                 raise ScenarioError(f"The store has nothing yet for {missing[0]}.")
-            measure = chosen or headline_of(known[names[0]])
+            measure = chosen or known[names[0]].headline
             findings = [read_findings(db, known[name], measure, is_own=name in session.own) for name in names]
             return Shown(findings, styles_of(findings))
 

@@ -1,13 +1,13 @@
 """The Runs screen: the queue, its controls, and the curves as they fill in."""
 
 from collections.abc import Callable, Sequence
-from typing import Any, ClassVar
+from typing import Any
 
 from duckdb import DuckDBPyConnection
 from rich.text import Text
 from textual import on
 from textual.app import ComposeResult
-from textual.binding import Binding, BindingType
+from textual.binding import Binding
 
 from engine import actions, library
 from engine.display import words
@@ -15,7 +15,7 @@ from engine.display.tables import printable
 from store import browsing
 from store.queue import ACTIVE, ENDED, Job
 from tui.background import Lane
-from tui.findings import Findings, headline_of, read_findings
+from tui.findings import Findings, read_findings
 from tui.page import Page
 from tui.session import OpenResults, QueueChanged, Session
 from tui.widgets.bars import bar, percent
@@ -37,7 +37,7 @@ class RunsPage(Page):
         "Each scenario gets one replication at every size first, so a rough whole curve comes early. Results lists the "
         "causes of failed fits."
     )
-    BINDINGS: ClassVar[list[BindingType]] = [
+    BINDINGS = [
         Binding("enter", "open", "Results", tooltip="Open the results of the scenario in the chart"),
         Binding("p", "pause", "Pause", tooltip="Pause this run"),
         Binding("r", "resume", "Resume", tooltip="Resume this run, or try it again"),
@@ -115,7 +115,7 @@ class RunsPage(Page):
             if db and len(job.scenarios) > 1:
                 name = browsing.latest_scenario(db, job.scenarios) or name
             scenario = session.scenarios.get(name) or library.known_scenarios(db).get(name)
-            return read_findings(db, scenario, headline_of(scenario), is_own=False) if scenario else None
+            return read_findings(db, scenario, scenario.headline, is_own=False) if scenario else None
 
         self._preview.follow(job.id, read, "Curves appear here as the first fits arrive.")
 

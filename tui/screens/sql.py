@@ -5,12 +5,12 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import ClassVar, TypeVar
+from typing import TypeVar
 
 from rich.text import Text
 from textual import on
 from textual.app import ComposeResult
-from textual.binding import Binding, BindingType
+from textual.binding import Binding
 from textual.containers import Horizontal, Vertical
 
 from engine.display import chart, words
@@ -32,7 +32,7 @@ LONGEST_VALUE = 500
 
 
 class ResultChart(Canvas, can_focus=True):
-    BINDINGS: ClassVar[list[BindingType]] = [
+    BINDINGS = [
         Binding("x", "screen.axis('x')", "X", tooltip="Next column across"),
         Binding("y", "screen.axis('y')", "Y", tooltip="Next column up"),
         Binding("b", "screen.axis('series')", "By", tooltip="Next column to split the lines by"),
@@ -50,7 +50,7 @@ class SqlPage(Page):
         "the cursor, letters and digits are typed: Escape leaves it."
     )
     AUTO_FOCUS = "SchemaTree"
-    BINDINGS: ClassVar[list[BindingType]] = [
+    BINDINGS = [
         Binding("ctrl+r,f5,ctrl+enter,ctrl+j", "run", "Run", priority=True, tooltip="Run the query, or the selection"),
         Binding("escape", "escape", "Stop", tooltip="Cancel the running query, or leave the editor"),
         Binding("e", "edit", "Edit", tooltip="Go to the editor"),
@@ -192,9 +192,9 @@ class SqlPage(Page):
 
         def write(name: str | None) -> None:
             if name:
-                path = (Path.home() / name[2:] if name.startswith("~/") else Path(name)).absolute()
+                path = Path.home() / name[2:] if name.startswith("~/") else Path(name)
                 work = partial(console.export, self.session.store, result.query, path)
-                self._start("Exporting", work, lambda _: self._note.say(printable(f"Wrote {path}.")), self._note.say)
+                self._start("Exporting", work, lambda _: self._note.say(printable(f"Wrote {path.absolute()}.")), self._note.say)
 
         self.app.push_screen(Prompt("Export every row to a new CSV file", "result.csv"), write)
 

@@ -20,7 +20,13 @@ def strip_of(text: Text, base: Style) -> Strip:
 
 
 def wrapped(text: Text, width: int) -> list[Text]:
-    return list(text.wrap(_CONSOLE, max(width, 1))) if text else []
+    """Rich would break at a no-break space, so a blank that it takes for a letter stands in meanwhile."""
+    text = text.copy()
+    text.plain = text.plain.replace("\N{NO-BREAK SPACE}", "\N{BRAILLE PATTERN BLANK}")
+    lines = list(text.wrap(_CONSOLE, max(width, 1))) if text else []
+    for line in lines:
+        line.plain = line.plain.replace("\N{BRAILLE PATTERN BLANK}", " ")
+    return lines
 
 
 def notice(message: str | Text) -> Drawing:

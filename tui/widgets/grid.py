@@ -4,13 +4,13 @@ from bisect import bisect_right
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from itertools import accumulate
-from typing import Any, ClassVar
+from typing import Any
 
 from rich.cells import cell_len
 from rich.segment import Segment
 from rich.text import Text
 from textual import events
-from textual.binding import Binding, BindingType
+from textual.binding import Binding
 from textual.geometry import Region, Size, Spacing
 from textual.message import Message
 from textual.scroll_view import ScrollView
@@ -40,8 +40,8 @@ class Grid(ScrollView, can_focus=True, inherit_bindings=False):
     """With `cells`, the cursor is on one cell, and `pinned` columns stay in sight as the others scroll."""
 
     ALLOW_SELECT = False
-    COMPONENT_CLASSES = {"grid--header", "grid--cursor"}  # noqa: RUF012
-    BINDINGS: ClassVar[list[BindingType]] = [
+    COMPONENT_CLASSES = {"grid--header", "grid--cursor"}
+    BINDINGS = [
         Binding("up,k", "move(-1, 0)", show=False),
         Binding("down,j", "move(1, 0)", show=False),
         Binding("left", "move(0, -1)", show=False),

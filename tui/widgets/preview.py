@@ -18,6 +18,7 @@ class Preview(Canvas):
         super().__init__()
         self.findings: Findings | None = None
         self._session = session
+        self._drawing = notice("Reading…")
         self._lane = Lane(self, lambda problem: self.show(notice(problem)))
 
     def follow(

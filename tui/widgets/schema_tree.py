@@ -1,10 +1,9 @@
 """Example queries, and the store's views with their documented columns."""
 
 from dataclasses import dataclass
-from typing import ClassVar
 
 from rich.text import Text
-from textual.binding import Binding, BindingType
+from textual.binding import Binding
 from textual.message import Message
 from textual.widgets import Tree
 
@@ -20,7 +19,7 @@ class Item:
 
 class SchemaTree(Tree[Item]):
     ICON_NODE, ICON_NODE_EXPANDED = "▸ ", "▾ "
-    BINDINGS: ClassVar[list[BindingType]] = [
+    BINDINGS = [
         Binding("right", "unfold(True)", show=False),
         Binding("left", "unfold(False)", show=False),
     ]
@@ -41,7 +40,7 @@ class SchemaTree(Tree[Item]):
         for title, query in browsing.EXAMPLES.items():
             examples.add_leaf(Text(title), Item(Text("Enter runs this example."), query, True))
         views = self.root.add(Text("Views", "bold"), expand=True)
-        for view in schema.views().values():
+        for _, view in sorted(schema.views().items()):
             node = views.add(Text(view.name), Item(_meaning(view.name, view.summary), browsing.peek(view.name), True))
             for column, meaning in view.columns.items():
                 node.add_leaf(Text(column), Item(_meaning(f"{view.name}.{column}", meaning), column, False))

@@ -12,7 +12,7 @@ from tui.widgets.canvas import Canvas
 
 
 class Tabs(Canvas):
-    COMPONENT_CLASSES = {"tabs--active"}  # noqa: RUF012
+    COMPONENT_CLASSES = {"tabs--active"}
 
     @dataclass
     class Chosen(Message):
