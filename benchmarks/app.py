@@ -37,11 +37,14 @@ DOWN, RIGHT, LEFT = "\x1b[B", "\x1b[C", "\x1b[D"
 
 
 def make_store(store: Store, scale: int) -> int:
-    """Every fit of the thesis's designs, with `scale` times the replications. Returns how many."""
+    """Every fit of the thesis's designs, with `scale` times the replications. Returns how many.
+
+    Scenarios share a sixth of their fits, so a fifth more replications keep the count at the thesis's.
+    """
     run, definitions = describe_run("made up", 1), []
     for scenario in (each for name in THESIS_CATALOGS for each in built_in_catalogs()[name].scenarios):
         arms = arms_of(scenario)
-        design = {"replications": scale * scenario.design.replications}
+        design = {"replications": scale * scenario.design.replications * 6 // 5}
         scaled = scenario.model_copy(update={"design": scenario.design.model_copy(update=design)})
         definitions.append(definition_of(scaled, arms) | {"run": run["run"], "revision": 1})
     publisher.publish(store)

@@ -170,7 +170,8 @@ class CatalogPage(Page):
         self._grid.point_at(next((i for i, each in enumerate(self._listed) if each.scenario.name == name), 0))
         count = f"{len(self._listed)} of {len(members)}" if len(rows) < len(members) else str(len(members))
         measures = ", ".join(dict.fromkeys(each.entry.label.measure for each in members))
-        note = f"{len(self._marked)} marked · " * bool(self._marked) + f"{count} listed · patterns of {measures}"
+        note = f"{len(self._marked)} marked" if self._marked else f"{count} listed"
+        note += f" · {measures}" * bool(measures)
         self._tabs.set(catalogs, catalogs.index(self._catalog), Text(note, "dim"))
         self._describe()
 

@@ -194,7 +194,9 @@ class SqlPage(Page):
             if name:
                 path = Path.home() / name[2:] if name.startswith("~/") else Path(name)
                 work = partial(console.export, self.session.store, result.query, path)
-                self._start("Exporting", work, lambda _: self._note.say(printable(f"Wrote {path.absolute()}.")), self._note.say)
+                self._start(
+                    "Exporting", work, lambda _: self._note.say(printable(f"Wrote {path.absolute()}.")), self._note.say
+                )
 
         self.app.push_screen(Prompt("Export every row to a new CSV file", "result.csv"), write)
 

@@ -42,14 +42,16 @@ class Tabs(Canvas):
             Text(f" {title} ", looks.get(place, Style()) + Style(meta={"tab": place}))
             for place, title in enumerate(titles)
         ]
+        room = width - min(note.cell_len + 2, int(width * 0.35))
         first = 0
-        while first < active and sum(tab.cell_len for tab in tabs[first : active + 1]) > width - 1:
+        while first < active and sum(tab.cell_len for tab in tabs[first : active + 1]) > room - 2:
             first += 1
         row = Text.assemble("‹" * bool(first), *tabs[first:])
-        if (room := width - row.cell_len - 2) > 3:
+        row.truncate(room, overflow="ellipsis")
+        if (left := width - row.cell_len - 2) > 3:
             note = note.copy()
-            note.truncate(room, overflow="ellipsis")
-            row.append(" " * (room + 1 - note.cell_len)).append_text(note)
+            note.truncate(left, overflow="ellipsis")
+            row.append(" " * (left + 1 - note.cell_len)).append_text(note)
         return row
 
     def on_click(self, event: events.Click) -> None:
