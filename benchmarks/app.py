@@ -32,6 +32,7 @@ from store.layout import Store
 
 THESIS_CATALOGS = ("exploratory", "in-depth")
 IDLE_SECONDS = 10
+_UNSET = ("COLUMNS", "LINES", "PYTHONDONTWRITEBYTECODE")  # an installed package has its bytecode
 _ESCAPES = re.compile(rb"\x1b\[[0-9;?<>=$]*[a-zA-Z]")
 DOWN, RIGHT, LEFT = "\x1b[B", "\x1b[C", "\x1b[D"
 
@@ -88,8 +89,7 @@ class Terminal:
             stdin=slave,
             stdout=slave,
             stderr=slave,
-            env={key: value for key, value in os.environ.items() if key not in ("COLUMNS", "LINES")}
-            | {"TERM": "xterm-256color"},
+            env={key: value for key, value in os.environ.items() if key not in _UNSET} | {"TERM": "xterm-256color"},
             start_new_session=True,
             preexec_fn=lambda: fcntl.ioctl(0, termios.TIOCSCTTY, 0),
         )
@@ -134,6 +134,9 @@ def measure(store: Store, pause: float) -> dict[str, list[float]]:
         times.setdefault(name, []).append(terminal.press(keys, until))
         terminal.listen(then)
 
+    warming = Terminal("--store", str(store.path))
+    warming.wait_for("100%")
+    warming.hang_up()
     for turn in range(3):
         terminal = Terminal("--store", str(store.path))
         try:

@@ -19,8 +19,8 @@ async def photograph(store: Store) -> str:
     app = Breakeven(session, "dark")
     session.current = SCENARIO
     async with app.run_test(size=(124, 34)) as pilot:
-        await pilot.press("3", "down", "down", "down")
-        for _ in range(3):  # the curves, then their label
+        for key in ("3", "left", "left", "left", "left"):
+            await pilot.press(key)
             await app.workers.wait_for_complete()
             await pilot.pause()
         return app.export_screenshot(title="breakeven")
@@ -34,6 +34,7 @@ def main() -> None:
     # Rich links to a web font, which a picture in a README may not load.
     picture = re.sub(r"@font-face \{.*?\}", "", picture, flags=re.DOTALL)
     picture = picture.replace("Fira Code, monospace", "DejaVu Sans Mono, Menlo, Consolas, monospace")
+    picture = picture.replace("<svg ", '<svg xml:space="preserve" ', 1)
     Path(__file__).with_name("screenshot.svg").write_text(picture, encoding="utf-8")
 
 

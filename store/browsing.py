@@ -98,8 +98,9 @@ def crossed_measures() -> list[str]:
 
 def census(db: DuckDBPyConnection, measures: Sequence[str]) -> Census:
     """Labelling reads every fit, so it is done once, into a table that hides `patterns` from the other views' SQL."""
-    chosen = ", ".join(map(literal, measures))
-    db.execute(f"CREATE TEMP TABLE patterns AS SELECT * FROM patterns WHERE measure IN ({chosen})")
+    # With `measure IN (...)`, DuckDB would work out the other measures too.
+    chosen = " UNION ALL ".join(f"SELECT * FROM patterns WHERE measure = {literal(name)}" for name in measures)
+    db.execute(f"CREATE TEMP TABLE patterns AS {chosen}")
     try:
         return Census(
             measures,

@@ -10,7 +10,7 @@ from textual.screen import ModalScreen, Screen
 
 from engine import actions
 from engine.actions import Status
-from engine.display import words
+from engine.display import chart, words
 from store.queue import ACTIVE, Job
 from tui.background import Lane
 from tui.dialogs.help import Help, offered_bindings
@@ -59,6 +59,13 @@ class Breakeven(App[None]):
         await self.switch_mode(next(iter(self._pages)))
         self.poll()
         self.set_interval(POLL_EVERY, self.poll)
+
+    def on_ready(self) -> None:
+        self.call_after_refresh(Lane(self).run, chart.load_plotext, lambda _: None)
+
+    def delay_update(self, delay: float = 0.05) -> None:
+        """Textual holds back a change of screen this long, which is all the time that a key may take."""
+        super().delay_update(min(delay, 0.005))
 
     def poll(self) -> None:
         self._watch.run(self.session.look, self._seen)

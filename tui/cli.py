@@ -1,5 +1,6 @@
 """The `breakeven` command."""
 
+import gc
 import os
 import sys
 from enum import StrEnum
@@ -38,6 +39,7 @@ def breakeven(
     store: StorePath = DEFAULT_STORE,
 ) -> None:
     """Browse scenarios, queue runs, watch their curves and query the results. Runs go on when the app closes."""
+    gc.disable()  # what start-up makes is kept, and searching it for garbage would stall keys later too
     from scenarios.catalog import resolve
     from tui.app import Breakeven
     from tui.session import Session
@@ -48,6 +50,8 @@ def breakeven(
         raise typer.Exit(Exit.BAD_INPUT)
     sys.setswitchinterval(0.001)  # so that a busy worker thread does not hold up a key
     app = Breakeven(session, theme)
+    gc.freeze()
+    gc.enable()
     app.run()
     if session.active_jobs:
         print("The queue goes on in the background. `breakeven` or `engine status` shows it.", file=sys.stderr)

@@ -24,7 +24,11 @@ _DERIVED = ("covariates", "interaction_depth")
 def settings_of(scenario: Scenario) -> dict[str, Any]:
     """Its settings under the names that a scenario file gives them."""
     return dict(
-        _leaves(scenario.model_dump(exclude={"name", "catalog", "published", "settings", "same_settings_as", "folder"}))
+        _leaves(
+            scenario.model_dump(
+                exclude={"name", "catalog", "published", "settings", "same_settings_as", "folder", "about"}
+            )
+        )
     )
 
 

@@ -11,7 +11,6 @@ from dataclasses import dataclass
 from itertools import cycle
 from typing import Any
 
-import plotext
 from rich.text import Text
 
 from store.queries import Point
@@ -49,6 +48,13 @@ class Line:
     spread: Sequence[float] = ()  # half the height of a band around each y
     strands: Sequence[tuple[Sequence[float], Sequence[float]]] = ()  # the x and y of thin lines behind it
     joined: bool = True
+
+
+def load_plotext() -> Any:
+    """It takes a tenth of a second, which the app spends after its first paint."""
+    import plotext
+
+    return plotext
 
 
 def styles_for(families: dict[str, str]) -> dict[str, Style]:
@@ -131,6 +137,7 @@ def draw(
         x_ticks = _round_ticks(low, high, width // 10)
     else:
         x_ticks = {x: f"{x:g}" for x in _spaced(xs, [(place(x) - low) / (high - low) * (width - 8) for x in xs])}
+    plotext = load_plotext()
     with _FIGURE:
         figure = plotext.figure
         figure.clear()
@@ -150,6 +157,8 @@ def draw(
 
 
 def _plot(figure: Any, lines: Sequence[Line], place: Callable[[float], float]) -> None:
+    plotext = load_plotext()
+
     def signal(x: Sequence[float], y: Sequence[float], symbol: str, colour: int, look: str | None = None) -> Any:
         marker = plotext.marker(symbol, plotext.pixel(colour, style=look))
         return figure.signal([place(each) for each in x], list(y), marker=marker)
@@ -157,7 +166,7 @@ def _plot(figure: Any, lines: Sequence[Line], place: Callable[[float], float]) -
     for line in reversed(lines):
         if any(line.spread):
             edges = [[y + side * half for y, half in zip(line.y, line.spread, strict=True)] for side in (-1, 1)]
-            lower, upper = (signal(line.x, edge, "░", line.style.colour, "dim") for edge in edges)
+            lower, upper = (signal(line.x, edge, "░", line.style.colour) for edge in edges)
             figure.draw(upper.lines().fill(lower).density("full"))
     for line in lines:
         for x, y in line.strands:

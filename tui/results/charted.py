@@ -29,7 +29,7 @@ class Charted(View[Shown], can_focus=True):
         Binding("right", "size(1)", "Larger size", show=False),
         Binding("up,k", "method(-1)", "Previous method", show=False),
         Binding("down,j", "method(1)", "Next method", show=False),
-        Binding("space", "hide", "Hide", key_display="␣", tooltip="Hide or show this method"),
+        Binding("space", "hide", "Hide", tooltip="Hide or show this method"),
         Binding("b", "best", "Best", show=False, tooltip="Show only each family's best at this size, or all again"),
         Binding("x", "side", "Point at the other of two scenarios", show=False),
     ]
@@ -92,11 +92,10 @@ class Charted(View[Shown], can_focus=True):
             key.append(style.letter, f"bold color({style.colour})").append("\N{NO-BREAK SPACE}")
             key.append(printable(name), f"{look} reverse" if name == method else look).append("  ")
         rows += [[chart.swatch(style).append(f" {name}"), *values] for style, name, values in self.references(shown)]
+        heading = f"{shown.measure} ±SE" if is_wide else shown.measure if len(shown.measure) <= 8 else "mean"
         for style, name, _ in self.references(shown):
             key.append_text(chart.swatch(style)).append(name)
-        names = (
-            [each.scenario.name for each in shown.findings] if len(at_n) > 1 else ["mean ±SE" if is_wide else "mean"]
-        )
+        names = [each.scenario.name for each in shown.findings] if len(at_n) > 1 else [heading]
         self._legend.show([f"n = {n:,}", *names], rows, right=[] if is_wide else [1, 2])
         self._legend.styles.width = self._legend.virtual_size.width + 1
         self._legend.point_at(list(shown.styles).index(method))
