@@ -48,7 +48,7 @@ def make_store(store: Store, scale: int) -> int:
         design = {"replications": scale * scenario.design.replications * 6 // 5}
         scaled = scenario.model_copy(update={"design": scenario.design.model_copy(update=design)})
         definitions.append(definition_of(scaled, arms) | {"run": run["run"], "revision": 1})
-    publisher.publish(store)
+    publisher.publish(store, create=True)
     spool.append(store, runs=[run], definitions=definitions)
     publisher.publish(store)
     measures = ", ".join(

@@ -1,5 +1,6 @@
 """The app: its screens, its watch on the store and the queue, and the ways from one screen to another."""
 
+import os
 from collections.abc import Iterable
 from functools import partial
 from typing import Any
@@ -42,7 +43,8 @@ class Breakeven(App[None]):
     ]
 
     def __init__(self, session: Session, look: str = "auto") -> None:
-        super().__init__()
+        # Otherwise Textual would turn the terminal's default colours into greys, which is black on black.
+        super().__init__(ansi_color=True if "NO_COLOR" in os.environ else None)
         self.session = session
         self.animation_level = "none"  # every frame would cross the network
         self._watch, self._drain = Lane(self), Lane(self)

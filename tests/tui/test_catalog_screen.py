@@ -32,7 +32,8 @@ async def test_enter_twice_queues_a_first_run_and_its_curves_fill_in(using, stor
         assert engines == [store]
         assert "Run 1 is queued" in await user.poll()
         put(resolve(["E-21"]), race("E-21"))
-        assert "random_forest  0.870" in await user.poll()
+        await user.poll()
+        assert "random_forest 0.870" in user.prose
 
 
 async def test_marked_scenarios_are_queued_with_the_chosen_design(using, store):

@@ -55,7 +55,9 @@ async def test_markup_in_names_and_values_that_are_not_finite(using, put, race, 
         db.execute("UPDATE fits SET auc = 'inf' WHERE n = 16 AND auc IS NOT NULL")
     monkeypatch.setenv("NO_COLOR", "1")
     async with using(scenario, size=(130, 30)) as user:
-        assert user.app.theme == "terminal"
+        styles = {part.style for strip in user.app.screen._compositor.render_strips() for part in strip if part.style}
+        assert all(colour.is_default for style in styles for colour in (style.color, style.bgcolor) if colour)
+        assert any(style.reverse for style in styles)
         for keys in ([], ["r"], ["enter"], ["e", "s"], ["enter"], ["escape", "o"], ["escape", "2"], ["4"]):
             assert name in await user.press(*keys), keys
         assert "undefined" in await user.press("3", "v")

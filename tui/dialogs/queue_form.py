@@ -66,7 +66,7 @@ class QueueForm(Dialog[Job]):
                         yield Label(label)
                         yield field(placeholder=own.pop() if len(own) == 1 else "each scenario's own", id=name)
                     yield Label("Workers")
-                    yield field(placeholder="one per CPU", id="workers")
+                    yield field(placeholder="automatic", id="workers")
                 with Vertical(id="methods"):
                     yield Label("Methods")
                     yield self._methods
