@@ -3,6 +3,8 @@
 It has its own kernel because scikit-learn keeps exactly k points, which on binary covariates is another method.
 """
 
+from collections.abc import Callable
+
 import numpy as np
 
 from engine.methods import search
@@ -18,7 +20,6 @@ from engine.methods.contract import (
     Settings,
     Shape,
 )
-from engine.methods.scales import standardiser
 from engine.methods.tuning import tune
 
 GROWING = "up to 5 sqrt(n)"
@@ -39,29 +40,34 @@ PARAMETERS = {
 }
 
 
-def vote_shares(x: Floats, y: Outcomes, x_new: Floats, ks: Ints) -> Floats:
-    """The share of positive votes, as ks × new rows. A column that is constant in `x` is ignored."""
+def voter(x: Floats, y: Outcomes, largest_k: int) -> Callable[[Outcomes, Floats, Ints], Floats]:
+    """From training rows, new rows and ks to the shares of positive votes, as ks × new rows."""
     from engine.kernels.distinct import distinct_rows
-    from engine.kernels.neighbours import count_votes
+    from engine.kernels.neighbours import Neighbours
 
-    points, queries, scaled = distinct_rows(x), distinct_rows(x_new), standardiser(x)
-    rising, place = np.unique(np.minimum(ks, len(y)), return_inverse=True)
-    counts = points.tally(np.ones(len(y), bool))
-    positive, voters = count_votes(scaled(points.x), counts, points.tally(y), scaled(queries.x), rising)
-    return (positive / voters)[queries.index].T[place]
+    points = distinct_rows(x)
+    neighbours = Neighbours(points.x, min(largest_k, len(y)))
+
+    def shares(rows: Outcomes, new: Floats, ks: Ints) -> Floats:
+        queries, order = distinct_rows(new), np.argsort(ks)
+        found = neighbours.vote_shares(points.tally(rows), points.tally(rows & y), queries.x, ks[order])
+        return found.T[np.argsort(order)][:, queries.index]
+
+    return shares
 
 
 def fit(problem: Problem, settings: Settings) -> Prediction:
-    x, y = problem.x, problem.y
     candidates = search.candidates(problem, settings, PARAMETERS)
     ks = np.array([candidate["k"] for candidate in candidates])
-    tuning = tune(problem, settings, candidates, lambda out: vote_shares(x[~out], y[~out], x[out], ks))
-    return Prediction(vote_shares(x, y, problem.x_new, ks[[tuning.place]])[0], tuning.best, tuning=tuning)
+    shares = voter(problem.x, problem.y, int(ks.max()))
+    tuning = tune(problem, settings, candidates, lambda out: shares(~out, problem.x[out], ks))
+    risks = shares(np.ones(len(problem.y), bool), problem.x_new, ks[[tuning.place]])[0]
+    return Prediction(risks, tuning.best, tuning=tuning)
 
 
 def seconds(shape: Shape, settings: Settings) -> float:
     sorting = 3e-9 * shape.n if settings.space["k"] == GROWING else 0
-    return 6e-4 + (shape.n + shape.test_rows) * (3e-7 + sorting + 6e-11 * shape.n * shape.covariates)
+    return 6e-4 + (shape.n + shape.test_rows) * (3e-7 + sorting + shape.n * (1e-10 + 1e-11 * shape.covariates))
 
 
 METHOD = Method("knn", "ml", 1, fit, seconds, PARAMETERS)

@@ -92,7 +92,7 @@ def test_fixed_hyperparameters_give_the_answers_of_r(case):
 @recorded("knn")
 def test_knn_votes_as_knn3(case):
     problem = problem_of(case)
-    shares = knn.vote_shares(problem.x, problem.y, problem.x_new, np.arange(1, 16))
+    shares = knn.voter(problem.x, problem.y, 15)(np.ones(len(problem.y), bool), problem.x_new, np.arange(1, 16))
     assert shares == pytest.approx(np.array(case["shares"]), abs=1e-12)
 
 

@@ -106,10 +106,13 @@ def test_firth_adds_a_half_to_each_cell_of_a_separated_table():
 @pytest.mark.parametrize(("n", "binary", "continuous"), [(3, 2, 0), (33, 0, 1), (500, 4, 0), (500, 70, 0), (400, 3, 2)])
 def test_knn_follows_its_definition(n, binary, continuous):
     x, y = made_up(n, n + 50, binary, continuous)
-    ks = np.array([1, 2, 7, 16, 17, 90])
+    x[-1, 0] = x[n, -1] = 1e7  # far out: one is a query alone, and the other is also a held-out point
+    x[:, 0] += 1e5
+    ks = np.array([7, 1, 2, 16, 17, 90])
+    found = knn.voter(x[: n + 20], y[: n + 20], 90)(np.arange(n + 20) < n, x[n:], ks)
     spread = x[:n].std(axis=0)
     squared = (((x[n:, None] - x[:n]) / np.where(spread > 0, spread, np.inf)) ** 2).sum(axis=2)
-    for k, shares in zip(ks, knn.vote_shares(x[:n], y[:n], x[n:], ks), strict=True):
+    for k, shares in zip(ks, found, strict=True):
         voters = squared <= np.sort(squared)[:, [min(k, n) - 1]] * (1 + 1e-4)
         assert shares == pytest.approx((voters & y[:n]).sum(axis=1) / voters.sum(axis=1))
 
