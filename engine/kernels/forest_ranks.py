@@ -74,7 +74,7 @@ def mean_votes(forest: Forest, ranked: Ranked, y: NDArray[np.bool_], rows: Ints,
     levels = ranked.levels.take(rows, axis=1)
     by_covariate = np.take_along_axis(ranked.values, levels, 1) if queries is None else np.ascontiguousarray(queries.T)
     n, count = len(rows), by_covariate.shape[1]
-    room, words = max(n, SMALL_NODE) + 2 * LANES, len(y) // 64 + 1
+    room, words = max(2 * n, SMALL_NODE) + 2 * LANES, len(y) // 64 + 1
     work = _Work(
         levels,
         ranked.values,
@@ -194,7 +194,13 @@ def _best_split(work: _Work, rows: Lists, count: int, cases: int, key: int, mtry
         elif is_small:
             found = _best_cut_by_pairs(work, levels, rows, count, cases, flip)
         else:
-            found = _best_cut_by_places(work, levels, rows, count, cases, flip)
+            places = work.level_counts[np.uint64(covariate)]
+            places = (
+                _sum_by_level(work, levels, rows, places)
+                if places <= 2 * len(rows)
+                else _sum_by_place(work, levels, rows)
+            )
+            found = _best_cut_of_sums(work, places, count, cases, flip)
         better = (found >> 32) > (best >> 32)
         best, best_covariate = where(better, found, best), where(better, covariate, best_covariate)
     return best_covariate, (best & ANY_LEVEL) ^ flip
@@ -229,7 +235,17 @@ def _best_cut_by_pairs(work: _Work, levels: Levels, rows: Lists, count: int, cas
 
 
 @inline
-def _best_cut_by_places(work: _Work, levels: Levels, rows: Lists, count: int, cases: int, flip: int) -> int:
+def _sum_by_level(work: _Work, levels: Levels, rows: Lists, level_count: int) -> int:
+    """For a node with rows at a good share of the levels. A level with none repeats the cut before it."""
+    for row in rows:
+        work.sums[np.uint32(levels[row])] += work.weights[row]
+    for level in range(level_count):
+        work.cuts[level] = level
+    return level_count
+
+
+@inline
+def _sum_by_place(work: _Work, levels: Levels, rows: Lists) -> int:
     """A level's place in sorted order is the number of smaller levels that occur in the node."""
     for word in range(len(work.seen)):
         work.seen[word] = 0
@@ -246,6 +262,11 @@ def _best_cut_by_places(work: _Work, levels: Levels, rows: Lists, count: int, ca
         place = np.uint64(work.seen_before[level >> 6] + popcount(smaller))
         work.sums[place] += work.weights[row]
         work.cuts[place] = level
+    return distinct
+
+
+@inline
+def _best_cut_of_sums(work: _Work, distinct: int, count: int, cases: int, flip: int) -> int:
     low = 0
     for place in range(distinct):
         low += work.sums[place]

@@ -102,7 +102,7 @@ def _vote(work: _Work, counts: Floats, cases: Floats, queries: Floats, ks: Ints,
         _bound(work)
         for query in range(first, last):
             length = _distance(work, queries[query], work.centre)
-            # A bound falls short by at most 2 × rounding × (|x|² + |q|²), and |x|² is at most 2 |q|² + 2 × the distance.
+            # A bound falls short by at most 2 × rounding × (|x|² + |q|²), and |x|² ≤ 2 |q|² + 2 × the distance.
             kth = (_kth_minimum(work.minima[query - first], ks[-1]) + (1 + 6 * rounding) * length) / (1 - 4 * rounding)
             reach = min(kth * TIED - (1 - 2 * rounding) * length, 1e38)
             near = _sort_within(work, work.bounds[query - first], reach, queries[query])

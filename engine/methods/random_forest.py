@@ -5,7 +5,7 @@ makes a leaf, and because growing only the branches that are needed is many time
 """
 
 from collections.abc import Callable, Sequence
-from math import isqrt
+from math import isqrt, log2
 from typing import TYPE_CHECKING, Literal
 
 import numpy as np
@@ -125,9 +125,9 @@ def seconds(shape: Shape, settings: Settings) -> float:
     root, trees = isqrt(shape.covariates), settings.value("trees")
     if settings.value("out_of_bag"):
         drawn = sum(_around_root(shape.covariates)) + root
-        return trees * (shape.n * (7e-9 * drawn + 8e-8) + 1e-8 * shape.test_rows)
-    per_row = 1e-8 * root if shape.continuous else 0.8e-9 * root**1.1
-    return trees * (settings.folds * root + 3) * (2e-7 + per_row * shape.n)
+        return trees * log2(shape.n + 2) * (shape.n * (1.8e-9 * drawn + 1e-8) + 1.2e-9 * shape.test_rows)
+    per_row = (3e-9 + 7e-9 * shape.continuous / shape.covariates) * root if shape.continuous else 0.8e-9 * root**1.1
+    return trees * (settings.folds * root * (root > 1) + 3) * (2e-7 + per_row * shape.n)
 
 
 _PLAIN = {"params": {"vote": "class", "node_size": 1, "out_of_bag": False}}

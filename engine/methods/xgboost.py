@@ -113,9 +113,13 @@ def _stop_early(
 
 
 def seconds(shape: Shape, settings: Settings) -> float:
-    rounds = 30 + 4 * shape.n**0.5 if settings.value("patience") else search.typical(settings.space["rounds"], 0)
+    rounds = (
+        30 + 4 * min(shape.n, 2000) ** 0.5
+        if settings.value("patience")
+        else search.typical(settings.space["rounds"], 0)
+    )
     per_value = 1.5e-9 if settings.value("tree_method") == "hist" else 6e-9
-    per_round = 2e-5 + shape.n * (3e-8 + per_value * shape.covariates)
+    per_round = 2e-5 + 6e-7 * shape.covariates + shape.n * (3e-8 + per_value * shape.covariates)
     return (search.count(settings) * settings.folds + 1) * (2e-3 + rounds * per_round)
 
 
