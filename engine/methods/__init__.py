@@ -1,6 +1,21 @@
 """The methods. Each is one file and one line here."""
 
-from engine.methods import gbm, hybrid, knn, logistic, neural_net, null, penalised, random_forest, splines, svm, xgboost
+from engine.methods import (
+    c_logic,
+    cart,
+    ctree,
+    gbm,
+    hybrid,
+    knn,
+    logistic,
+    neural_net,
+    null,
+    penalised,
+    random_forest,
+    splines,
+    svm,
+    xgboost,
+)
 from engine.methods.contract import Method
 
 METHODS: dict[str, Method] = {
@@ -22,5 +37,8 @@ METHODS: dict[str, Method] = {
         svm.RADIAL,
         neural_net.METHOD,
         hybrid.METHOD,
+        cart.METHOD,
+        ctree.METHOD,
+        c_logic.METHOD,
     )
 }

@@ -1,0 +1,33 @@
+"""Tuning for the methods whose result is one readable model. By default they have one candidate and need no folds."""
+
+from collections.abc import Callable, Mapping
+from typing import TypeVar
+
+import numpy as np
+
+from engine.methods import search
+from engine.methods.contract import Candidate, Floats, Outcomes, Parameter, Problem, Settings, Tuning
+from engine.methods.tuning import tune
+
+Model = TypeVar("Model")
+
+
+def tuned_model(
+    problem: Problem,
+    settings: Settings,
+    parameters: Mapping[str, Parameter],
+    learn: Callable[[Floats, Outcomes, Candidate], Model],
+    risks: Callable[[Model, Floats], Floats],
+) -> tuple[Tuning, Model]:
+    x, y, candidates = problem.x, problem.y, search.candidates(problem, settings, parameters)
+
+    def held_out_risks(out: Outcomes) -> Floats:
+        return np.array([risks(learn(x[~out], y[~out], each), x[out]) for each in candidates])
+
+    tuning = tune(problem, settings, candidates, held_out_risks)
+    return tuning, learn(x, y, tuning.best)
+
+
+def models_learned(settings: Settings) -> int:
+    candidates = search.count(settings)
+    return 1 if candidates == 1 else 1 + candidates * settings.folds

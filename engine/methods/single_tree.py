@@ -1,0 +1,98 @@
+"""What ctree and cart share: growing one tree, and reading risks, terms and words from it."""
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from engine.methods.conditions import Covariate, risk_words
+from engine.methods.contract import Candidate, Condition, Floats, Outcomes, Parameter, Prediction, Problem, Settings
+from engine.methods.one_model import tuned_model
+
+
+class Split(NamedTuple):
+    column: int
+    cut: float  # rows at or below it go left
+    left_rows: int
+    left_cases: int
+    p_value: float | None = None
+
+
+class Step(NamedTuple):
+    column: int
+    high: bool
+    cut: float
+
+
+@dataclass(eq=False, slots=True)
+class Node:
+    start: int  # of its stretch in the grower's array of row numbers
+    rows: int
+    cases: int
+    path: tuple[Step, ...] = ()
+    split: Split | None = None
+    children: tuple["Node", ...] = ()  # low, then high; none for a leaf
+
+    def walk(self) -> Iterator["Node"]:
+        """In preorder. A node may be given children before the walk goes on."""
+        waiting = [self]
+        while waiting:
+            node = waiting.pop()
+            yield node
+            waiting += node.children[::-1]
+
+
+Grower = Callable[[Floats, Outcomes, Candidate], Node]
+
+
+def grow(y: Outcomes, split_of: Callable[[Node], Split | None]) -> Node:
+    """`split_of` is asked about nodes with both classes. If it splits one, it puts the left child's rows first."""
+    root = Node(0, len(y), int(np.count_nonzero(y)))
+    for node in root.walk():
+        if 0 < node.cases < node.rows and (split := split_of(node)):
+            column, cut, rows, cases, _ = node.split = split
+            node.children = (
+                Node(node.start, rows, cases, (*node.path, Step(column, False, cut))),
+                Node(node.start + rows, node.rows - rows, node.cases - cases, (*node.path, Step(column, True, cut))),
+            )
+    return root
+
+
+def fit(problem: Problem, settings: Settings, parameters: Mapping[str, Parameter], grower: Grower) -> Prediction:
+    tuning, root = tuned_model(problem, settings, parameters, grower, risks)
+    used = {node.split.column for node in root.walk() if node.split}
+    covariates = {column: Covariate.of(problem, column) for column in used}
+    return Prediction(
+        risks(root, problem.x_new),
+        tuning.best,
+        tuning=tuning,
+        terms=terms(root, covariates),
+        model="\n".join(_line(node, covariates) for node in root.walk()),
+    )
+
+
+def risks(root: Node, new: Floats) -> Floats:
+    """The share of cases in each row's leaf."""
+    found, reaching = np.empty(len(new)), {root: np.arange(len(new))}
+    for node in root.walk():
+        rows = reaching.pop(node)
+        if node.split:
+            high = new[:, node.split.column][rows] > node.split.cut
+            reaching.update(zip(node.children, (rows.compress(~high), rows.compress(high)), strict=True))
+        else:
+            found[rows] = node.cases / node.rows
+    return found
+
+
+def terms(root: Node, covariates: Mapping[int, Covariate]) -> list[list[Condition]]:
+    """The path to each leaf whose risk exceeds the sample's. Of repeated conditions the last is the tightest."""
+    leaves = [node for node in root.walk() if not node.split and node.cases * root.rows > root.cases * node.rows]
+    paths = [{(column, high): cut for column, high, cut in leaf.path} for leaf in leaves]
+    return [[covariates[column].condition(high, cut) for (column, high), cut in sorted(path.items())] for path in paths]
+
+
+def _line(node: Node, covariates: Mapping[int, Covariate]) -> str:
+    reached = covariates[node.path[-1].column].words(*node.path[-1][1:]) if node.path else "all rows"
+    test = f", split with p = {node.split.p_value:.2g}" if node.split and node.split.p_value is not None else ""
+    return f"{'  ' * len(node.path)}{reached}: {risk_words(node.cases, node.rows)}{test}"
