@@ -6,7 +6,7 @@ A node is a stretch of an array of row numbers. Splitting it puts the rows of it
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.kernels.jit import kernel
+from engine.kernels.jit import inline, kernel
 
 Floats = NDArray[np.float64]
 Rows = NDArray[np.int32]
@@ -32,21 +32,8 @@ def best_cut(values: Floats, y: Flags, order: Rows, cases: int, smallest: int) -
     return best
 
 
-@kernel
-def best_split(
-    columns: Floats, y: Flags, orders: Rows, start: int, rows: int, cases: int, smallest: int
-) -> tuple[int, int, int]:
-    """The first column with the largest gain, and the rows and cases that go left. `orders` has a row per column."""
-    most, best = 0.0, (0, 0, 0)
-    for column in range(len(columns)):
-        gain, left, left_cases = best_cut(columns[column], y, orders[column, start : start + rows], cases, smallest)
-        if gain > most:
-            most, best = gain, (column, left, left_cases)
-    return best
-
-
-@kernel
-def partition(orders: Rows, start: int, rows: int, column: int, left: int, goes_left: Flags, spare: Rows) -> None:
+@inline
+def _partition(orders: Rows, start: int, rows: int, column: int, left: int, goes_left: Flags, spare: Rows) -> None:
     """Bring the first `left` rows in one column's order to the front in every column, keeping both parts sorted."""
     for place in range(rows):
         goes_left[orders[column, start + place]] = place < left
@@ -59,6 +46,26 @@ def partition(orders: Rows, start: int, rows: int, column: int, left: int, goes_
             kept += goes_left[row]
         for place in range(rows - left):
             order[np.uint32(left + place)] = spare[place]
+
+
+@kernel
+def split_on_best(
+    columns: Floats, y: Flags, orders: Rows, start: int, rows: int, cases: int, smallest: int, flags: Flags, spare: Rows
+) -> tuple[int, float, float, int, int]:
+    """Split on the first column with the largest gain. `orders` has a row for each column.
+
+    Returns the column, its values on either side of the cut, and the rows and cases that go left: 0 if nothing gains.
+    """
+    most, best, left, left_cases = 0.0, 0, 0, 0
+    for column in range(len(columns)):
+        found = best_cut(columns[column], y, orders[column, start : start + rows], cases, smallest)
+        if found[0] > most:
+            best, (most, left, left_cases) = column, found
+    if not left:
+        return 0, 0.0, 0.0, 0, 0
+    _partition(orders, start, rows, best, left, flags, spare)
+    below, above = orders[best, start + left - 1], orders[best, start + left]
+    return best, columns[best, below], columns[best, above], left, left_cases
 
 
 @kernel

@@ -41,7 +41,7 @@ ROUNDING = 1e-9  # a subtree that saves no more than this saves nothing
 
 
 def grow(x: Floats, y: Outcomes, chosen: Candidate) -> Node:
-    from engine.kernels.splits import best_split, partition
+    from engine.kernels.splits import split_on_best
 
     columns, y, loss = np.array(x.T, float, order="C"), y.copy(), LOSSES[chosen["prune_on"]]
     orders, goes_left, spare = columns.argsort().astype(np.int32), np.empty(len(y), bool), np.empty(len(y), np.int32)
@@ -51,13 +51,11 @@ def grow(x: Floats, y: Outcomes, chosen: Candidate) -> Node:
         # A node that loses less than a leaf costs would be pruned whatever grew from it.
         if node.rows < chosen["split_size"] or len(node.path) >= chosen["depth"] or loss(node) <= leaf_cost:
             return None
-        column, left, cases = best_split(columns, y, orders, node.start, node.rows, node.cases, chosen["leaf_size"])
-        if not left:
-            return None
-        below, above = (columns.item(column, orders.item(column, node.start + place)) for place in (left - 1, left))
-        partition(orders, node.start, node.rows, column, left, goes_left, spare)
+        column, below, above, left, cases = split_on_best(
+            columns, y, orders, node.start, node.rows, node.cases, chosen["leaf_size"], goes_left, spare
+        )
         midpoint = (below + above) / 2
-        return Split(column, midpoint if midpoint < above else below, left, cases)
+        return Split(column, midpoint if midpoint < above else below, left, cases) if left else None
 
     return prune(single_tree.grow(y, split_of), loss, leaf_cost)
 
@@ -82,4 +80,4 @@ def seconds(shape: Shape, settings: Settings) -> float:
     return models_learned(settings) * (5e-4 + 4e-8 * shape.n * shape.covariates)
 
 
-METHOD = Method("cart", "ml", 1, fit, seconds, PARAMETERS, trials=[{"params": {"split_size": 2, "leaf_size": 1}}])
+METHOD = Method("cart", "ml", 1, fit, seconds, PARAMETERS, trials=[{"params": {"split_size": 2}}])

@@ -45,7 +45,7 @@ def adjusted_p(statistic: float, tests: int) -> float:
 def grow(x: Floats, y: Outcomes, chosen: Candidate) -> Node:
     from engine.kernels.splits import associations, best_cut
 
-    x, y, (n, covariates) = np.require(x, float, "CW"), y.copy(), x.shape
+    x, y, (n, covariates) = np.require(x, float, ["C", "W"]), y.copy(), x.shape
     order, sums, statistics = np.arange(n, dtype=np.int32), np.empty((3, covariates)), np.empty(covariates)
     values = np.empty(n)
 
@@ -78,4 +78,4 @@ def seconds(shape: Shape, settings: Settings) -> float:
     return models_learned(settings) * (2e-4 + shape.n * (2e-7 + 3e-9 * shape.covariates))
 
 
-METHOD = Method("ctree", "ml", 1, fit, seconds, PARAMETERS, trials=[{"params": {"alpha": 1.0, "split_size": 2}}])
+METHOD = Method("ctree", "ml", 1, fit, seconds, PARAMETERS, trials=[{"search": {"alpha": [1.0], "split_size": [2, 3]}}])
