@@ -34,6 +34,7 @@ PARAMETERS = {
 }
 COVARIATES_TRIED = 2  # party turns to the second best if the best has no cut, and never to the third
 TIED = 1 - 1e-11  # statistics this close differ by rounding alone
+TRIAL = {"stratified": False, "search": {"alpha": [1.0], "split_size": [2, 3]}}  # makes a tiny sample seek a cut
 
 
 def adjusted_p(statistic: float, tests: int) -> float:
@@ -78,4 +79,4 @@ def seconds(shape: Shape, settings: Settings) -> float:
     return models_learned(settings) * (2e-4 + shape.n * (2e-7 + 3e-9 * shape.covariates))
 
 
-METHOD = Method("ctree", "ml", 1, fit, seconds, PARAMETERS, trials=[{"search": {"alpha": [1.0], "split_size": [2, 3]}}])
+METHOD = Method("ctree", "ml", 1, fit, seconds, PARAMETERS, trials=[TRIAL])
