@@ -68,7 +68,8 @@ def main() -> None:
         if peer:
             theirs, risks = in_r(peer, problems)
             same = sum(np.allclose(fit(problem).risks, row) for problem, row in zip(problems, risks, strict=True))
-            line += f"   {peer} {1000 * theirs:.2f} ms, {theirs / ours:.1f} times as long; same risks on {same} of {len(risks)}"
+            line += f"   {peer} {1000 * theirs:.2f} ms, {theirs / ours:.1f} times as long"
+            line += f"; same risks on {same} of {len(risks)} samples"
         print(line)
     print(f"{'annealer':9}{1000 * mean_seconds(anneal_alone, problems):7.2f} ms   50,000 steps")
 

@@ -173,8 +173,8 @@ def _new_literal(tree: Ints, move: int, node: int, bits: int, never: int) -> int
 def _make_move(tree: Ints, moves: Moves, bits: int, more_bits: int, never: int) -> bool:
     """False if the move needs a predictor and none is left."""
     shape = tree[SHAPE]
-    move = np.int64(moves.tickets[shape, _below(bits, np.int64(moves.ticket_counts[shape]))])
-    node = np.int64(moves.sites[shape, move, _below(bits >> 32, np.int64(moves.site_counts[shape, move]))])
+    move = moves.tickets[shape, _below(bits, moves.ticket_counts[shape])]
+    node = moves.sites[shape, move, _below(bits >> 32, moves.site_counts[shape, move])]
     if move == SWAP:
         tree[ORS] ^= 1 << node
     elif move == PRUNE:

@@ -19,10 +19,10 @@ WEIGHTS = {PLANT: 1, REPLACE: 10, SWAP: 1, SPLIT: 3, DELETE: 3, GROW: 3, PRUNE: 
 class Moves(NamedTuple):
     """By shape. A move has as many tickets as its weight, so drawing a ticket draws a move."""
 
-    ticket_counts: NDArray[np.uint8]
-    tickets: NDArray[np.uint8]
-    site_counts: NDArray[np.uint8]  # shape × move
-    sites: NDArray[np.uint8]
+    ticket_counts: NDArray[np.int64]
+    tickets: NDArray[np.int64]
+    site_counts: NDArray[np.int64]  # shape × move
+    sites: NDArray[np.int64]
 
 
 def shapes_below(node: int) -> list[int]:
@@ -52,7 +52,7 @@ def sites_of(shape: int, most_leaves: int) -> dict[int, list[int]]:
 @cache
 def moves_within(most_leaves: int) -> Moves:
     sizes = ((), (sum(WEIGHTS.values()),), (len(WEIGHTS),), (len(WEIGHTS), MOST_LEAVES))
-    moves = Moves(*(np.zeros((256, *size), np.uint8) for size in sizes))
+    moves = Moves(*(np.zeros((256, *size), np.int64) for size in sizes))
     for shape in (EMPTY, *shapes_below(1)):
         possible = {move: sites for move, sites in sites_of(shape, most_leaves).items() if sites}
         tickets = [move for move in possible for _ in range(WEIGHTS[move])]
