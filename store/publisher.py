@@ -18,7 +18,7 @@ from typing import BinaryIO
 import duckdb
 from duckdb import DuckDBPyConnection
 
-from store import queue, schema, spool
+from store import queue, schema, spool, sweeps
 from store.errors import StoreError, StoreHeld, StoreLost
 from store.layout import Store, sync
 
@@ -76,6 +76,7 @@ def update_copy(copy: Path, batches: Sequence[Path], original: Path, edit: Edit 
         damaged = spool.ingest(db, batches, copy.with_suffix(".jsonl"))
         if edit:
             edit(db)
+        sweeps.update_view(db)
         db.execute("CHECKPOINT breakeven")
     return damaged
 

@@ -26,6 +26,7 @@ MEASURES = (
 )
 ROC_STEPS, CALIBRATION_BINS, CURVE_UNIT = 40, 10, 10_000  # of the stored curves
 _SOURCE = re.compile(r"\b(?:FROM|JOIN) +(\w+)")
+_PART = re.compile(r"\{(\w+)(?:\(([^{}]*)\))?\}")
 _HERE = Path(__file__).parent
 MIGRATIONS = _HERE / "migrations"
 
@@ -72,11 +73,38 @@ def _read_view(name: str) -> View:
         template = sql.removeprefix("{each_measure}")
         sql = "UNION ALL".join(template.replace("{measure}", measure) for measure in MEASURES)
     described = dict(line.split(": ", 1) for line in columns.splitlines())
-    return View(name, " ".join(summary.split()), described, sql)
+    return View(name, " ".join(summary.split()), described, expand(sql))
+
+
+def expand(sql: str) -> str:
+    """Put the file views/parts/NAME.sql for each `{NAME}` or `{NAME(a; b)}`, with a and b for its $1 and $2.
+
+    Views share a rule this way, as text, because a filter reaches the tables through text on every DuckDB version.
+    `{value_of(t)}` is the column of t that the column `measure` names.
+    """
+
+    def part(found: re.Match[str]) -> str:
+        name, arguments = found[1], (found[2] or "").split("; ")
+        if name == "value_of":
+            return f"CASE measure {' '.join(f'WHEN {literal(m)} THEN {arguments[0]}.{m}' for m in MEASURES)} END"
+        text = _without_header(_HERE / "views" / "parts" / f"{name}.sql")
+        return expand(re.sub(r"\$(\d)", lambda number: arguments[int(number[1]) - 1], text))
+
+    return _PART.sub(part, sql)
+
+
+@cache
+def macros() -> dict[str, str]:
+    """The table macros in views/macros/: for each name, its parameters and query."""
+    return {file.stem: expand(_without_header(file)) for file in sorted((_HERE / "views" / "macros").glob("*.sql"))}
+
+
+def _without_header(file: Path) -> str:
+    return re.sub(r"^--.*\n", "", file.read_text(encoding="utf-8"), flags=re.MULTILINE).strip()
 
 
 def _views_hash() -> str:
-    return hashlib.sha256(repr(views()).encode()).hexdigest()[:16]
+    return hashlib.sha256(repr((views(), macros())).encode()).hexdigest()[:16]
 
 
 def literal(text: object) -> str:
@@ -147,4 +175,6 @@ def create_views(db: DuckDBPyConnection) -> None:
     for view in views().values():
         db.execute(f"CREATE OR REPLACE VIEW {view.name} AS {view.sql}")
         db.execute(f"COMMENT ON VIEW {view.name} IS {literal(view.summary)}")
+    for name, definition in macros().items():
+        db.execute(f"CREATE OR REPLACE MACRO {name}{definition}")
     db.execute(f"UPDATE breakeven_format SET views = {literal(_views_hash())}")

@@ -16,7 +16,17 @@
 -- seeds: seeds of its design
 -- replications: replications per seed in its design
 -- spec: the whole scenario, as JSON
+-- source: drawn (each seed draws a new truth), fixed (one truth) or real (seeds are splits of one data set)
+-- data_rows: rows of a real data set
+-- prevalence: the mean true risk, averaged over the seeds that have been run
+-- unexpressed: the share of the true logit's variance that the regression formula cannot express, averaged likewise
 SELECT
     scenario, catalog, covariates, continuous, effects, distinct_coefficients, interaction_depth,
-    outcome_variance, formula_order, headline, threshold, same_settings_as, sizes, seeds, replications, spec
+    outcome_variance, formula_order, headline, threshold, same_settings_as, sizes, seeds, replications, spec,
+    source, data_rows, prevalence, unexpressed
 FROM current_definitions
+LEFT JOIN (
+    SELECT scenario, avg(prevalence) AS prevalence, avg(unexpressed[formula_order]) AS unexpressed
+    FROM populations JOIN current_definitions USING (data_key, scoring_key)
+    GROUP BY scenario
+) USING (scenario)

@@ -1,0 +1,97 @@
+-- One row per size at which both families have a value: how far the best machine-learning method is ahead of the best
+-- regression, paired by seed and replication. Positive favours machine learning, whatever the measure's direction.
+--
+-- scenario: the scenario's name
+-- measure: the measure's name
+-- n: training size
+-- best_regression: the best regression method
+-- best_ml: the best machine-learning method
+-- difference: the second one's advantage; for a calibration measure, how much nearer its mean is to the ideal
+-- lower: lower limit of a 95% interval for this size, allowing for the choice of both methods; NULL below five seeds
+-- upper: its upper limit
+-- band_lower: lower limit of a 95% band that holds over all sizes at once
+-- band_upper: its upper limit
+-- leader: ml or regression if the band excludes zero, else undecided; NULL below five seeds
+-- seeds: the fewest seeds that any pair of methods shares
+-- regression: the mean of best_regression over the fits that it shares with best_ml
+-- ml: the mean of best_ml over those
+-- regression_methods: regression methods that took part
+-- ml_methods: machine-learning methods that took part
+WITH moments AS (
+    SELECT
+        scenario, measure, n, ml_method, regression_method, count(*) AS seeds,
+        avg(ml) AS ml, avg(regression) AS regression,
+        var_samp(ml - regression) AS gap_variance, var_samp(ml + regression) AS total_variance
+    FROM seed_pairs
+    GROUP BY scenario, measure, n, ml_method, regression_method
+),
+pairs AS (
+    SELECT
+        p.*, better, ideal, overlap,
+        ml - regression AS gap, sqrt(gap_variance * (1 / seeds + overlap)) AS gap_se,
+        ml + regression - 2 * ideal AS total, sqrt(total_variance * (1 / seeds + overlap)) AS total_se,
+        CASE better WHEN 'nearer' THEN 2 ELSE 1 END AS sides,
+        greatest(seeds, {fewest_seeds})::DOUBLE - 1 AS df,
+        count(DISTINCT ml_method) OVER size AS ml_methods,
+        count(DISTINCT regression_method) OVER size AS regression_methods,
+        count(*) OVER size AS pairs,
+        min(seeds) OVER size AS fewest,
+        count(DISTINCT p.n) OVER (PARTITION BY p.scenario, p.measure) AS sizes
+    FROM moments p
+    JOIN contenders m ON (m.scenario = p.scenario AND m.n = p.n AND m.method = ml_method)
+    JOIN contenders r ON (r.scenario = p.scenario AND r.n = p.n AND r.method = regression_method)
+    JOIN split_overlap o ON o.scenario = p.scenario
+    JOIN measures d ON d.measure = p.measure
+    WINDOW size AS (PARTITION BY p.scenario, p.measure, p.n)
+),
+    -- The difference is the max over ML methods of the min over regressions of a pair's advantage, and so are its limits.
+    -- The lower one is too high only if some ML method's limit against the truly best regression is, so it shares its 2.5%
+    -- among the ML methods alone. Likewise the upper one among the regressions.
+with_low AS ({quantile(pairs; low; sides * ml_methods)}),
+with_high AS ({quantile(with_low; high; sides * regression_methods)}),
+with_band_low AS ({quantile(with_high; band_low; sides * ml_methods * sizes)}),
+critical AS ({quantile(with_band_low; band_high; sides * regression_methods * sizes)}),
+bounded AS (
+    SELECT *,
+        round(
+            CASE better WHEN 'higher' THEN gap WHEN 'lower' THEN -gap ELSE abs(regression - ideal) - abs(ml - ideal) END,
+            12
+        ) AS advantage
+    FROM critical
+),
+against_all AS (
+    SELECT
+        scenario, measure, n, ml_method, ml_methods, regression_methods,
+        CASE WHEN pairs = ml_methods * regression_methods THEN fewest ELSE 0 END AS shared,
+        overlap IS NOT NULL AS has_variance,
+        min({'advantage': advantage, 'method': regression_method, 'regression': regression, 'ml': ml}) AS rival,
+        min({pair_bound(-t_low)}) AS lower,
+        min({pair_bound(t_high)}) AS upper,
+        min({pair_bound(-t_band_low)}) AS band_lower,
+        min({pair_bound(t_band_high)}) AS band_upper
+    FROM bounded
+    GROUP BY ALL
+),
+best AS (
+    SELECT
+        scenario, measure, n, ml_methods, regression_methods, shared,
+        shared >= {fewest_seeds} AND has_variance AS judged,
+        min({'loss': -rival.advantage, 'method': ml_method, 'rival': rival}) AS winner,
+        round(max(lower), 12) AS low, round(max(upper), 12) AS high,
+        round(max(band_lower), 12) AS band_low, round(max(band_upper), 12) AS band_high
+    FROM against_all
+    GROUP BY ALL
+)
+SELECT
+    scenario, measure, n,
+    winner.rival.method AS best_regression, winner.method AS best_ml, winner.rival.advantage AS difference,
+    CASE WHEN judged THEN low END AS lower,
+    CASE WHEN judged THEN high END AS upper,
+    CASE WHEN judged THEN band_low END AS band_lower,
+    CASE WHEN judged THEN band_high END AS band_upper,
+    CASE
+        WHEN NOT judged THEN NULL WHEN band_low > 1e-11 THEN 'ml' WHEN band_high < -1e-11 THEN 'regression'
+        ELSE 'undecided'
+    END AS leader,
+    shared AS seeds, winner.rival.regression AS regression, winner.rival.ml AS ml, regression_methods, ml_methods
+FROM best

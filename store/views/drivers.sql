@@ -1,0 +1,27 @@
+-- One row per scenario and measure: its answer beside its settings. Join `sweeps` for a sweep's factors as columns.
+--
+-- scenario: the scenario's name
+-- catalog: the catalog or sweep it belongs to
+-- measure: the measure's name
+-- verdict: as in `break_even`
+-- break_even: the break-even size
+-- lower: lower limit of its 95% interval; NULL if open
+-- upper: upper limit; NULL if open
+-- leader: who leads at the largest size: ml, regression or undecided
+-- largest_n: that size
+-- gap: the difference there; positive favours machine learning
+-- gap_lower: lower limit of its 95% interval
+-- gap_upper: upper limit
+-- covariates: number of covariates
+-- continuous: how many of them are continuous
+-- interactions: number of true interactions
+-- interaction_depth: the deepest of them
+-- outcome_variance: mean of p(1 - p) over the true risks
+-- formula_order: regression methods get all products of covariates up to this order
+-- prevalence: the mean true risk
+-- unexpressed: the share of the true logit's variance that the regression formula cannot express
+SELECT
+    scenario, catalog, measure, verdict, n AS break_even, lower, upper, leader, largest_n, gap, gap_lower, gap_upper,
+    covariates, continuous, (list_sum(effects) - effects[1])::BIGINT AS interactions, interaction_depth,
+    outcome_variance, formula_order, prevalence, unexpressed
+FROM break_even JOIN scenarios USING (scenario)

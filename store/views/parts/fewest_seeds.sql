@@ -1,0 +1,2 @@
+-- Below this many seeds there is no interval and no verdict.
+5

@@ -1,0 +1,2 @@
+-- Whether a method failed on at most a tenth of a size's fits.
+(10 * failed <= fits)

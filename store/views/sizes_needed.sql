@@ -1,0 +1,19 @@
+-- One row per method, target and kind of assurance: the smallest size from which the method meets the target,
+-- interpolated in log n. The targets are AUC ≥ 0.8, calibration slope ≥ 0.9 and AUC within 0.02 of the ceiling. For
+-- others, select from sizes_needed_for(measure, target) or sizes_needed_within(measure, distance from the ceiling).
+--
+-- scenario: the scenario's name
+-- measure: the measure's name
+-- target: the value to reach or, if of_ceiling, the distance from the ceiling
+-- of_ceiling: whether the target is a distance from each seed's own ceiling
+-- assurance: average (the mean meets the target) or 80% (that share of single fits does)
+-- method: the method's name
+-- family: regression or ml
+-- verdict: reached, from the start (met at every size), not reached (missed at the largest size) or too few seeds
+-- n: the size; smallest_n if met from the start, NULL if not reached
+-- lower: lower limit of its 95% interval; NULL if that is open at the smallest size
+-- upper: upper limit; NULL if that is open at the largest size
+-- smallest_n: the smallest size that took part
+-- largest_n: the largest
+-- seeds: the fewest seeds at any of those sizes
+{sizes_needed(VALUES ('auc', 0.8::DOUBLE, false), ('calibration_slope', 0.9, false), ('auc', 0.02, true))}
