@@ -6,7 +6,7 @@ from itertools import groupby
 from duckdb import DuckDBPyConnection
 from rich.text import Text
 
-from engine.display import chart, words
+from engine.display import answers, chart, words
 from engine.display.tables import printable, table_lines
 from scenarios.spec import Scenario
 from store import queries
@@ -23,9 +23,14 @@ def report(
     db: DuckDBPyConnection, scenario: Scenario, measure: str, width: int, *, log_sizes: bool, table: bool
 ) -> Iterator[Text]:
     yield heading(scenario)
+    answer = answers.answer_of(db, scenario.name, measure)
+    yield Text("\n" + answers.headline(answer), "bold")
+    yield from map(Text, answers.explain_sizes(answer))
+    if answer.break_even and answer.break_even.leader:
+        yield Text(answers.estimand(answer))
     progress = queries.progress(db, scenario.name)[scenario.name]
     yield Text(
-        f"Design: {words.describe_design(scenario.design)}. {progress.stored:,} of {progress.planned:,} fits stored."
+        f"\nDesign: {words.describe_design(scenario.design)}. {progress.stored:,} of {progress.planned:,} fits stored."
     )
     points = queries.curves(db, scenario.name, measure)
     if lines := chart.curve_lines(points):
@@ -34,11 +39,14 @@ def report(
         yield chart.legend(lines)
     if points and (table or len({point.n for point in points}) == 1):
         yield Text("\n" + "\n".join(curve_table(points)), no_wrap=True, overflow="ignore")
+    for each in (answers.differences_table(answer), answers.sizes_table(answer)):
+        if table and each.rows:
+            yield from table_parts(each)
     if ceiling := queries.ceiling(db, scenario.name, measure):
         yield Text(f"The true risks achieve {ceiling.mean:.3f} (the ceiling).")
     labels = {label.measure: label for label in queries.labels(db, scenario.name)}
     yield Text("\n" + words.explain_pattern(labels.pop(measure)), "bold")
-    if sentence := words.explain_leads(queries.leads(db, scenario.name, measure)):
+    if sentence := answers.explain_firmness(answer.firmness):
         yield Text(sentence)
     if others := [
         f"{label.measure} {label.pattern}" + f" (thesis {label.published_pattern})" * bool(label.published_pattern)
@@ -47,6 +55,12 @@ def report(
     ]:
         yield Text(f"Other measures: {', '.join(others)}.")
     yield from map(Text, _failure_lines(queries.failures(db, scenario.name)))
+
+
+def table_parts(table: answers.Table) -> Iterator[Text]:
+    yield Text("\n" + table.title, "bold")
+    yield Text("\n".join(table.lines()), no_wrap=True, overflow="ignore")
+    yield Text(table.note)
 
 
 def curve_table(points: Sequence[Point]) -> list[str]:

@@ -36,7 +36,7 @@ pairs AS (
         count(DISTINCT regression_method) OVER size AS regression_methods,
         count(*) OVER size AS pairs,
         min(seeds) OVER size AS fewest,
-        count(DISTINCT p.n) OVER (PARTITION BY p.scenario, p.measure) AS sizes
+        dense_rank() OVER (PARTITION BY p.scenario, p.measure ORDER BY p.n DESC) AS place
     FROM moments p
     JOIN contenders m ON (m.scenario = p.scenario AND m.n = p.n AND m.method = ml_method)
     JOIN contenders r ON (r.scenario = p.scenario AND r.n = p.n AND r.method = regression_method)
@@ -44,47 +44,48 @@ pairs AS (
     JOIN measures d ON d.measure = p.measure
     WINDOW size AS (PARTITION BY p.scenario, p.measure, p.n)
 ),
+weighted AS (
+    -- The band's error rate is split over the sizes as 1 : 1/2 : 1/3 ... from the largest down, because the largest
+    -- decide who leads in the end. A size gets one part in `parts`.
+    SELECT *, place * sum(1 / (place * pairs)) OVER (PARTITION BY scenario, measure) AS parts
+    FROM pairs
+),
     -- The difference is the max over ML methods of the min over regressions of a pair's advantage, and so are its limits.
     -- The lower one is too high only if some ML method's limit against the truly best regression is, so it shares its 2.5%
     -- among the ML methods alone. Likewise the upper one among the regressions.
-with_low AS ({quantile(pairs; low; sides * ml_methods)}),
+with_low AS ({quantile(weighted; low; sides * ml_methods)}),
 with_high AS ({quantile(with_low; high; sides * regression_methods)}),
-with_band_low AS ({quantile(with_high; band_low; sides * ml_methods * sizes)}),
-critical AS ({quantile(with_band_low; band_high; sides * regression_methods * sizes)}),
-bounded AS (
+with_band_low AS ({quantile(with_high; band_low; sides * ml_methods * parts)}),
+critical AS ({quantile(with_band_low; band_high; sides * regression_methods * parts)}),
+against_all AS (
     SELECT *,
         round(
             CASE better WHEN 'higher' THEN gap WHEN 'lower' THEN -gap ELSE abs(regression - ideal) - abs(ml - ideal) END,
             12
-        ) AS advantage
+        ) AS difference,
+        min({pair_bound(-t_low)}) OVER rivals AS lower,
+        min({pair_bound(t_high)}) OVER rivals AS upper,
+        min({pair_bound(-t_band_low)}) OVER rivals AS band_lower,
+        min({pair_bound(t_band_high)}) OVER rivals AS band_upper,
+        CASE WHEN pairs = ml_methods * regression_methods THEN fewest ELSE 0 END AS shared
     FROM critical
-),
-against_all AS (
-    SELECT
-        scenario, measure, n, ml_method, ml_methods, regression_methods,
-        CASE WHEN pairs = ml_methods * regression_methods THEN fewest ELSE 0 END AS shared,
-        overlap IS NOT NULL AS has_variance,
-        min({'advantage': advantage, 'method': regression_method, 'regression': regression, 'ml': ml}) AS rival,
-        min({pair_bound(-t_low)}) AS lower,
-        min({pair_bound(t_high)}) AS upper,
-        min({pair_bound(-t_band_low)}) AS band_lower,
-        min({pair_bound(t_band_high)}) AS band_upper
-    FROM bounded
-    GROUP BY ALL
+    WINDOW rivals AS (PARTITION BY scenario, measure, n, ml_method)
+    QUALIFY row_number() OVER (PARTITION BY scenario, measure, n, ml_method ORDER BY difference, regression_method) = 1
 ),
 best AS (
-    SELECT
-        scenario, measure, n, ml_methods, regression_methods, shared,
-        shared >= {fewest_seeds} AND has_variance AS judged,
-        min({'loss': -rival.advantage, 'method': ml_method, 'rival': rival}) AS winner,
-        round(max(lower), 12) AS low, round(max(upper), 12) AS high,
-        round(max(band_lower), 12) AS band_low, round(max(band_upper), 12) AS band_high
+    SELECT *,
+        shared >= {fewest_seeds} AND overlap IS NOT NULL AS judged,
+        round(max(lower) OVER choices, 12) AS low,
+        round(max(upper) OVER choices, 12) AS high,
+        round(max(band_lower) OVER choices, 12) AS band_low,
+        round(max(band_upper) OVER choices, 12) AS band_high
     FROM against_all
-    GROUP BY ALL
+    WINDOW choices AS (PARTITION BY scenario, measure, n)
+    QUALIFY row_number() OVER (PARTITION BY scenario, measure, n ORDER BY difference DESC, ml_method) = 1
 )
 SELECT
     scenario, measure, n,
-    winner.rival.method AS best_regression, winner.method AS best_ml, winner.rival.advantage AS difference,
+    regression_method AS best_regression, ml_method AS best_ml, difference,
     CASE WHEN judged THEN low END AS lower,
     CASE WHEN judged THEN high END AS upper,
     CASE WHEN judged THEN band_low END AS band_lower,
@@ -93,5 +94,5 @@ SELECT
         WHEN NOT judged THEN NULL WHEN band_low > 1e-11 THEN 'ml' WHEN band_high < -1e-11 THEN 'regression'
         ELSE 'undecided'
     END AS leader,
-    shared AS seeds, winner.rival.regression AS regression, winner.rival.ml AS ml, regression_methods, ml_methods
+    shared AS seeds, regression, ml, regression_methods, ml_methods
 FROM best

@@ -26,6 +26,9 @@ levels AS (
             {'name': 'interaction_depth', 'value': interaction_depth::VARCHAR, 'swept': false},
             {'name': 'outcome_variance', 'value': outcome_variance::VARCHAR, 'swept': false},
             {'name': 'formula_order', 'value': formula_order::VARCHAR, 'swept': false},
+            {'name': 'true_auc', 'value': true_auc::VARCHAR, 'swept': false},
+            {'name': 'correlation', 'value': correlation::VARCHAR, 'swept': false},
+            {'name': 'noise', 'value': noise::VARCHAR, 'swept': false},
             {'name': 'prevalence', 'value': (round(20 * prevalence) / 20)::VARCHAR, 'swept': false},
             {'name': 'unexpressed', 'value': abs(round(unexpressed, 1))::VARCHAR, 'swept': false}
         ],

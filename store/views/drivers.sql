@@ -18,10 +18,13 @@
 -- interaction_depth: the deepest of them
 -- outcome_variance: mean of p(1 - p) over the true risks
 -- formula_order: regression methods get all products of covariates up to this order
+-- true_auc: the AUC that the true risks were scaled to have, if that was asked for
+-- correlation: the correlation between covariates
+-- noise: covariates without an effect
 -- prevalence: the mean true risk
 -- unexpressed: the share of the true logit's variance that the regression formula cannot express
 SELECT
     scenario, catalog, measure, verdict, n AS break_even, lower, upper, leader, largest_n, gap, gap_lower, gap_upper,
     covariates, continuous, (list_sum(effects) - effects[1])::BIGINT AS interactions, interaction_depth,
-    outcome_variance, formula_order, prevalence, unexpressed
+    outcome_variance, formula_order, true_auc, correlation, noise, prevalence, unexpressed
 FROM break_even JOIN scenarios USING (scenario)

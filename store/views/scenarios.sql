@@ -18,12 +18,15 @@
 -- spec: the whole scenario, as JSON
 -- source: drawn (each seed draws a new truth), fixed (one truth) or real (seeds are splits of one data set)
 -- data_rows: rows of a real data set
+-- true_auc: the AUC that the true risks were scaled to have, if that was asked for
+-- correlation: the correlation between covariates
+-- noise: covariates without an effect
 -- prevalence: the mean true risk, averaged over the seeds that have been run
 -- unexpressed: the share of the true logit's variance that the regression formula cannot express, averaged likewise
 SELECT
     scenario, catalog, covariates, continuous, effects, distinct_coefficients, interaction_depth,
     outcome_variance, formula_order, headline, threshold, same_settings_as, sizes, seeds, replications, spec,
-    source, data_rows, prevalence, unexpressed
+    source, data_rows, true_auc, correlation, noise, prevalence, unexpressed
 FROM current_definitions
 LEFT JOIN (
     SELECT scenario, avg(prevalence) AS prevalence, avg(unexpressed[formula_order]) AS unexpressed

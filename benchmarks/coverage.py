@@ -1,0 +1,209 @@
+"""Coverage and power of the answers, by simulation with a known truth: python -m benchmarks.coverage [STUDIES]
+
+No model is fitted. Made-up fits go into the store's tables, and its real views give the answers.
+"""
+
+import sys
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+
+import duckdb
+import numpy as np
+from duckdb import DuckDBPyConnection
+from scipy import optimize, stats
+
+from store import schema
+
+SIZES = (25, 50, 100, 200, 400, 800, 1600, 3200)
+Curve = Callable[[np.ndarray], np.ndarray]
+Noise = Callable[[np.random.Generator, tuple[int, ...]], np.ndarray]  # of shape studies, seeds, methods, sizes
+
+
+def line(at_300: float, per_log_n: float = 0.0) -> Curve:
+    return lambda n: at_300 + per_log_n * np.log(n / 300)
+
+
+def saturating(limit: float, deficit: float) -> Curve:
+    return lambda n: limit - deficit / np.sqrt(n)
+
+
+def independent(random: np.random.Generator, shape: tuple[int, ...]) -> np.ndarray:
+    return 0.01 * random.normal(size=shape) + 0.03 * random.normal(size=(*shape[:2], 1, 1))
+
+
+def correlated(random: np.random.Generator, shape: tuple[int, ...]) -> np.ndarray:
+    """A method's luck in a seed lasts over all sizes, with correlation 0.8."""
+    return 0.009 * random.normal(size=(*shape[:3], 1)) + 0.0045 * random.normal(size=shape)
+
+
+def skewed(random: np.random.Generator, shape: tuple[int, ...]) -> np.ndarray:
+    """An exponential seed effect that only the first method feels, twice the size of the noise in a difference."""
+    noise = 0.005 * random.normal(size=shape)
+    noise[:, :, :1] -= 0.014 * (random.exponential(size=(*shape[:2], 1, 1)) - 1)
+    return noise
+
+
+def very_skewed(random: np.random.Generator, shape: tuple[int, ...]) -> np.ndarray:
+    """The difference itself is exponential."""
+    noise = np.zeros(shape)
+    noise[:, :, :1] -= 0.014 * (random.exponential(size=(*shape[:2], 1, shape[3])) - 1)
+    return noise
+
+
+def as_measured(random: np.random.Generator, shape: tuple[int, ...]) -> np.ndarray:
+    """The spread of AUC in a run of `effects = [10, 1]` at n = 2,000, whose gap is 0.021.
+
+    The three regressions move as one, with sd 0.0233; random_forest has 0.0043 and xgboost 0.0025.
+    """
+    noise = random.normal(size=shape) * np.array([0.0001, 0.0001, 0.0001, 0.0043, 0.0025])[:, None]
+    noise[:, :, :3] += 0.0233 * random.normal(size=(*shape[:2], 1, 1))
+    return noise
+
+
+@dataclass(frozen=True)
+class Truth:
+    regression: Sequence[Curve]
+    ml: Sequence[Curve]
+    noise: Noise = independent
+    measure: str = "auc"
+    sizes: Sequence[int] = SIZES
+
+    def gap(self, n: np.ndarray) -> np.ndarray:
+        def best(curves: Sequence[Curve]) -> np.ndarray:
+            values = np.array([curve(n) for curve in curves])
+            return (-abs(values - 1) if self.measure == "calibration_slope" else values).max(axis=0)
+
+        return best(self.ml) - best(self.regression)
+
+
+RISING, FLAT = line(0.8, 0.02), line(0.8)
+CROSSING = {
+    "one method a side": Truth([FLAT], [RISING]),
+    "one against six, all tied": Truth([FLAT], [RISING] * 6),
+    "near ties, three against two": Truth([FLAT, line(0.799), line(0.797)], [RISING, line(0.798, 0.02)]),
+    "curved, correlated sizes": Truth([saturating(0.82, 0.4)], [saturating(0.86, 1.0)], correlated),
+    "skewed seed effects": Truth([FLAT], [RISING], skewed),
+    "calibration slope": Truth([line(0.96, -0.02)], [line(1.04, -0.015)], measure="calibration_slope"),
+}
+EQUAL = {
+    "one method a side": Truth([FLAT], [FLAT]),
+    "one against six": Truth([FLAT], [FLAT] * 6),
+    "correlated sizes": Truth([FLAT], [FLAT], correlated),
+    "skewed seed effects": Truth([FLAT], [FLAT], skewed),
+    "calibration slopes of 1": Truth([line(1)], [line(1)], measure="calibration_slope"),
+}
+EXTREME = Truth([FLAT], [RISING], very_skewed)
+GAP = Truth([FLAT] * 3, [line(0.8074), line(0.82)], as_measured, sizes=(16, 32, 63, 126, 251, 501, 1000, 2000))
+
+
+def made_up_store(
+    values: np.ndarray, families: Sequence[str], sizes: Sequence[int], measure: str = "auc"
+) -> DuckDBPyConnection:
+    """A store in memory with a scenario for each study in `values`: studies × seeds × methods × sizes."""
+    db = duckdb.connect(config={"threads": 1})
+    schema.create_tables(db)
+    schema.create_views(db)
+    methods = [
+        {"method": f"m{k}", "learner": f"m{k}", "family": family, "method_key": k, "in_design": True, "settings": ""}
+        for k, family in enumerate(families)
+    ]
+    db.execute(f"""
+        INSERT INTO definitions BY NAME
+        SELECT
+            i::VARCHAR AS scenario, '' AS run, 1 AS revision, 0 AS fingerprint, 'made up' AS catalog, i AS data_key,
+            0 AS scoring_key, 'auc' AS headline, 0.5 AS threshold, 'drawn' AS source, [] AS factors,
+            {list(sizes)} AS sizes, range({values.shape[1]}) AS seeds, 1 AS replications, {methods} AS methods,
+            [] AS published, '' AS spec
+        FROM range({len(values)}) AS t(i)
+    """)
+    study, seed, method, size = np.indices(values.shape).reshape(4, -1)
+    columns = {"data_key": study, "seed": seed, "method_key": method, "n": np.array(sizes)[size]}
+    db.register("made_up", columns | {measure: values.ravel()})
+    db.execute("""
+        INSERT INTO fits BY NAME
+        SELECT *, 1 AS replication, '' AS run, 'ok' AS status, 0 AS seconds, '' AS params, 0 AS redraws FROM made_up
+    """)
+    return db
+
+
+def simulate(truth: Truth, seeds: int, studies: int) -> DuckDBPyConnection:
+    means = np.array([curve(np.array(truth.sizes)) for curve in (*truth.regression, *truth.ml)])
+    values = means + truth.noise(np.random.default_rng(seeds), (studies, seeds, *means.shape))
+    families = ["regression"] * len(truth.regression) + ["ml"] * len(truth.ml)
+    return made_up_store(values, families, truth.sizes, truth.measure)
+
+
+def coverage(truth: Truth, seeds: int, studies: int) -> dict[str, float]:
+    db, gaps = simulate(truth, seeds, studies), truth.gap(np.array(truth.sizes))
+    where = f"WHERE measure = '{truth.measure}'"
+    rows = db.execute(f"SELECT lower, upper, band_lower, band_upper FROM differences {where} ORDER BY scenario, n")
+    lower, upper, band_lower, band_upper = np.array(rows.fetchall()).T.reshape(4, studies, -1)
+    even = optimize.brentq(lambda n: truth.gap(np.array(n)), truth.sizes[0], truth.sizes[-1])
+    # "Throughout" denies that there is a break-even size, so it is a miss.
+    [(covered, closed)] = db.execute(f"""
+        SELECT
+            avg((verdict NOT LIKE '%throughout' AND {even} BETWEEN coalesce(lower, 0) AND coalesce(upper, 1e9))::INT),
+            avg((lower IS NOT NULL AND upper IS NOT NULL)::INT)
+        FROM break_even {where}
+    """).fetchall()
+    return {
+        "interval": ((lower <= gaps) & (gaps <= upper)).mean(),
+        "band": ((band_lower <= gaps) & (gaps <= band_upper)).all(axis=1).mean(),
+        "break-even": covered,
+        "closed": closed,
+    }
+
+
+def undecided(truth: Truth, seeds: int, studies: int) -> float:
+    query = f"SELECT avg((verdict = 'undecided')::INT) FROM break_even WHERE measure = '{truth.measure}'"
+    return simulate(truth, seeds, studies).execute(query).fetchall()[0][0]
+
+
+def power(truth: Truth, studies: int) -> dict[str, float]:
+    query = (
+        "SELECT avg((lower > 0)::INT), avg((leader = 'ml')::INT) FROM differences WHERE measure = 'auc' AND n = 2000"
+    )
+    return dict(zip(("interval", "band"), simulate(truth, 20, studies).execute(query).fetchall()[0], strict=True))
+
+
+def needed_coverage(seeds: int, studies: int) -> dict[str, float]:
+    """For the size at which AUC reaches 0.8, where single fits are normal with sd √(0.01² + 0.03²)."""
+    curve, sd = saturating(0.88, 1.0), np.hypot(0.01, 0.03)
+    db, covered = simulate(Truth([curve], []), seeds, studies), {}
+    for assurance, mean in (("average", 0.8), ("80%", 0.8 + stats.norm.ppf(0.8) * sd)):
+        [(covered[assurance],)] = db.execute(f"""
+            SELECT avg(({(0.88 - mean) ** -2} BETWEEN coalesce(lower, 0) AND coalesce(upper, 1e9))::INT)
+            FROM sizes_needed_for('auc', 0.8) WHERE assurance = '{assurance}'
+        """).fetchall()
+    return covered
+
+
+def real_coverage(seeds: int, studies: int, rows: int = 200, tested: int = 50) -> float:
+    """Two equally good rules are scored on splits of one data set, in which one of them is luckier."""
+    random = np.random.default_rng(seeds)
+    right = random.random((studies, 1, 2, rows)) < 0.8
+    held_out = random.random((studies, seeds, 1, rows)).argsort(axis=-1) < tested
+    db = made_up_store((right & held_out).sum(axis=-1, keepdims=True) / tested, ["regression", "ml"], [100], "accuracy")
+    db.execute(f"UPDATE definitions SET source = 'real', data_rows = {rows}; UPDATE fits SET test_rows = {tested}")
+    query = "SELECT avg((0 BETWEEN lower AND upper)::INT) FROM differences WHERE measure = 'accuracy'"
+    return db.execute(query).fetchall()[0][0]
+
+
+def main(studies: int) -> None:
+    def show(what: str, shares: Mapping[str, float]) -> None:
+        print(f"{what:60}", *(f"{name} {share:6.1%}" for name, share in shares.items()), sep="  ", flush=True)
+
+    for seeds in (5, 20):
+        for name, truth in (CROSSING | {"exponential differences": EXTREME}).items():
+            show(f"{seeds} seeds, {name}", coverage(truth, seeds, studies))
+        for name, truth in (EQUAL | {"exponential differences": replace(EXTREME, ml=[FLAT])}).items():
+            show(f"{seeds} seeds, equally good, {name}", {"undecided": undecided(truth, seeds, studies)})
+        show(f"{seeds} seeds, size needed", needed_coverage(seeds, studies))
+    for seeds in (5, 20, 200):
+        show(f"{seeds} splits of real data", {"interval": real_coverage(seeds, studies)})
+    show("power, 2,000 the largest size", power(GAP, studies))
+    show("power, 2,000 the second largest", power(replace(GAP, sizes=(*GAP.sizes[1:], 4000)), studies))
+
+
+if __name__ == "__main__":
+    main(int(sys.argv[1]) if len(sys.argv) > 1 else 2000)

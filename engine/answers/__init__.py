@@ -1,0 +1,1 @@
+"""Decisions that rest on the answers."""

@@ -1,0 +1,381 @@
+"""The answers in sentences, tables and JSON. Everything here is plain text, never markup."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from itertools import groupby
+from typing import Any, NamedTuple
+
+from duckdb import DuckDBPyConnection
+
+from engine.display.tables import printable, table_lines
+from engine.display.words import FAMILIES, counted, listed
+from store import answers, queries
+from store.answers import FEWEST_SEEDS, Basis, BreakEven, Difference, Direction, Firmness, SizeNeeded, Target
+from store.queries import Label
+
+METHOD_NAMES = {
+    "null": "the null model",
+    "logistic": "logistic regression",
+    "lasso": "the lasso",
+    "ridge": "ridge regression",
+    "elastic_net": "the elastic net",
+    "firth": "Firth's regression",
+    "spline_logistic": "spline regression",
+    "knn": "k-nearest neighbours",
+    "random_forest": "random forest",
+    "gbm": "gradient boosting",
+    "xgboost": "XGBoost",
+    "svm_linear": "the linear SVM",
+    "svm_poly": "the polynomial SVM",
+    "svm_radial": "the radial SVM",
+    "neural_net": "the neural network",
+    "hybrid": "the hybrid model",
+    "cart": "CART",
+    "ctree": "the conditional inference tree",
+    "c_logic": "C.Logic",
+}
+MEASURE_NAMES = {"auc": "AUC", "brier": "Brier score"}
+
+
+class Table(NamedTuple):
+    title: str
+    columns: list[str]
+    rows: list[list[str]]
+    note: str
+
+    def lines(self) -> list[str]:
+        return table_lines(self.columns, self.rows)
+
+
+@dataclass(frozen=True)
+class Answer:
+    scenario: str
+    measure: str
+    basis: Basis | None
+    break_even: BreakEven | None
+    differences: list[Difference]
+    label: Label | None
+    firmness: Firmness | None
+    sizes_needed: list[SizeNeeded]
+    directions: Mapping[str, Direction]
+
+
+def answer_of(db: DuckDBPyConnection, scenario: str, measure: str, targets: Sequence[Target] = ()) -> Answer:
+    """Everything that is said about one scenario. Without `targets`, sizes are those for the default ones."""
+    asked: Sequence[Target | None] = targets or [None]
+    return Answer(
+        scenario,
+        measure,
+        answers.basis(db, scenario),
+        answers.break_even(db, scenario, measure),
+        answers.differences(db, scenario, measure),
+        next(iter(queries.labels(db, scenario, measure)), None),
+        answers.firmness(db, scenario, measure),
+        [row for target in asked for row in answers.sizes_needed(db, scenario, target)],
+        answers.directions(db),
+    )
+
+
+def method_name(method: str) -> str:
+    return METHOD_NAMES.get(method) or printable(method)
+
+
+def measure_name(measure: str) -> str:
+    return MEASURE_NAMES.get(measure) or measure.replace("_", " ")
+
+
+def headline(answer: Answer) -> str:
+    """Who leads, from which size and by how much."""
+    even = answer.break_even
+    if even is None:
+        return (
+            f"No answer yet: that takes a size at which a regression and a machine-learning method both have "
+            f"a value for {measure_name(answer.measure)} and fail on at most a tenth of their fits."
+        )
+    if even.verdict == "too few seeds":
+        seeds = max(row.seeds for row in answer.differences)
+        means = f"{_means(answer.differences[-1], answer.measure)}."
+        if seeds >= FEWEST_SEEDS:
+            return f"No verdict: the sizes of the test sets are not stored. {means}"
+        return (
+            f"No verdict from {counted(seeds, 'seed')}: it takes {FEWEST_SEEDS} on which every method has a value. "
+            f"Run it with --seeds {','.join(str(seed + 1) for seed in range(FEWEST_SEEDS))} or more. {means}"
+        )
+    judged = [row for row in answer.differences if row.leader]
+    sentences = _race(even, judged, answer.measure)
+    if thin := [f"{row.n:,}" for row in answer.differences if not row.leader]:
+        sentences.append(f"Left out for having fewer than {FEWEST_SEEDS} seeds: n = {listed(thin)}.")
+    return " ".join(sentences)
+
+
+def _race(even: BreakEven, rows: Sequence[Difference], measure: str) -> list[str]:
+    runs = [list(run) for _, run in groupby(rows, key=lambda row: row.leader)]
+    decided = [run for run in runs if run[0].leader != "undecided"]
+    last, interval = rows[-1], size_interval(even.lower, even.upper, even.smallest_n, even.largest_n)
+    every = f"at every size from {rows[0].n:,} to {last.n:,}" if len(rows) > 1 else "at the only size compared"
+    crossing = f"n ≈ {size_text(even.n)} ({interval})" if even.n else ""
+    crossed = [f"The means last cross at {crossing}."] if crossing else []
+    if last.leader == "undecided":
+        gap = (
+            f"At n = {last.n:,} the advantage of {method_name(last.best_ml)} over {method_name(last.best_regression)} "
+            f"is {_gap(last, 1, measure)}."
+        )
+        if _excludes_zero(last):
+            gap += " That interval is for one size; the band over all sizes includes zero."
+        if not decided:
+            return ["Undecided: neither family is shown to lead.", gap]
+        return [*map(_stretch, decided), "Beyond that it is undecided.", *crossed, gap]
+    by = f"by {_gap(last, 1 if last.leader == 'ml' else -1, measure)} at n = {last.n:,}"
+    winner = _side(runs[-1])
+    if winner == FAMILIES[str(last.leader)]:
+        by += f" with {method_name(_best(last))}"
+    if len(runs) == 1:
+        return [f"{_capital(winner)} leads {every}, {by}."]
+    if len(decided) == 2 and decided[0] is runs[0] and decided[0][0].leader != last.leader:
+        return [f"{_capital(_side(runs[0]))} leads up to {crossing}.", f"{_capital(winner)} leads from there, {by}."]
+    ending = f"{_capital(winner)} leads from n = {runs[-1][0].n:,}, {by}."
+    rest = ["At the other sizes it is undecided."] if len(decided) < len(runs) else []
+    return [*map(_stretch, decided[:-1]), ending, *rest, *crossed]
+
+
+def _excludes_zero(row: Difference) -> bool:
+    return row.lower is not None and row.upper is not None and (row.lower > 0 or row.upper < 0)
+
+
+def _best(row: Difference) -> str:
+    return row.best_ml if row.leader == "ml" else row.best_regression
+
+
+def _side(run: Sequence[Difference]) -> str:
+    """The method, if it is its family's best all along these sizes, and else the family."""
+    best = {_best(row) for row in run}
+    return method_name(best.pop()) if len(best) == 1 else FAMILIES[str(run[0].leader)]
+
+
+def _stretch(run: Sequence[Difference]) -> str:
+    where = f"from n = {run[0].n:,} to {run[-1].n:,}" if len(run) > 1 else f"at n = {run[0].n:,}"
+    return f"{_capital(_side(run))} leads {where}."
+
+
+def _capital(text: str) -> str:
+    """Only our own names get a capital: a user's name for a method stays as it is."""
+    is_ours = text in METHOD_NAMES.values() or text in FAMILIES.values()
+    return text[0].upper() + text[1:] if is_ours else text
+
+
+def _means(row: Difference, measure: str) -> str:
+    return (
+        f"At n = {row.n:,} the mean {measure_name(measure)} is {row.regression:.3f} for "
+        f"{method_name(row.best_regression)} and {row.ml:.3f} for {method_name(row.best_ml)}"
+    )
+
+
+def _gap(row: Difference, sign: int, measure: str) -> str:
+    lower, upper = sorted(sign * limit for limit in (row.lower, row.upper) if limit is not None)
+    digits = _digits(lower, upper)
+    gap, low, high = (f"{value + 0:.{digits}f}" for value in (sign * row.difference, lower, upper))
+    return f"{gap} ({low} to {high}) in {measure_name(measure)}"
+
+
+def _digits(*limits: float | None) -> int:
+    """Three decimals, or up to six where fewer would show a limit as zero or two limits as one."""
+    known = [limit for limit in limits if limit is not None]
+    return next(
+        (d for d in (3, 4, 5) if len({round(x, d) for x in (0, *known)}) == len({0, *known})),
+        6,
+    )
+
+
+def size_text(n: float) -> str:
+    """An interpolated size, to three significant digits."""
+    return f"{round(float(f'{n:.3g}')):,}"
+
+
+def size_interval(lower: float | None, upper: float | None, smallest: int, largest: int) -> str:
+    low = f"≤ {smallest:,}" if lower is None else size_text(lower)
+    return f"{low} to {f'> {largest:,}' if upper is None else size_text(upper)}"
+
+
+def estimand(answer: Answer) -> str:
+    """What was estimated."""
+    if answer.basis is None:
+        return ""
+    rows = f"{answer.basis.data_rows:,} " if answer.basis.data_rows else ""
+    return {
+        "drawn": "Intervals are 95%, for performance averaged over truths that each seed draws anew.",
+        "fixed": "Intervals are 95%, for performance under one fixed truth, averaged over training samples.",
+        "real": f"Seeds are splits of the same {rows}rows, so this is an answer for this data set, not for its "
+        "population. The 95% intervals are widened for that reuse, and more seeds cannot shrink them to nothing.",
+    }[answer.basis.source]
+
+
+def explain_firmness(firm: Firmness | None) -> str:
+    if firm is None:
+        return ""
+    if firm.firmness is None:
+        return f"Saying how firm that label is takes {FEWEST_SEEDS} seeds."
+    other = f"; {_percent(firm.runner_up_share)} give {firm.runner_up}" if firm.runner_up_share else ""
+    return f"{_percent(firm.firmness).capitalize()} of resamples of the seeds keep that label{other}."
+
+
+def _percent(share: float) -> str:
+    return "over 99%" if 0.99 < share < 1 else "under 1%" if 0 < share < 0.01 else f"{share:.0%}"
+
+
+def _signed(value: float, lower: float | None, upper: float | None) -> tuple[str, str]:
+    digits = _digits(lower, upper)
+    interval = "" if lower is None or upper is None else f"{lower + 0:+.{digits}f} to {upper + 0:+.{digits}f}"
+    return f"{value + 0:+.{digits}f}", interval
+
+
+def differences_table(answer: Answer) -> Table:
+    rows = [
+        [
+            f"{row.n:,}",
+            printable(row.best_regression),
+            printable(row.best_ml),
+            *_signed(row.difference, row.lower, row.upper),
+            _signed(row.difference, row.band_lower, row.band_upper)[1],
+            {None: "too few seeds", "ml": "ML"}.get(row.leader, str(row.leader)),
+        ]
+        for row in answer.differences
+    ]
+    return Table(
+        f"Advantage of machine learning in {measure_name(answer.measure)}",
+        ["n", "regression", "ML", "difference", "95% interval", "95% band", "leader"],
+        rows,
+        "Both allow for choosing each family's best. The band holds over all sizes at once, and names the leader.",
+    )
+
+
+def target_text(target: Target, direction: Direction) -> str:
+    name = measure_name(target.measure)
+    if target.of_ceiling:
+        return f"{name} within {target.value:g} of the ceiling"
+    from_below = direction.better == "higher" or (direction.ideal is not None and target.value < direction.ideal)
+    return f"{name} {'≥' if from_below else '≤'} {target.value:g}"
+
+
+def needed_text(row: SizeNeeded) -> str:
+    if row.verdict == "too few seeds":
+        return row.verdict
+    if row.upper == row.smallest_n:
+        return f"≤ {row.smallest_n:,}"
+    if row.lower == row.largest_n:
+        return f"> {row.largest_n:,}"
+    if row.n is None:
+        size = f"> {row.largest_n:,}"
+    else:
+        size = f"≤ {row.smallest_n:,}" if row.verdict == "from the start" else size_text(row.n)
+    return f"{size} ({size_interval(row.lower, row.upper, row.smallest_n, row.largest_n)})"
+
+
+def _by_target(answer: Answer) -> dict[str, list[SizeNeeded]]:
+    groups: dict[str, list[SizeNeeded]] = {}
+    for row in answer.sizes_needed:
+        target = Target(row.measure, row.target, row.of_ceiling)
+        groups.setdefault(target_text(target, answer.directions[row.measure]), []).append(row)
+    return groups
+
+
+def sizes_table(answer: Answer) -> Table:
+    rows = [
+        [target, printable(method), *map(needed_text, both)]
+        for target, group in _by_target(answer).items()
+        for method, both in groupby(group, key=lambda row: row.method)
+    ]
+    return Table(
+        "Training size needed (95% interval)",
+        ["target", "method", "on average", "with 80% assurance"],
+        rows,
+        "The size from which the target stays met. ≤ and > point outside the sizes run: nothing is extrapolated.",
+    )
+
+
+def explain_sizes(answer: Answer) -> list[str]:
+    """A sentence for each target: the method of each family that needs the fewest rows on average."""
+    sentences = []
+    for target, group in _by_target(answer).items():
+        judged = [row for row in group if row.assurance == "average" and row.verdict != "too few seeds"]
+        parts = []
+        for family, members in groupby(judged, key=lambda row: row.family):
+            first = min(members, key=lambda row: (row.n is None, row.n, row.lower or 0))
+            who = method_name(first.method) if first.n else FAMILIES[family]
+            size = needed_text(first)
+            parts.append(f"{who} n {'' if size[0] in '≤>' else '≈ '}{size}")
+        if parts:
+            sentences.append(f"For {target} on average: {', '.join(parts)}.")
+    return sentences
+
+
+def catalog_table(db: DuckDBPyConnection, catalog: str, measure: str) -> Table:
+    """Each scenario's answer beside the settings that vary in the catalog."""
+    found = answers.drivers(db, catalog, measure)
+    settings: dict[str, dict[str, str]] = {}
+    for factor in answers.factors(db, catalog):
+        settings.setdefault(factor.factor, {})[factor.scenario] = printable(factor.value)
+    for name in answers.SETTINGS:
+        values = {row.scenario: _setting_text(getattr(row, name)) for row in found}
+        if len(set(values.values())) > 1:
+            settings.setdefault(name, values)
+    rows = [
+        [
+            printable(row.scenario),
+            *(values.get(row.scenario, "") for values in settings.values()),
+            row.verdict,
+            size_text(row.break_even) if row.break_even else "",
+            " to ".join(size_text(n) if n else "open" for n in (row.lower, row.upper)) if row.break_even else "",
+            f"{row.largest_n:,}",
+            *_signed(row.gap, row.gap_lower, row.gap_upper),
+        ]
+        for row in found
+    ]
+    answer_columns = ["verdict", "break-even", "its interval", "largest n", "final gap", "95% interval"]
+    return Table(
+        f"{printable(catalog)}: {measure_name(measure)} by scenario",
+        ["scenario", *map(printable, settings), *answer_columns],
+        rows,
+        "A positive gap favours machine learning. An open limit lies outside the sizes run.",
+    )
+
+
+def _setting_text(value: float | None) -> str:
+    return "" if value is None else f"{round(value, 2) + 0:g}"
+
+
+def levels_table(db: DuckDBPyConnection, catalog: str, measure: str) -> Table:
+    """The catalog's answers against each setting."""
+    rows = [
+        [
+            printable(row.setting),
+            printable(row.level),
+            *map(str, (row.scenarios, row.ml_leads, row.regression_leads)),
+            f"{row.median_gap + 0:+.3f}",
+            f"{size_text(row.median_break_even)} (of {row.overtakes})" if row.median_break_even else "",
+        ]
+        for row in answers.levels(db, catalog, measure)
+    ]
+    return Table(
+        f"{printable(catalog)}: {measure_name(measure)} by setting",
+        ["setting", "level", "scenarios", "ML leads", "regression leads", "median gap", "median break-even"],
+        rows,
+        "Leads and gaps are at each scenario's largest size. The median break-even covers only scenarios in which "
+        "machine learning overtakes. Settings that vary together are not told apart.",
+    )
+
+
+def as_json(answer: Answer) -> dict[str, Any]:
+    return {
+        "scenario": answer.scenario,
+        "measure": answer.measure,
+        "answer": headline(answer),
+        "estimand": estimand(answer),
+        "source": answer.basis.source if answer.basis else None,
+        "break_even": answer.break_even._asdict() if answer.break_even else None,
+        "differences": [row._asdict() for row in answer.differences],
+        "pattern": answer.label.pattern if answer.label else None,
+        "published_pattern": answer.label.published_pattern if answer.label else None,
+        "complete": bool(answer.label and answer.label.complete),
+        "firmness": answer.firmness._asdict() if answer.firmness else None,
+        "sizes_needed": [row._asdict() for row in answer.sizes_needed],
+    }

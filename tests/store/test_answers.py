@@ -1,0 +1,222 @@
+import json
+
+import numpy as np
+import pytest
+from scipy import stats
+
+from benchmarks.coverage import made_up_store
+from engine.answers.precision import Precision, precision, seeds_for
+from engine.display import answers as display
+from store import answers, sweeps
+from store.answers import Target
+from store.schema import expand
+
+SIZES = [100, 200, 400, 800]
+TWO = ["regression", "ml"]
+
+
+def race(gaps, seeds=10, noise=0.001, measure="auc"):
+    """One study whose mean differences are exactly `gaps`."""
+    wobble = noise * np.linspace(-1, 1, seeds)[:, None]
+    values = np.stack([np.full((seeds, len(gaps)), 0.7), 0.7 + np.array(gaps) + wobble], axis=1)
+    return made_up_store(values[None], TWO, SIZES[: len(gaps)], measure)
+
+
+def test_quantiles_are_scipys():
+    grid = "(FROM (SELECT unnest([4, 5, 7, 19, 99, 9999])::DOUBLE AS df), (SELECT unnest([1, 3, 40, 2000]) AS k))"
+    query = f"WITH grid AS {grid} SELECT df, k, z_x, t_x FROM ({expand('{quantile(grid; x; k)}')})"
+    df, k, z, t = np.array(race([0]).execute(query).fetchall()).T
+    assert z == pytest.approx(stats.norm.isf(0.025 / k), rel=1e-7)
+    assert t == pytest.approx(stats.t.isf(0.025 / k, df), rel=2e-5)
+
+
+@pytest.mark.parametrize(("measure", "sign"), [("auc", 1), ("brier", -1), ("calibration_slope", 1)])
+def test_two_methods_get_the_paired_t_interval(measure, sign):
+    values = np.random.default_rng(1).normal(0.5, 0.02, (1, 7, 2, 2))
+    rows = answers.differences(made_up_store(values, TWO, SIZES[:2], measure), "0", measure)
+    alpha = 0.025 if measure == "calibration_slope" else 0.05
+    for row, (regression, ml), share in zip(rows, sign * values[0].T, (1 / 3, 2 / 3), strict=True):
+        paired = stats.ttest_rel(ml, regression)
+        assert row.difference == pytest.approx((ml - regression).mean())
+        assert (row.lower, row.upper) == pytest.approx(paired.confidence_interval(1 - alpha), abs=1e-6)
+        assert (row.band_lower, row.band_upper) == pytest.approx(
+            paired.confidence_interval(1 - alpha * share), abs=1e-6
+        )
+
+
+def test_the_best_of_each_family_widens_its_own_side():
+    values = np.random.default_rng(2).normal(0.7, 0.02, (1, 9, 5, 1))
+    db = made_up_store(values, ["regression"] * 2 + ["ml"] * 3, [100])
+    [row], x = answers.differences(db, "0", "auc"), values[0, :, :, 0].T
+
+    def limit(methods, side):
+        tests = [[stats.ttest_rel(m, r) for r in x[:2]] for m in x[2:]]
+        return max(min(test.confidence_interval(1 - 0.05 / methods)[side] for test in each) for each in tests)
+
+    assert (row.lower, row.upper) == pytest.approx((limit(3, 0), limit(2, 1)), abs=1e-6)
+    assert row.difference == pytest.approx(x[2:].mean(axis=1).max() - x[:2].mean(axis=1).max())
+    assert [row[1:3]] == db.execute("SELECT best_regression, best_ml FROM leads").fetchall()
+
+
+def test_slopes_on_either_side_of_one_are_compared_by_distance():
+    values = np.array([0.8, 1.1])[:, None] + np.random.default_rng(3).normal(0, 0.001, (1, 8, 2, 1))
+    [row] = answers.differences(made_up_store(values, TWO, [100], "calibration_slope"), "0", "calibration_slope")
+    assert row.leader == "ml"
+    assert (row.lower, row.difference, row.upper) == pytest.approx((0.1, 0.1, 0.1), abs=0.003)
+
+
+def test_only_shared_replications_are_compared():
+    db = race([0.01])
+    db.execute("INSERT INTO fits SELECT * REPLACE (2 AS replication, 0.99 AS auc) FROM fits WHERE method_key = 0")
+    db.execute("DELETE FROM fits WHERE method_key = 1 AND seed IN (0, 9)")
+    [row] = answers.differences(db, "0", "auc")
+    assert (row.difference, row.seeds, row.leader) == (pytest.approx(0.01), 8, "ml")
+
+
+def test_a_method_that_fails_often_neither_leads_nor_reaches_a_target():
+    db = made_up_store(np.broadcast_to(np.array([0.7, 0.9, 0.6])[:, None], (1, 10, 3, 2)), [*TWO, "ml"], [100, 200])
+    db.execute("UPDATE fits SET status = 'error' WHERE method_key = 1 AND seed < 200 / n")
+    assert [(row.best_ml, row.leader) for row in answers.differences(db, "0", "auc")] == [
+        ("m2", "regression"),
+        ("m1", "ml"),
+    ]
+    assert [row.n for row in answers.sizes_needed(db, "0", Target("auc", 0.8)) if row.method == "m1"] == [200, 200]
+
+
+@pytest.mark.parametrize(
+    ("gaps", "verdict", "n", "closed", "words"),
+    [
+        ([-0.02, -0.01, 0.03, 0.04], "ML overtakes", 200 * 2**0.25, (True, True), "m0 leads up to n ≈ 238 ("),
+        (
+            [-0.02, 0.02, 0.02, -0.02],
+            "regression overtakes",
+            400 * 2**0.5,
+            (True, True),
+            "m1 leads from n = 200 to 400",
+        ),
+        ([0.01, 0.02], "ML throughout", None, (False, False), "m1 leads at every size from 100 to 200, by 0.020"),
+        ([-0.01, -0.02], "regression throughout", None, (False, False), "m0 leads at every size"),
+        ([-0.0001, 0.0199], "ML in the end", 100 * 2**0.005, (False, True), "m1 leads from n = 200"),
+        ([-0.0001, -0.02], "regression in the end", None, (False, True), "other sizes it is undecided"),
+        ([-0.0199, 0.0001], "undecided in the end", 100 * 2**0.995, (True, False), "to > 200)"),
+        ([-0.0001, 0.0001], "undecided", None, (False, False), "Undecided"),
+    ],
+)
+def test_break_even(gaps, verdict, n, closed, words):
+    answer = display.answer_of(race(gaps), "0", "auc")
+    even = answer.break_even
+    assert (even.verdict, even.n) == (verdict, n and pytest.approx(n))
+    assert (even.lower is not None, even.upper is not None) == closed
+    assert n is None or (even.lower or 0) < n < (even.upper or np.inf)
+    assert words in display.headline(answer)
+    assert json.loads(json.dumps(display.as_json(answer), allow_nan=False))["break_even"]["verdict"] == verdict
+
+
+def test_break_even_limits_are_where_the_band_crosses_zero():
+    db = race([-0.01, 0.02], noise=0.01)
+    rows, even = answers.differences(db, "0", "auc"), answers.break_even(db, "0", "auc")
+    edges = ([row.band_upper for row in rows], [row.band_lower for row in rows])
+    assert [even.lower, even.upper] == pytest.approx([np.exp(np.interp(0, e, np.log([100, 200]))) for e in edges])
+
+
+def test_four_seeds_give_no_verdict():
+    db = race([-0.1, 0.2], seeds=4)
+    answer = display.answer_of(db, "0", "auc")
+    assert {(row.lower, row.band_upper, row.leader) for row in answer.differences} == {(None, None, None)}
+    assert answer.break_even[:4] == ("too few seeds", None, None, None)
+    assert {(row.verdict, row.n) for row in answer.sizes_needed} == {("too few seeds", None)}
+    assert answer.firmness.firmness is None
+    assert "--seeds 1,2,3,4,5" in display.headline(answer)
+    assert seeds_for(0.01, precision(db, "0", "auc")) == 5
+
+
+def test_a_size_with_few_seeds_is_left_out_and_named():
+    db = race([0.02, 0.02, -0.05])
+    db.execute("DELETE FROM fits WHERE n = 400 AND seed > 1")
+    answer = display.answer_of(db, "0", "auc")
+    assert (answer.break_even.verdict, answer.break_even.largest_n) == ("ML throughout", 200)
+    assert display.headline(answer).endswith("fewer than 5 seeds: n = 400.")
+
+
+def test_more_splits_of_real_data_do_not_make_a_trivial_gap_certain():
+    db = race([0.002, 0.002], seeds=400, noise=0.02)
+    assert answers.break_even(db, "0", "auc").verdict == "ML throughout"
+    db.execute("UPDATE definitions SET source = 'real', data_rows = 500; UPDATE fits SET test_rows = 100")
+    variance = np.var(0.02 * np.linspace(-1, 1, 400), ddof=1) * (1 / 400 + 100 / 400)
+    now = precision(db, "0", "auc")
+    assert now == (400, pytest.approx(stats.t.isf(0.025, 399) * variance**0.5))
+    assert answers.break_even(db, "0", "auc").verdict == "undecided"
+    assert answers.firmness(db, "0", "auc").firmness < 0.75
+    assert seeds_for(now.half_width / 2, now, answers.basis(db, "0").overlap) is None
+
+
+def test_seeds_are_added_until_the_width_is_reached():
+    assert seeds_for(0.01, Precision(20, 0.009)) == 20
+    assert seeds_for(0.01, Precision(20, 0.012)) == 29
+    assert seeds_for(0.01, Precision(20, 0.1)) == 40
+
+
+def test_firmness_is_the_binomial_chance_of_keeping_the_label():
+    values = np.full((1, 5, 2, 2), 0.7)
+    values[0, :, 1] += np.array([[0.01] * 3 + [-0.01] * 2, [0.05] * 5]).T
+    db = made_up_store(values, TWO, [100, 200])
+    firm = answers.firmness(db, "0", "auc")
+    assert (firm.pattern, firm.runner_up) == ("A", "F")
+    assert firm.firmness == pytest.approx(stats.binom.sf(2, 5, 0.6), abs=0.06)
+    assert firm.firmness + firm.runner_up_share == pytest.approx(1)
+
+
+def test_sizes_needed():
+    values = np.array([0.7, 0.76, 0.84, 0.9]) + np.random.default_rng(4).normal(0, 0.01, (1, 20, 1, 4))
+    db, x = made_up_store(values, ["regression"], SIZES), values[0, :, 0]
+
+    def size(curve, target):
+        return pytest.approx(np.exp(np.interp(target, curve, np.log(SIZES))), rel=1e-5)
+
+    average, assured = answers.sizes_needed(db, "0", Target("auc", 0.8))
+    assert average.n == size(x.mean(axis=0), 0.8)
+    assert average.upper == size(x.mean(axis=0) - stats.t.isf(0.025, 19) * stats.sem(x), 0.8)
+    assert average.lower == size(x.mean(axis=0) + stats.t.isf(0.025 / 4, 19) * stats.sem(x), 0.8)
+    assert assured.n == size(np.quantile(x, 0.2, axis=0, method="median_unbiased"), 0.8)
+    assert assured.lower < assured.n < assured.upper == size(x.min(axis=0), 0.8)
+    assert display.needed_text(answers.sizes_needed(db, "0", Target("auc", 0.99))[0]) == "> 800"
+    assert display.needed_text(answers.sizes_needed(db, "0", Target("auc", 0.5))[0]) == "≤ 100"
+    assert not any(row.of_ceiling for row in answers.sizes_needed(db, "0"))
+
+    db.execute("""
+        INSERT INTO populations BY NAME SELECT 0 AS data_key, 0 AS scoring_key, range AS seed, 0.9 AS auc FROM range(20);
+        UPDATE fits SET brier = 1 - auc, calibration_slope = auc + 0.1
+    """)
+    by_target = {row[:3]: row.n for row in answers.sizes_needed(db, "0") if row.assurance == "average"}
+    assert by_target["auc", 0.02, True] == size(x.mean(axis=0), 0.88)
+    assert by_target["calibration_slope", 0.9, False] == pytest.approx(average.n)
+    assert answers.sizes_needed(db, "0", Target("auc", 0.1, True))[0].n == pytest.approx(average.n)
+    assert answers.sizes_needed(db, "0", Target("brier", 0.2))[1].n == pytest.approx(assured.n)
+
+
+def test_a_sweeps_factors_become_typed_columns_and_drivers():
+    values = np.full((2, 5, 2, 2), 0.7)
+    values[:, :, 1] += np.array([[-0.01, -0.02], [-0.03, 0.03]])[:, None]
+    db = made_up_store(values, TWO, [100, 400])
+    db.execute("""
+        UPDATE definitions SET formula_order = 2, factors = [
+            {name: 'noise', value: (10 * data_key)::VARCHAR}, {name: 'Scenario', value: 'true'},
+            {name: 'a"; DROP TABLE fits; --''', value: '[b]'}, {name: 'prevalence', value: '0.1'}
+        ];
+        INSERT INTO populations BY NAME
+        SELECT range AS data_key, 0 AS scoring_key, 0 AS seed, [0.9, 0.4 * range] AS unexpressed FROM range(2)
+    """)
+    sweeps.update_view(db)
+    assert db.execute("FROM sweeps WHERE noise > 5").fetchall() == [("1", "made up", True, "[b]", 10, 0.1)]
+    assert [column[0] for column in db.description][2:4] == ["Scenario_", "a\"; DROP TABLE fits; --'"]
+    assert [(row.verdict, row.break_even, row.unexpressed) for row in answers.drivers(db, "made up", "auc")] == [
+        ("regression throughout", None, 0),
+        ("ML overtakes", pytest.approx(200), 0.4),
+    ]
+    assert display.levels_table(db, "made up", "auc").rows == [
+        ["noise", "0", "1", "0", "1", "-0.020", ""],
+        ["noise", "10", "1", "1", "0", "+0.030", "200 (of 1)"],
+        ["unexpressed", "0.0", "1", "0", "1", "-0.020", ""],
+        ["unexpressed", "0.4", "1", "1", "0", "+0.030", "200 (of 1)"],
+    ]
+    assert "[b]" in display.catalog_table(db, "made up", "auc").lines()[-1]
