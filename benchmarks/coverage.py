@@ -6,6 +6,7 @@ No model is fitted. Made-up fits go into the store's tables, and its real views 
 import sys
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cache
 
 import duckdb
 import numpy as np
@@ -15,6 +16,16 @@ from scipy import optimize, stats
 from store import schema
 
 SIZES = (25, 50, 100, 200, 400, 800, 1600, 3200)
+# AUC by seed of logistic, random_forest and xgboost in a default run of `effects = [10, 1]` at n = 2,000, where the gap
+# is 0.021. The other two regressions follow logistic with a standard deviation under 0.0001.
+MEASURED = np.array([
+    [9352, 9364, 9268, 8552, 8869, 8886, 9352, 9153, 9330, 9327,
+     9248, 9081, 9278, 9293, 8890, 9147, 9176, 9214, 9004, 8718],
+    [9228, 9238, 9245, 9187, 9165, 9210, 9244, 9241, 9193, 9216,
+     9151, 9267, 9103, 9240, 9197, 9283, 9184, 9228, 9168, 9188],
+    [9353, 9363, 9351, 9318, 9355, 9311, 9352, 9327, 9330, 9328,
+     9308, 9333, 9278, 9376, 9316, 9367, 9301, 9335, 9347, 9353],
+]) / 10_000  # fmt: skip
 Curve = Callable[[np.ndarray], np.ndarray]
 Noise = Callable[[np.random.Generator, tuple[int, ...]], np.ndarray]  # of shape studies, seeds, methods, sizes
 
@@ -51,13 +62,15 @@ def very_skewed(random: np.random.Generator, shape: tuple[int, ...]) -> np.ndarr
 
 
 def as_measured(random: np.random.Generator, shape: tuple[int, ...]) -> np.ndarray:
-    """The spread of AUC in a run of `effects = [10, 1]` at n = 2,000, whose gap is 0.021.
+    """Seeds drawn with replacement from those of a real run."""
+    residuals = (MEASURED - MEASURED.mean(axis=1, keepdims=True))[[0, 0, 0, 1, 2]].T
+    return residuals[random.integers(len(residuals), size=shape[:2])][..., None] + np.zeros(shape)
 
-    The three regressions move as one, with sd 0.0233; random_forest has 0.0043 and xgboost 0.0025.
-    """
-    noise = random.normal(size=shape) * np.array([0.0001, 0.0001, 0.0001, 0.0043, 0.0025])[:, None]
-    noise[:, :, :3] += 0.0233 * random.normal(size=(*shape[:2], 1, 1))
-    return noise
+
+def normal_as_measured(random: np.random.Generator, shape: tuple[int, ...]) -> np.ndarray:
+    """Normal seeds with that run's covariance."""
+    seeds = random.multivariate_normal([0] * 3, np.cov(MEASURED), shape[:2])
+    return seeds[..., [0, 0, 0, 1, 2], None] + np.zeros(shape)
 
 
 @dataclass(frozen=True)
@@ -96,13 +109,27 @@ EXTREME = Truth([FLAT], [RISING], very_skewed)
 GAP = Truth([FLAT] * 3, [line(0.8074), line(0.82)], as_measured, sizes=(16, 32, 63, 126, 251, 501, 1000, 2000))
 
 
-def made_up_store(
-    values: np.ndarray, families: Sequence[str], sizes: Sequence[int], measure: str = "auc"
-) -> DuckDBPyConnection:
-    """A store in memory with a scenario for each study in `values`: studies × seeds × methods × sizes."""
+@cache
+def _store() -> DuckDBPyConnection:
     db = duckdb.connect(config={"threads": 1})
     schema.create_tables(db)
     schema.create_views(db)
+    return db
+
+
+def _emptied_store() -> DuckDBPyConnection:
+    """Creating the views takes longer than most simulations, so one store in memory serves them all."""
+    db = _store()
+    db.execute("".join(f"DROP TABLE {table};" for table in schema.tables()))
+    schema.create_tables(db)
+    return db
+
+
+def made_up_store(
+    values: np.ndarray, families: Sequence[str], sizes: Sequence[int], measure: str = "auc"
+) -> DuckDBPyConnection:
+    """A scenario for each study in `values`: studies × seeds × methods × sizes. They replace the last call's."""
+    db = _emptied_store()
     methods = [
         {"method": f"m{k}", "learner": f"m{k}", "family": family, "method_key": k, "in_design": True, "settings": ""}
         for k, family in enumerate(families)
@@ -201,8 +228,9 @@ def main(studies: int) -> None:
         show(f"{seeds} seeds, size needed", needed_coverage(seeds, studies))
     for seeds in (5, 20, 200):
         show(f"{seeds} splits of real data", {"interval": real_coverage(seeds, studies)})
-    show("power, 2,000 the largest size", power(GAP, studies))
-    show("power, 2,000 the second largest", power(replace(GAP, sizes=(*GAP.sizes[1:], 4000)), studies))
+    for noise in (as_measured, normal_as_measured):
+        for place, sizes in (("largest", GAP.sizes), ("second largest", (*GAP.sizes[1:], 4000))):
+            show(f"power at the {place} size, {noise.__name__}", power(replace(GAP, noise=noise, sizes=sizes), studies))
 
 
 if __name__ == "__main__":

@@ -304,7 +304,9 @@ def explain_sizes(answer: Answer) -> list[str]:
             size = needed_text(first)
             parts.append(f"{who} n {'' if size[0] in '≤>' else '≈ '}{size}")
         if parts:
-            sentences.append(f"For {target} on average: {', '.join(parts)}.")
+            ideal = None if group[0].of_ceiling else answer.directions[group[0].measure].ideal
+            caution = "" if ideal is None else f" (overshooting {ideal:g} counts too)"
+            sentences.append(f"For {target} on average{caution}: {', '.join(parts)}.")
     return sentences
 
 
