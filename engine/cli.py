@@ -56,6 +56,12 @@ def run(
     seeds: Annotated[str | None, Option(metavar="1,2|1-5", help="These seeds.")] = None,
     replications: Annotated[str | None, Option(metavar="N", help="Replications per seed.")] = None,
     threshold: Annotated[float | None, Option(metavar="RISK", help="The cut-off for a positive label.")] = None,
+    precision: Annotated[
+        float | None, Option(min=1e-6, metavar="WIDTH", help="Add seeds until every difference is known to ± this.")
+    ] = None,
+    most_seeds: Annotated[
+        int | None, Option(min=5, max=100_000, metavar="N", help="For --precision. Default: 200.")
+    ] = None,
     workers: Annotated[int | None, Option(min=1, max=1024, metavar="N", help="Default: one per usable CPU.")] = None,
     memory: Annotated[
         float | None, Option(min=0.3, metavar="GB", help="For all workers. Default: 75% of the limit.")
@@ -73,7 +79,8 @@ def run(
     from scenarios.catalog import resolve
 
     choices = parse_choices(methods, sizes, seeds, replications)
-    choices |= {"retry_failed": True} if retry_failed else {}
+    extras = {"retry_failed": retry_failed, "precision": precision, "most_seeds": most_seeds}
+    choices |= {name: value for name, value in extras.items() if value}
     scenarios = with_threshold(resolve(targets, data_keys(flags)), threshold)
     raise typer.Exit(
         run(
@@ -106,13 +113,15 @@ def show(
     targets: Annotated[list[str], Argument(metavar="TARGET...", help="A scenario, a catalog or a .toml file.")],
     measure: Measure = None,
     linear: Annotated[bool, Option("--linear", help="Sizes on a linear axis, not a log one.")] = False,
-    table: Annotated[bool, Option("--table", help="Also print the means and standard errors.")] = False,
+    table: Annotated[bool, Option("--table", help="Also print the means, differences and sizes needed.")] = False,
+    target: Annotated[list[str] | None, Option(metavar="auc=0.8", help="Find the sizes that reach this.")] = None,
+    as_json: Annotated[bool, Option("--json", help="Print JSON.")] = False,
     store: StorePath = DEFAULT_STORE,
 ) -> None:
-    """Draw a scenario's learning curves and say its pattern."""
-    from engine.commands.browse import show
+    """Draw a scenario's learning curves and say who leads from which size."""
+    from engine.commands.show import Showing, show
 
-    show(Store.at(store), targets, measure, log_sizes=not linear, table=table)
+    show(Store.at(store), targets, Showing(measure, target or (), not linear, table, as_json))
 
 
 @app.command()

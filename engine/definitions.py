@@ -39,4 +39,6 @@ def definition_of(scenario: Scenario, arms: dict[str, Arm]) -> dict[str, Any]:
         "published": [{"measure": measure, "pattern": label} for measure, label in scenario.published.items()],
         "spec": scenario.model_dump_json(),
     }
-    return row | {"fingerprint": identity(row)}
+    # DuckDB 1.0 cannot read a list column without any element. The view `current_definitions` undoes this.
+    filled = {name: row.get(name) or [None] for name in ("effects", "distinct_coefficients", "factors", "published")}
+    return row | filled | {"true_terms": row.get("true_terms") or [[None]], "fingerprint": identity(row)}

@@ -163,5 +163,9 @@ def _of_truth(population: Population, scoring: Scoring) -> dict[str, Any]:
     assert population.truth
     y, risks = population.truth.y, population.truth.risks
     labels = label(risks, scoring.threshold, 0.5, stream(population.key, "ties"))
-    known = {"scoring_key": scoring.key, "prevalence": risks.mean(), "unexpressed": list(population.truth.unexpressed)}
+    known = {
+        "scoring_key": scoring.key,
+        "prevalence": risks.mean(),
+        "unexpressed": [*population.truth.unexpressed, None],
+    }
     return known | measures.of_labels(y, labels, scoring) | measures.of_risks(measures.rank(y, risks), scoring)

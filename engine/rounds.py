@@ -1,11 +1,16 @@
-"""A run in rounds. After the first, another makes what was lost meanwhile."""
+"""A run in rounds. After the first, another makes what was lost meanwhile, or adds seeds for precision."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import count, islice
 
+from duckdb import DuckDBPyConnection
+
+from engine.answers.precision import precision, seeds_for
 from engine.errors import RunFailed
 from engine.plan import Plan, make_plan
 from engine.request import Study
+from store import answers, reading
 from store.layout import Store
 
 MOST_REPAIRS = 3
@@ -13,11 +18,30 @@ MOST_REPAIRS = 3
 
 def rounds(store: Store, studies: Sequence[Study]) -> Iterator[Plan]:
     """Each plan is made once the one before has been carried out."""
-    yield make_plan(store, studies)
-    studies = [replace(study, retry_failed=False) for study in studies]
-    for _ in range(MOST_REPAIRS + 1):
-        plan = make_plan(store, studies)
-        if not plan.missing and not plan.definitions:
-            return
-        yield plan
-    raise RunFailed(f"Finished fits keep vanishing from {store.spool}. Check the disk, and what else writes there.")
+    while studies:
+        yield make_plan(store, studies)
+        studies = [replace(study, retry_failed=False) for study in studies]
+        for repairs in count():
+            plan = make_plan(store, studies)
+            if not plan.missing and not plan.definitions:
+                break
+            if repairs == MOST_REPAIRS:
+                raise RunFailed(f"Finished fits keep vanishing from {store.spool}. Check what else writes there.")
+            yield plan
+        if studies := [study for study in studies if study.precision]:
+            with reading.connect(store) as db:
+                studies = [larger for study in studies if (larger := _with_more_seeds(db, study))]
+
+
+def _with_more_seeds(db: DuckDBPyConnection, study: Study) -> Study | None:
+    """The width of the intervals decides, never their position, so stopping favours neither family."""
+    assert study.precision
+    name, seeds = study.scenario.name, study.design.seeds
+    now, basis = precision(db, name, study.scenario.headline), answers.basis(db, name)
+    wanted = seeds_for(study.precision, now, (basis and basis.overlap) or 0.0) or 0
+    more = min(wanted - now.seeds, study.most_seeds - len(seeds))
+    if more <= 0 or not now.seeds:
+        return None
+    taken = set(seeds)
+    added = islice((seed for seed in count(1) if seed not in taken), more)
+    return replace(study, design=study.design.model_copy(update={"seeds": (*seeds, *added)}))

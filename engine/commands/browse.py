@@ -1,21 +1,19 @@
-"""`engine list` and `engine show`."""
+"""`engine list`."""
 
 import shutil
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
 from duckdb import DuckDBPyConnection
-from rich.console import Console
 
 from engine import library
-from engine.display import results, words
+from engine.display import words
 from engine.display.tables import table_lines
 from engine.request import check_measure
 from scenarios.catalog import built_in_catalogs
-from scenarios.population import file_of
 from scenarios.sources.drawn import Simulation
 from scenarios.spec import Scenario
-from store import queries, reading
+from store import reading
 from store.layout import Store
 
 _THESIS_COLUMNS = ["scenario", "effects", "cont.", "variance", "order", "stored", "pattern", "thesis"]
@@ -71,33 +69,3 @@ def _state(entry: library.Entry | None, with_published: bool) -> list[str]:
         entry.label.pattern + "?" * (not entry.label.complete) if entry and entry.label.pattern else "",
         *[(entry and entry.label.published_pattern) or ""] * with_published,
     ]
-
-
-def show(
-    store: Store,
-    targets: Sequence[str],
-    measure: str | None = None,
-    *,
-    log_sizes: bool = True,
-    table: bool = False,
-) -> None:
-    measure, console = measure and check_measure(measure.casefold()), Console(highlight=False)
-    with optional(store) as db:
-        known, stored = library.known_scenarios(db), queries.definitions(db) if db else {}
-        for position, scenario in enumerate(library.pick(targets, known)):
-            if position:
-                console.print()
-            if db and scenario.name in stored and known[scenario.name] == scenario:
-                for part in results.report(
-                    db, scenario, measure or scenario.headline, console.width, log_sizes=log_sizes, table=table
-                ):
-                    console.print(part, crop=False, soft_wrap=part.no_wrap or not console.is_terminal)
-                if (file := file_of(scenario.data)) and (change := file.what_changed()):
-                    console.print(f"{change} These results are for the file as it was.", markup=False, style="bold")
-            else:
-                console.print(results.heading(scenario))
-                console.print(
-                    f"Design: {words.describe_design(scenario.design)}.\n"
-                    f"Nothing is stored for it as it stands. `engine run` makes its {scenario.design.fits:,} fits.",
-                    markup=False,
-                )

@@ -8,7 +8,9 @@ from collections.abc import Callable
 from typing import Any
 
 from engine import actions, server
+from engine.answers.precision import precision
 from engine.commands import browse
+from engine.commands.show import MOST_CHARTS, Showing, show
 from engine.commands.terminal import Stop, progress_display, say, stop_signals
 from engine.display.data import describe_file
 from engine.display.words import counted, duration, explain_estimate
@@ -17,11 +19,10 @@ from engine.plan import make_plan
 from engine.request import studies_of
 from scenarios.population import file_of
 from scenarios.spec import Scenario
-from store import queue
+from store import queue, reading
 from store.layout import Store
 from store.queue import ACTIVE, Job
 
-MOST_CHARTS = 3
 WATCH_EVERY = 0.2  # seconds
 
 
@@ -69,18 +70,33 @@ def run(
             if not _see_through(store, job, stop):
                 return Exit.INTERRUPTED
     names = [scenario.name for scenario in scenarios]
-    if len(names) <= MOST_CHARTS:
-        browse.show(store, names)
-    else:
+    if len(names) > MOST_CHARTS and any(scenario.published for scenario in scenarios):
         browse.list_scenarios(store, names)
+    else:
+        show(store, names, Showing())
+    if wanted := choices.get("precision"):
+        _say_precision(store, scenarios, wanted)
     return Exit.DONE
+
+
+def _say_precision(store: Store, scenarios: list[Scenario], wanted: float) -> None:
+    with reading.connect(store) as db:
+        for scenario in scenarios:
+            seeds, width = precision(db, scenario.name, scenario.headline)
+            if width is None:
+                say(f"{scenario.name} has no difference between the families to make precise.")
+                continue
+            short = (
+                f" That is short of ±{wanted:g}: raise --most-seeds or, on real data, accept that the rows set a floor."
+            )
+            say(f"{scenario.name}: the widest interval is ±{width:.2g}, from {seeds} seeds.{short * (width > wanted)}")
 
 
 def _see_through(store: Store, job: Job, stop: Stop) -> bool:
     """Whether the job came to its end. Other people's jobs are left with an engine of their own."""
     try:
-        with progress_display(job.id) as show:
-            job = _serve_or_watch(store, job, stop, show)
+        with progress_display(job.id) as watch:
+            job = _serve_or_watch(store, job, stop, watch)
     finally:
         first = server.next_job(store)
         if stop.signal != signal.SIGTERM and first and first.id != job.id:
@@ -97,9 +113,9 @@ def _see_through(store: Store, job: Job, stop: Stop) -> bool:
     return job.state == "done"
 
 
-def _serve_or_watch(store: Store, job: Job, stop: Stop, show: Callable[[Job], None]) -> Job:
+def _serve_or_watch(store: Store, job: Job, stop: Stop, watch: Callable[[Job], None]) -> Job:
     while True:
-        server.serve(store, stop, own=job.id, watch=show)
+        server.serve(store, stop, own=job.id, watch=watch)
         if stop.is_set():
             queue.change(store, job.id, ACTIVE, state="interrupted")
         status = actions.status(store)
@@ -111,5 +127,5 @@ def _serve_or_watch(store: Store, job: Job, stop: Stop, show: Callable[[Job], No
         elif found.state not in ACTIVE:
             return found
         elif status.engine and status.engine.job:
-            show(status.engine.job)
+            watch(status.engine.job)
         time.sleep(WATCH_EVERY)

@@ -1,15 +1,17 @@
 """One scenario's results, as `engine show` and the end of a run print them."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 
 from duckdb import DuckDBPyConnection
 from rich.text import Text
 
-from engine.display import answers, chart, words
+from engine.display import answers, chart, recovery, words
+from engine.display.splits import HEADINGS, split_table
 from engine.display.tables import printable, table_lines
 from scenarios.spec import Scenario
 from store import queries
+from store.answers import Target
 from store.queries import Failure, Point
 
 MOST_CAUSES = 5
@@ -20,41 +22,76 @@ def heading(scenario: Scenario) -> Text:
 
 
 def report(
-    db: DuckDBPyConnection, scenario: Scenario, measure: str, width: int, *, log_sizes: bool, table: bool
+    db: DuckDBPyConnection,
+    scenario: Scenario,
+    measure: str,
+    width: int,
+    targets: Sequence[Target] = (),
+    *,
+    log_sizes: bool,
+    table: bool,
 ) -> Iterator[Text]:
     yield heading(scenario)
-    answer = answers.answer_of(db, scenario.name, measure)
-    yield Text("\n" + answers.headline(answer), "bold")
-    yield from map(Text, answers.explain_sizes(answer))
-    if answer.break_even and answer.break_even.leader:
-        yield Text(answers.estimand(answer))
     progress = queries.progress(db, scenario.name)[scenario.name]
-    yield Text(
-        f"\nDesign: {words.describe_design(scenario.design)}. {progress.stored:,} of {progress.planned:,} fits stored."
-    )
-    points = queries.curves(db, scenario.name, measure)
-    if lines := chart.curve_lines(points):
-        yield Text(f"\nMean {measure} by training size{' (log scale)' * log_sizes}", "bold")
+    design = words.describe_design(scenario.design)
+    yield Text(f"Design: {design}. {progress.stored:,} of {progress.planned:,} fits stored.")
+    points, found = queries.curves(db, scenario.name, measure), list(recovery.report(db, scenario, width))
+    # A study of interactions alone has no race between the families to report.
+    if not found or table or any(point.family == "regression" for point in points):
+        answer = answers.answer_of(db, scenario.name, measure, targets)
+        yield from _figures(db, scenario, answer, points, width, log_sizes=log_sizes, table=table)
+        yield from _verdict(db, answer, scenario.published, has_curve=len({point.n for point in points}) > 1)
+    yield from found
+    yield from map(Text, _failure_lines(queries.failures(db, scenario.name)))
+
+
+def _figures(
+    db: DuckDBPyConnection,
+    scenario: Scenario,
+    answer: answers.Answer,
+    points: Sequence[Point],
+    width: int,
+    *,
+    log_sizes: bool,
+    table: bool,
+) -> Iterator[Text]:
+    sizes, lines = {point.n for point in points}, chart.curve_lines(points)
+    if len(sizes) > 1 and lines:
+        yield Text(f"\nMean {answer.measure} by training size{' (log scale)' * log_sizes}", "bold")
         yield chart.draw(lines, min(max(width, 40), 120), 20, log_x=log_sizes)
         yield chart.legend(lines)
-    if points and (table or len({point.n for point in points}) == 1):
-        yield Text("\n" + "\n".join(curve_table(points)), no_wrap=True, overflow="ignore")
+    if len(sizes) == 1:
+        yield Text("\n" + "\n".join(split_table(db, scenario, *sizes)), no_wrap=True, overflow="ignore")
+    if points and (table or (len(sizes) == 1 and answer.measure not in HEADINGS)):
+        yield Text(f"\nMean {answer.measure} ± standard error", "bold")
+        yield Text("\n".join(curve_table(points)), no_wrap=True, overflow="ignore")
+    if ceiling := queries.ceiling(db, scenario.name, answer.measure):
+        yield Text(
+            f"The true risks achieve {ceiling.mean:.3f} in {answers.measure_name(answer.measure)} (the ceiling)."
+        )
     for each in (answers.differences_table(answer), answers.sizes_table(answer)):
         if table and each.rows:
             yield from table_parts(each)
-    if ceiling := queries.ceiling(db, scenario.name, measure):
-        yield Text(f"The true risks achieve {ceiling.mean:.3f} (the ceiling).")
-    labels = {label.measure: label for label in queries.labels(db, scenario.name)}
-    yield Text("\n" + words.explain_pattern(labels.pop(measure)), "bold")
-    if sentence := answers.explain_firmness(answer.firmness):
-        yield Text(sentence)
-    if others := [
-        f"{label.measure} {label.pattern}" + f" (thesis {label.published_pattern})" * bool(label.published_pattern)
-        for label in labels.values()
-        if label.pattern
-    ]:
-        yield Text(f"Other measures: {', '.join(others)}.")
-    yield from map(Text, _failure_lines(queries.failures(db, scenario.name)))
+
+
+def _verdict(
+    db: DuckDBPyConnection, answer: answers.Answer, published: Iterable[str], *, has_curve: bool
+) -> Iterator[Text]:
+    """It comes last, where a terminal leaves it in sight."""
+    if has_curve and answer.label:
+        yield Text(
+            "\n"
+            + " ".join(filter(None, [words.explain_pattern(answer.label), answers.explain_firmness(answer.firmness)]))
+        )
+        others = [queries.labels(db, answer.scenario, other)[0] for other in published if other != answer.measure]
+        if shown := [
+            f"{label.measure} {label.pattern} (thesis {label.published_pattern})" for label in others if label.pattern
+        ]:
+            yield Text(f"Other measures: {', '.join(shown)}.")
+        yield from map(Text, answers.explain_sizes(answer))
+    yield Text("\n" + answers.headline(answer), "bold")
+    if answer.break_even and answer.break_even.leader:
+        yield Text(answers.estimand(answer))
 
 
 def table_parts(table: answers.Table) -> Iterator[Text]:

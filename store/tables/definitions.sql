@@ -1,4 +1,5 @@
 -- What a scenario's name stood for, from a run on. The latest row for a name is the one the views use.
+-- A list with nothing to hold has one NULL, which DuckDB 1.0 needs in order to read the column.
 -- key: scenario, run
 CREATE TABLE definitions (
     scenario VARCHAR NOT NULL,

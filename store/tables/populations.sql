@@ -5,7 +5,7 @@ CREATE TABLE populations (
     scoring_key BIGINT NOT NULL,
     seed INTEGER NOT NULL,
     prevalence DOUBLE,              -- mean true risk
-    unexpressed DOUBLE[],           -- by formula order from 1: the share of the true logit's variance that it misses
+    unexpressed DOUBLE[],           -- by formula order from 1: the share of the true logit's variance that it misses; NULL ends it
     accuracy DOUBLE,
     sensitivity DOUBLE,
     specificity DOUBLE,

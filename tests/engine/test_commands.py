@@ -91,7 +91,7 @@ def test_an_edited_scenario_neither_mixes_with_its_old_results_nor_loses_them(en
         (["run", "E-21", "--methods", "laso"], "Did you mean lasso?"),
         (["run", "E-21", "--methods", "rf"], "Did you mean random_forest?"),
         (["run", "E-21", "--sizes", "1"], "from 2"),
-        (["run", "E-21", "--sizes", "50001"], "to 50,000"),
+        (["run", "E-21", "--sizes", "50001"], "2 to 50,000"),
         (["run", "E-21", "--sizes", "16,many"], "'many'"),
         (["run", "E-21", "--sizes", "1,000"], "from 2"),
         (["run", "E-21", "--sizes", "2,000"], "'000'"),
@@ -149,3 +149,16 @@ def test_sql_formats_keep_text_as_text(engine, put):
 def test_heavy_libraries_stay_out_of_the_commands_process(module, heavy):
     script = f"import sys, {module}; print([name for name in {heavy.split()} if name in sys.modules])"
     assert subprocess.check_output([sys.executable, "-P", "-c", script], text=True) == "[]\n"
+
+
+def test_precision_adds_seeds_up_to_the_width_or_the_cap(engine, rows, tmp_path):
+    engine("new", "mine", "--template", "drawn")
+    request = ["run", "mine.toml", "--methods", "logistic,knn", "--sizes", "100,400", "--seeds", "1-5"]
+    assert "short of ±0.001" in engine(*request, "--precision", 0.001, "--most-seeds", 8).stderr
+    assert rows("SELECT count(DISTINCT seed) FROM replications") == [(8,)]
+    assert "short of" not in engine(*request, "--precision", 0.012).stderr
+    answer = json.loads(engine("show", "mine", "--json", "--target", "auc=0.6").stdout)
+    assert max(row["upper"] - row["lower"] for row in answer["differences"]) <= 0.024
+    assert 8 < answer["break_even"]["seeds"] < 200
+    assert {row["target"] for row in answer["sizes_needed"]} == {0.6}
+    assert "File exists" in engine("new", "mine", code=2).stderr

@@ -1,0 +1,110 @@
+"""`engine show`."""
+
+import json
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from duckdb import DuckDBPyConnection
+from rich.console import Console
+from rich.text import Text
+
+from engine import library
+from engine.commands.browse import optional
+from engine.display import answers, recovery, results, words
+from engine.request import check_measure
+from scenarios.errors import ScenarioError
+from scenarios.population import file_of
+from scenarios.spec import Scenario
+from store import queries
+from store.answers import Target
+from store.layout import Store
+
+MOST_CHARTS = 4  # more scenarios than this are shown as tables
+_ANSWER_COLUMNS = 6  # at the end of a catalog's table
+
+
+@dataclass(frozen=True)
+class Showing:
+    measure: str | None = None
+    targets: Sequence[str] = ()
+    log_sizes: bool = True
+    table: bool = False
+    as_json: bool = False
+
+
+def show(store: Store, names: Sequence[str], how: Showing) -> None:
+    measure = how.measure and check_measure(how.measure.casefold())
+    targets, console = [_target(text) for text in how.targets], Console(highlight=False)
+    with optional(store) as db:
+        known, stored = library.known_scenarios(db), queries.definitions(db) if db else {}
+        picked = library.pick(names, known)
+        have = [each for each in picked if each.name in stored and _is_as_stored(each, known[each.name])]
+        if how.as_json:
+            if not (db and have):
+                raise ScenarioError(f"Nothing is stored for {words.listed(names)}. `engine run` makes the fits.")
+            found = [_as_json(db, each, measure or each.headline, targets) for each in have]
+            print(json.dumps(found[0] if len(picked) == 1 else found, indent=1))
+            return
+        parts: list[Text] = []
+        if len(picked) > MOST_CHARTS:
+            parts += _tables(db, have, measure, console.width if console.is_terminal else None) if db else ()
+            parts.append(
+                Text(f"\n{len(have):,} of {len(picked):,} scenarios have results. `engine show NAME` draws one.")
+            )
+        for position, scenario in enumerate(picked if len(picked) <= MOST_CHARTS else ()):
+            parts += [Text()] * bool(position)
+            if db and scenario in have:
+                shown = measure or scenario.headline
+                parts += results.report(
+                    db, scenario, shown, console.width, targets, log_sizes=how.log_sizes, table=how.table
+                )
+                if (file := file_of(scenario.data)) and (change := file.what_changed()):
+                    parts.append(Text(f"{change} These results are for the file as it was.", "bold"))
+            else:
+                design = f"Design: {words.describe_design(scenario.design)}."
+                advice = f"Nothing is stored for it as it stands. `engine run` makes its {scenario.design.fits:,} fits."
+                parts += [results.heading(scenario), Text(design), Text(advice)]
+    for part in parts:
+        console.print(part, crop=False, soft_wrap=part.no_wrap or not console.is_terminal)
+
+
+def _is_as_stored(given: Scenario, stored: Scenario) -> bool:
+    """A scenario file may have been edited since its last run."""
+    deciding = [(each.data.key, each.formula_order, each.settings) for each in (given, stored)]
+    return deciding[0] == deciding[1]
+
+
+def _target(text: str) -> Target:
+    found = re.fullmatch(r"\s*(\w+)\s*[<>]?=\s*(ceiling\s*[-+±]\s*)?(-?\d*\.?\d+)\s*", text, re.IGNORECASE)
+    if not found:
+        raise ScenarioError(f"--target cannot take {text!r}. Write it as auc=0.8, or as auc=ceiling-0.02.")
+    return Target(check_measure(found[1].casefold()), float(found[3]), bool(found[2]))
+
+
+def _as_json(db: DuckDBPyConnection, scenario: Scenario, measure: str, targets: Sequence[Target]) -> dict[str, Any]:
+    ceiling = queries.ceiling(db, scenario.name, measure)
+    return {
+        **answers.as_json(answers.answer_of(db, scenario.name, measure, targets)),
+        "curves": [point._asdict() for point in queries.curves(db, scenario.name, measure)],
+        "ceiling": ceiling and ceiling.mean,
+        "failures": [failure._asdict() for failure in queries.failures(db, scenario.name)],
+        **recovery.summary(db, scenario),
+    }
+
+
+def _tables(
+    db: DuckDBPyConnection, scenarios: Sequence[Scenario], measure: str | None, width: int | None
+) -> Iterator[Text]:
+    for catalog, shown in {each.catalog: measure or each.headline for each in scenarios}.items():
+        names = {each.name for each in scenarios}
+        table = answers.catalog_table(db, catalog, shown)
+        table = table._replace(rows=[row for row in table.rows if row[0] in names])
+        if width and max(map(len, table.lines())) > width:  # the settings are in the next table too
+            kept = [0, *range(len(table.columns) - _ANSWER_COLUMNS, len(table.columns))]
+            table = table._replace(
+                columns=[table.columns[j] for j in kept], rows=[[row[j] for j in kept] for row in table.rows]
+            )
+        for each in (table, answers.levels_table(db, catalog, shown)):
+            yield from results.table_parts(each) if each.rows else ()
