@@ -4,6 +4,7 @@ import gc
 import os
 import sys
 from enum import StrEnum
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -31,7 +32,8 @@ class Look(StrEnum):
 @command.command()
 def breakeven(
     files: Annotated[
-        list[str] | None, Argument(metavar="[FILE]...", help="Scenario files to show beside the built-in catalogs.")
+        list[str] | None,
+        Argument(metavar="[FILE]...", help="Scenario files to show beside the catalogs, or a data file to open."),
     ] = None,
     theme: Annotated[
         Look, Option(envvar="BREAKEVEN_THEME", case_sensitive=False, help="`terminal` keeps your own background.")
@@ -41,10 +43,15 @@ def breakeven(
     """Browse scenarios, queue runs, watch their curves and query the results. Runs go on when the app closes."""
     gc.disable()  # what start-up makes is kept, and searching it for garbage would stall keys later too
     from scenarios.catalog import resolve
+    from scenarios.errors import ScenarioError
     from tui.app import Breakeven
     from tui.session import Session
 
-    session = Session(Store.at(store), resolve(files or []))
+    data = [file for file in files or [] if not file.casefold().endswith(".toml") and Path(file).is_file()]
+    if len(data) > 1:
+        raise ScenarioError(f"{data[0]} and {data[1]} are both data files. Name one, and open the next with the key o.")
+    own = resolve(file for file in files or [] if file not in data)
+    session = Session(Store.at(store), own, Path(data[0]).absolute() if data else None)
     if not (sys.stdin.isatty() and sys.stdout.isatty()):
         print("breakeven: the app needs a terminal. Use `ssh -t`, or the `engine` command in scripts.", file=sys.stderr)
         raise typer.Exit(Exit.BAD_INPUT)

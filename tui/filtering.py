@@ -18,18 +18,15 @@ _COMPARISONS = {
     ">": operator.gt,
 }
 _SIGN = "|".join(_COMPARISONS)
+_NOT_SETTINGS = {"name", "catalog", "published", "settings", "same_settings_as", "folder", "about", "factors"}
+# Their keys are the user's covariates and terms, or what was found in a file.
+_NOT_LEAVES = ("covariates", "coefficients", "odds_ratios", "correlations", "arguments", "summary", "digest")
 _DERIVED = ("covariates", "interaction_depth")
 
 
 def settings_of(scenario: Scenario) -> dict[str, Any]:
     """Its settings under the names that a scenario file gives them."""
-    return dict(
-        _leaves(
-            scenario.model_dump(
-                exclude={"name", "catalog", "published", "settings", "same_settings_as", "folder", "about"}
-            )
-        )
-    )
+    return dict(_leaves(scenario.model_dump(exclude=_NOT_SETTINGS)))
 
 
 def derived_of(scenario: Scenario) -> dict[str, Any]:
@@ -38,7 +35,8 @@ def derived_of(scenario: Scenario) -> dict[str, Any]:
 
 def _leaves(table: Facts) -> Iterator[tuple[str, Any]]:
     for key, value in table.items():
-        yield from _leaves(value) if isinstance(value, dict) else [(key, value)]
+        if key not in _NOT_LEAVES:
+            yield from _leaves(value) if isinstance(value, dict) else [(key, value)]
 
 
 def setting_text(value: Any) -> str:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
 from textual.message import Message
 
@@ -15,9 +16,10 @@ Stamp = tuple[int, ...] | None
 
 
 class Session:
-    def __init__(self, store: Store, own: Sequence[Scenario] = ()) -> None:
+    def __init__(self, store: Store, own: Sequence[Scenario] = (), data_file: Path | None = None) -> None:
         self.store = store
-        self.own = {scenario.name: scenario for scenario in own}  # from files named on the command line
+        self.own = {scenario.name: scenario for scenario in own}  # from the files opened or written this time
+        self.data_file = data_file  # to be previewed at the start
         self.scenarios = self.with_own(library.known_scenarios(None))
         self.status = Status(None, [], 0)
         self.stamp = stamp_of(store)
@@ -26,6 +28,11 @@ class Session:
     def with_own(self, known: dict[str, Scenario]) -> dict[str, Scenario]:
         """The user's files come first, and stand as they are now, not as the store last saw them."""
         return self.own | known | self.own
+
+    def adopt(self, scenarios: Sequence[Scenario]) -> None:
+        """The dictionaries are replaced, not changed, because threads read them."""
+        self.own = self.own | {scenario.name: scenario for scenario in scenarios}
+        self.scenarios = self.with_own(self.scenarios)
 
     def look(self) -> tuple[Status, Stamp]:
         """Takes no lock."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 from duckdb import DuckDBPyConnection
@@ -15,11 +16,17 @@ from textual.widgets import Input
 from engine import library
 from engine.display import results, words
 from engine.library import Entry
+from scenarios.catalog import read_catalog
 from scenarios.errors import ScenarioError
 from scenarios.spec import Scenario
 from store.queries import Label, Progress
 from tui.background import Lane
+from tui.command_line import plain_file
+from tui.data_choices import Choices
+from tui.dialogs.data_form import DataForm
 from tui.dialogs.dialog import field
+from tui.dialogs.file_prompt import FilePrompt
+from tui.dialogs.scenario_form import ScenarioForm
 from tui.filtering import derived_of, parse_filter, setting_text, settings_of
 from tui.findings import read_findings
 from tui.page import Page
@@ -31,8 +38,9 @@ from tui.widgets.preview import Preview
 from tui.widgets.tabs import Tabs
 
 FIRST_SCENARIO = "E-21"  # quick to run, and its curves cross
-FIXED_COLUMNS = ("", "scenario", "stored", "pattern", "thesis")
-FIXED_WIDTH = 28  # of those columns, less the names
+FIXED_COLUMNS = ("", "scenario", "stored", "pattern")
+FIXED_WIDTH = 20  # of those columns, less the names
+SHORT_HEADINGS = {"outcome_variance": "variance", "formula_order": "order", "distinct_coefficients": "coefficients"}
 
 
 @dataclass(frozen=True)
@@ -58,6 +66,10 @@ def _listing(entry: Entry) -> Listing:
     return Listing(entry, results.heading(scenario).plain, texts, settings | derived_of(scenario) | found)
 
 
+def _heading(key: str) -> str:
+    return SHORT_HEADINGS.get(key, key)
+
+
 def _unrun(scenario: Scenario, measure: str | None) -> Entry:
     measure = measure or scenario.headline
     label = Label(scenario.name, scenario.catalog, measure, None, scenario.published.get(measure), False)
@@ -68,7 +80,8 @@ class CatalogPage(Page):
     TITLE = "Catalog"
     HELP = (
         "A scenario is a source of data and a design: methods, training sizes, seeds and replications. Queue one to "
-        "get its learning curves. Only the fits that the store lacks are made.\n\n"
+        "get its learning curves. Only the fits that the store lacks are made. For a study of your own, open a data "
+        "file (o), write a new scenario (n) or vary this one (v).\n\n"
         "The columns are the share of the design that is stored, the pattern found here (? while it is provisional), "
         "the pattern in the thesis, and the settings in which the catalog's scenarios differ.\n\n"
         "The filter takes words and comparisons, and all must hold:\n"
@@ -81,10 +94,13 @@ class CatalogPage(Page):
     BINDINGS = [
         Binding("enter", "open", "Open", tooltip="Open its results, or queue it if it has none"),
         Binding("r", "queue", "Run", tooltip="Queue the marked scenarios, or else this one"),
-        Binding("space", "mark", "Mark", tooltip="Mark or unmark this scenario"),
-        Binding("a", "mark_all", "All", tooltip="Mark or unmark every scenario in the list"),
+        Binding("o", "open_file", "File", tooltip="Open a data file of your own, or a scenario file"),
+        Binding("n", "new", "New", tooltip="Write a new scenario"),
+        Binding("v", "vary", "Vary", tooltip="Write a scenario that starts from this one"),
         Binding("slash", "filter", "Filter", tooltip="Filter by words or by settings"),
         Binding("c,right_square_bracket,right", "catalog(1)", "Catalog", tooltip="Next catalog"),
+        Binding("space", "mark", "Mark", tooltip="Mark or unmark this scenario"),
+        Binding("a", "mark_all", "All", tooltip="Mark or unmark every scenario in the list"),
         Binding("C,left_square_bracket,left", "catalog(-1)", "Previous catalog", show=False),
         Binding("m", "measure", "Measure", tooltip="Choose the measure whose patterns are listed"),
         Binding("escape", "clear", "Clear the filter, then the marks", show=False),
@@ -117,8 +133,12 @@ class CatalogPage(Page):
                 yield self._about
                 yield self._preview
 
+    def on_mount(self) -> None:
+        if self.session.data_file:
+            self.call_after_refresh(self._open_file, self.session.data_file)
+
     def update(self) -> None:
-        session, measure = self.session, self._measure
+        session, measure, own = self.session, self._measure, self.session.own
 
         def query(db: DuckDBPyConnection | None) -> list[Listing]:
             entries = {entry.scenario.name: entry for entry in library.entries(db, measure)}
@@ -128,9 +148,13 @@ class CatalogPage(Page):
                 for name, each in scenarios.items()
             ]
 
+        def arrived(listings: list[Listing]) -> None:
+            if own is session.own:  # or else the next reading has what was added meanwhile
+                self._arrived(listings)
+
         if not self._listed:
             self._list()
-        self._lane.read(session, measure, query, self._arrived)
+        self._lane.read(session, (measure, *own.values()), query, arrived)
         self._describe()
 
     def _arrived(self, listings: list[Listing]) -> None:
@@ -164,9 +188,11 @@ class CatalogPage(Page):
             self._listed = [each for each in members if holds(each.description, each.facts)]
         except ScenarioError as error:
             self._listed, empty = [], Text(str(error))
-        keys = self._setting_columns(members)
-        rows = [self._row(each, keys) for each in self._listed]
-        self._grid.show([*FIXED_COLUMNS, *(key.rpartition("_")[2] for key in keys)], rows, right=[2], empty=empty)
+        is_published = any(each.scenario.published for each in members)
+        keys = self._setting_columns(members, is_published)
+        rows = [self._row(each, keys, is_published) for each in self._listed]
+        columns = [*FIXED_COLUMNS, *["thesis"] * is_published, *map(_heading, keys)]
+        self._grid.show(columns, rows, right=[2], empty=empty)
         self._grid.point_at(next((i for i, each in enumerate(self._listed) if each.scenario.name == name), 0))
         count = f"{len(self._listed)} of {len(members)}" if len(rows) < len(members) else str(len(members))
         measures = ", ".join(dict.fromkeys(each.entry.label.measure for each in members))
@@ -175,27 +201,28 @@ class CatalogPage(Page):
         self._tabs.set(catalogs, catalogs.index(self._catalog), Text(note, "dim"))
         self._describe()
 
-    def _setting_columns(self, members: Sequence[Listing]) -> list[str]:
+    def _setting_columns(self, members: Sequence[Listing], is_published: bool) -> list[str]:
         """The settings that tell the scenarios apart, less the widest where there is no room."""
         widths = {}
-        for key in members[0].settings:
+        for key in dict.fromkeys(key for each in members for key in each.settings if key != "kind"):
             if len(values := {each.settings.get(key, "") for each in members}) > 1:
-                widths[key] = max(len(key.rpartition("_")[2]), *map(len, values)) + 2
+                widths[key] = max(len(_heading(key)), *map(len, values)) + 2
         names = max(len("scenario"), *(len(each.scenario.name) for each in members)) + 2
         room = (self._grid.size.width or self.app.size.width - 2) - FIXED_WIDTH - names - 2
+        room -= (len("thesis") + 2) * is_published
         while widths and sum(widths.values()) > room:
             first, *rest = widths
             del widths[max(rest or [first], key=widths.__getitem__)]
         return list(widths)
 
-    def _row(self, listing: Listing, keys: Sequence[str]) -> list[Any]:
+    def _row(self, listing: Listing, keys: Sequence[str], is_published: bool) -> list[Any]:
         label, progress = listing.entry.label, listing.entry.progress
         return [
             "●" if listing.scenario.name in self._marked else " ",
             listing.scenario.name,
             percent(progress.stored, progress.planned) if progress.stored else Text("·", "dim"),
             Text(label.pattern + "?" * (not label.complete), "bold") if label.pattern else "",
-            label.published_pattern or "",
+            *[label.published_pattern or ""] * is_published,
             *(listing.settings.get(key, "") for key in keys),
         ]
 
@@ -223,7 +250,7 @@ class CatalogPage(Page):
         if self.is_wide:
             measure, is_own = label.measure, scenario.name in self.session.own
             self._preview.follow(
-                (scenario.name, measure),
+                (scenario, measure),
                 lambda db: read_findings(db, scenario, measure, is_own=is_own),
                 "Its learning curves will appear here.",
             )
@@ -260,6 +287,42 @@ class CatalogPage(Page):
         marked = [each.scenario for each in self._all if each.scenario.name in self._marked]
         if scenarios := marked or ([self._current.scenario] if self._current else []):
             self.post_message(AskToQueue(scenarios))
+
+    def action_open_file(self) -> None:
+        file = plain_file(self._current.scenario) if self._current else None
+        self.app.push_screen(FilePrompt(file.path if file else ""), self._open_file)
+
+    def _open_file(self, path: Path | None) -> None:
+        if path is None:
+            return
+        if path.suffix.casefold() == ".toml":
+            Lane(self).run(lambda: read_catalog(path).scenarios, self._adopt)
+            return
+        choices = None
+        if self._current and (file := plain_file(self._current.scenario)) and file.path == str(path):
+            choices = Choices.of(file, self._current.scenario.name)
+        self.app.push_screen(DataForm(path, choices), lambda scenario: self._offer([scenario] if scenario else None))
+
+    def action_new(self) -> None:
+        self.app.push_screen(ScenarioForm(), self._offer)
+
+    def action_vary(self) -> None:
+        if self._current:
+            self.app.push_screen(ScenarioForm(self._current.scenario), self._offer)
+
+    def _offer(self, scenarios: Sequence[Scenario] | None) -> None:
+        if scenarios:
+            self._adopt(scenarios)
+            self.post_message(AskToQueue(scenarios))
+
+    def _adopt(self, scenarios: Sequence[Scenario]) -> None:
+        """Lists them at once, with the cursor on the first."""
+        self.session.adopt(scenarios)
+        added = {each.name: _listing(_unrun(each, self._measure)) for each in scenarios}
+        self._all = [*added.values(), *(each for each in self._all if each.scenario.name not in added)]
+        self._catalog, self.session.current, self._listed = scenarios[0].catalog, scenarios[0].name, []
+        self._filter.value = ""
+        self.update()
 
     def action_mark(self) -> None:
         if self._current:

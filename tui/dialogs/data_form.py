@@ -1,0 +1,184 @@
+"""What was understood of a data file, with the means to correct it before a run."""
+
+import re
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from rich.text import Text
+from textual import on
+from textual.app import ComposeResult
+from textual.binding import Binding
+from textual.containers import Container, VerticalScroll
+from textual.widgets import Input, Label, Static
+
+from engine.display.data import describe_column, describe_file
+from engine.display.tables import printable
+from engine.display.words import counted
+from scenarios.spec import Scenario
+from scenarios.tables.model import Summary, Surveyed
+from tui.background import Lane
+from tui.data_choices import TYPED, Choices, Reader, Understood
+from tui.dialogs.dialog import Dialog, field
+from tui.widgets.canvas import Caption, press
+from tui.widgets.grid import Grid
+
+ROLE_KEYS = {"outcome": "o", "group": "g", "numeric": "n", "categorical": "c", "exclude": "x", "keep": "k"}
+WIDEST_NAME = 24
+_CONTROLS = {flag: f"key {key}" for flag, key in (ROLE_KEYS | {"positive": "e"}).items()}
+_CONTROLS |= dict.fromkeys(TYPED, "field above")
+_PLACEHOLDERS = {"missing": "999; age=-1", "name": "file-outcome"}
+
+
+class ColumnGrid(Grid):
+    BINDINGS = [
+        *(Binding(key, f"screen.role({role!r})", show=False) for role, key in ROLE_KEYS.items()),
+        Binding("e", "screen.other_event", show=False),
+        Binding("enter", "screen.go_on", show=False),
+    ]
+
+
+class DataForm(Dialog[Scenario]):
+    AUTO_FOCUS = "ColumnGrid"
+    CSS = """
+    DataForm {
+        .frame { width: 120; height: 44; padding: 0; }
+        #reading { layout: grid; grid-size: 6 2; grid-columns: 8 1fr 11 1fr 10 1fr; height: 2; }
+        Label { text-style: bold; padding-left: 1; }
+        #understood { height: 4; margin-top: 1; }
+        #remarks { height: auto; max-height: 30%; padding: 0 1; border-top: solid $border-blurred; }
+        #remarks:focus { border-top: double $border; }
+        #roles { height: 1; }
+    }
+    """
+
+    def __init__(self, path: Path, choices: Choices | None = None) -> None:
+        super().__init__()
+        self._path, self._choices = path, choices or Choices()
+        self._reader, self._understood = Reader(path), Understood()
+        self._lane = Lane(self, lambda problem: self._show(Understood(problem=problem)))
+        self._headline, self._grid, self._remarks = Caption(id="understood"), ColumnGrid(), Static()
+
+    def compose(self) -> ComposeResult:
+        with self.frame(printable(self._path.name), "enter go on · tab fields and remarks · esc close"):
+            with Container(id="reading"):
+                for key in TYPED:
+                    yield Label(key.capitalize())
+                    yield field(self._choices.typed.get(key, ""), _PLACEHOLDERS.get(key, "automatic"), key)
+            yield self._headline
+            yield self._grid
+            with VerticalScroll(id="remarks"):
+                yield self._remarks
+            yield Caption(id="roles")
+
+    def on_mount(self) -> None:
+        keys = {"outcome": "o", "event": "e"} | ROLE_KEYS
+        legend = Text("  ").join(Text.assemble((key, "bold"), f" {role}") for role, key in keys.items())
+        self.query_one("#roles", Caption).say(legend)
+        self._read()
+
+    def _read(self) -> None:
+        choices = self._choices
+        self._headline.say(Text("Reading…", "dim"))
+        self._lane.run(lambda: self._reader.understand(choices), self._show)
+
+    def _show(self, understood: Understood) -> None:
+        is_new, self._understood = [each.name for each in understood.columns] != self._names, understood
+        summary = understood.file.summary if understood.file else None
+        self._headline.say(self._verdict())
+        about, choices = _about_columns(summary) if summary else {}, self._choices.within(understood.columns)
+        roles: dict[str, list[str]] = {}
+        for column, role in choices.roles:
+            roles.setdefault(column, []).append(role)
+        rows = [_row(each, roles.get(each.name, []), about) for each in understood.columns]
+        self._grid.show(["column", "your choice", "missing", "read as"], rows, right=[2])
+        if is_new:
+            two_valued = [place for place, each in enumerate(understood.columns) if each.values]
+            self._grid.point_at(two_valued[-1] if two_valued and not summary else 0)
+        if not understood.columns and "--sheet" in (understood.problem or "") and self._grid.has_focus:
+            self.query_one("#sheet").focus()
+        remarks = _remarks(summary) if summary else []
+        self._remarks.update(Text("\n".join(map(_with_controls, remarks))))
+        self.query_one("#remarks").display = bool(remarks)
+
+    @property
+    def _names(self) -> list[str]:
+        return [each.name for each in self._understood.columns]
+
+    def _verdict(self) -> Text:
+        if problem := self._understood.problem:
+            return Text.assemble(("✗ ", "bold red"), _with_controls(problem))
+        if not (file := self._understood.file):
+            count = counted(len(self._understood.columns), "column")
+            return press(f"{count}. Move to the one to predict, which has two values.", "enter", "to choose it.")
+        size, outcome = describe_file(file)[:2]
+        left_out = f" {counted(len(file.summary.left_out), 'column')} left out." * bool(file.summary.left_out)
+        text = Text.assemble((size, "bold"), left_out, "\n", outcome, "\n")
+        return text + press("Correct what is wrong.", "enter", "to queue the run.")
+
+    @on(Input.Changed)
+    def _typed(self) -> None:
+        typed = {line.id or "": line.value.strip() for line in self.query(Input) if line.value.strip()}
+        if typed != self._choices.typed:
+            self._choices = replace(self._choices, typed=typed)
+            self._read()
+
+    @on(Input.Submitted)
+    def _back_to_columns(self) -> None:
+        self._grid.focus()
+
+    def action_role(self, role: str) -> None:
+        if columns := self._understood.columns:
+            self._choices = self._choices.within(columns).toggled(columns[self._grid.row].name, role)
+            self._read()
+
+    def action_other_event(self) -> None:
+        columns, file = self._understood.columns, self._understood.file
+        outcome = self._choices.within(columns).columns("outcome")
+        values = next((each.values for each in columns if each.name in outcome), ())
+        if (
+            positive := file.summary.other
+            if file
+            else next((v for v in values[::-1] if v != self._choices.positive), None)
+        ):
+            self._choices = replace(self._choices, positive=positive)
+            self._read()
+
+    def action_go_on(self) -> None:
+        """Only a preview that is on the screen can be accepted."""
+        if self._lane.is_busy:
+            return
+        if self._understood.scenario:
+            self.dismiss(self._understood.scenario)
+        elif not self._choices.within(self._understood.columns).columns("outcome"):
+            self.action_role("outcome")
+
+
+def _about_columns(summary: Summary) -> dict[str, tuple[Any, Any]]:
+    """By column, its missing values and how it is used."""
+    about: dict[str, tuple[Any, Any]] = {
+        each.name: (each.missing or "", describe_column(each)) for each in summary.columns
+    }
+    for each in summary.left_out:
+        reason = "" if each.reason == "named in --exclude" else f": {printable(each.reason)}"
+        about[each.name] = "", Text(f"left out{reason}", "italic")
+    about[summary.outcome] = "", Text(printable(f"outcome: the event is {summary.event}"), "bold")
+    if summary.group:
+        about[summary.group] = "", Text(f"{summary.groups:,} groups", "bold")
+    return about
+
+
+def _row(column: Surveyed, roles: list[str], about: dict[str, tuple[Any, Any]]) -> list[Any]:
+    name = Text(printable(column.name))
+    name.truncate(WIDEST_NAME, overflow="ellipsis")
+    likely = f"{column.kind}: {', '.join(column.values)}" if column.values else column.kind
+    return [name, ", ".join(roles), *about.get(column.name, ("", likely))]
+
+
+def _remarks(summary: Summary) -> list[str]:
+    return [*(f"Dropped {counted(each.rows, 'row')}: {each.reason}." for each in summary.dropped), *summary.remarks]
+
+
+def _with_controls(message: str) -> str:
+    """The reader's messages name flags, so each is followed by what stands for it here."""
+    return re.sub(rf"--({'|'.join(_CONTROLS)})\b", lambda flag: f"{flag[0]} ({_CONTROLS[flag[1]]})", printable(message))
