@@ -1,6 +1,7 @@
 """The queries behind the app's screens, with typed rows."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -111,6 +112,18 @@ def census(db: DuckDBPyConnection, measures: Sequence[str]) -> Census:
         )
     finally:
         db.execute("DROP TABLE temp.patterns")
+
+
+@contextmanager
+def drivers_once(db: DuckDBPyConnection, catalog: str, measure: str) -> Iterator[None]:
+    """Meanwhile `drivers` and `driver_levels` read one table of this catalog's answers, and not every fit again."""
+    wanted = f"catalog = {literal(catalog)} AND measure = {literal(measure)}"
+    db.execute(f"CREATE TEMP TABLE drivers AS SELECT * FROM drivers WHERE {wanted}")
+    db.execute(f"CREATE TEMP VIEW driver_levels AS {views()['driver_levels'].sql}")
+    try:
+        yield
+    finally:
+        db.execute("DROP VIEW temp.driver_levels; DROP TABLE temp.drivers")
 
 
 def peek(view: str) -> str:

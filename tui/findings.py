@@ -4,15 +4,16 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from duckdb import DuckDBPyConnection
-from rich.text import Text
 
-from engine.display import chart, words
+from engine.display import chart
 from engine.methods import METHODS
+from scenarios.sources.real import RealData
 from scenarios.spec import Scenario
 from store import queries
-from store.queries import Ceiling, Label, Lead, Point
+from store.queries import Ceiling, Lead, Point
 
 CEILING = chart.Style("reference", 71, " ")
+_SEEKERS = ("cart", "ctree", "c_logic")  # as in the view found_fits
 _FAMILY_ORDER = ("regression", "ml", "baseline")
 
 
@@ -34,10 +35,31 @@ class Findings:
     def leaders(self, styles: dict[str, chart.Style]) -> dict[int, chart.Style]:
         return {lead.n: styles[lead.best_ml if lead.leader == "ml" else lead.best_regression] for lead in self.leads}
 
-    def verdict(self, label: Label | None) -> Text:
-        pattern = words.explain_pattern(label) + " " if label else ""
-        head, colon, rest = pattern.partition(":")
-        return Text.assemble((head + colon, "bold"), rest, words.explain_leads(self.leads))
+    def nearest_size(self, n: int) -> int:
+        return min((point.n for point in self.points), key=lambda size: abs(size - n))
+
+    @property
+    def families(self) -> set[str]:
+        """Of the methods that have results or will have, so that tabs do not come and go as a run fills in."""
+        designed = {METHODS[name].family for name in self.scenario.design.methods if name in METHODS}
+        return {point.family for point in self.points} | designed
+
+    @property
+    def is_race(self) -> bool:
+        return {"regression", "ml"} <= self.families
+
+    @property
+    def has_one_size(self) -> bool:
+        return len({*self.scenario.design.sizes, *(point.n for point in self.points)}) == 1
+
+    @property
+    def is_real(self) -> bool:
+        return isinstance(self.scenario.data, RealData)
+
+    @property
+    def seeks_interactions(self) -> bool:
+        names = {*self.scenario.design.methods, *(point.method for point in self.points)}
+        return any(self.scenario.settings.get(name, {}).get("method", name) in _SEEKERS for name in names)
 
 
 def read_findings(db: DuckDBPyConnection | None, scenario: Scenario, measure: str, *, is_own: bool) -> Findings:

@@ -7,7 +7,7 @@ own letter. So families and methods can be told apart without colour. The legend
 import math
 import threading
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import cycle
 from typing import Any
 
@@ -48,6 +48,14 @@ class Line:
     spread: Sequence[float] = ()  # half the height of a band around each y
     strands: Sequence[tuple[Sequence[float], Sequence[float]]] = ()  # the x and y of thin lines behind it
     joined: bool = True
+    band: Sequence[tuple[float, float]] = ()  # a lower and an upper limit at each x, in place of `spread`
+    symbol: str = ""  # drawn in place of the family's stroke
+
+    @property
+    def limits(self) -> Sequence[tuple[float, float]]:
+        if any(self.spread):
+            return [(y - half, y + half) for y, half in zip(self.y, self.spread, strict=True)]
+        return self.band
 
 
 def load_plotext() -> Any:
@@ -103,7 +111,7 @@ def curve_lines(
 def y_range(lines: Sequence[Line]) -> tuple[float, float]:
     values = [y for line in lines for y in line.y]
     for line in lines:
-        values += [y + side * half for y, half in zip(line.y, line.spread, strict=False) for side in (-1, 1)]
+        values += [y for limits in line.limits for y in limits]
         values += [y for _, strand in line.strands for y in strand]
     return min(values), max(values)
 
@@ -114,7 +122,9 @@ def draw(
     height: int,
     *,
     log_x: bool = False,
+    log_y: bool = False,
     round_x: bool = False,
+    x_names: Sequence[str] = (),
     y_limits: tuple[float, float] | None = None,
     cursor: float | None = None,
     leaders: Mapping[int, Style] | None = None,
@@ -122,18 +132,25 @@ def draw(
     """Earlier lines are drawn over later ones.
 
     Ticks stand at the lines' own x values, or at round numbers with `round_x`. `cursor` is the x of a vertical rule.
-    `leaders` takes the last row for a strip that shows the given style at each x.
+    `leaders` takes the last row for a strip that shows the given style at each x. `x_names` label x = 0, 1, 2…
+    `log_y` is for lines without bands or strands.
     """
+    if log_y:
+        lines = [replace(line, y=[math.log10(y) for y in line.y]) for line in lines]
     place: Callable[[float], float] = math.log if log_x else float
     xs = sorted({x for line in lines for x in line.x} | set(leaders or ()))
     bottom, top = y_limits or y_range(lines)
     margin = 0.02 * (top - bottom) if top - bottom > 1e-9 * abs(top) else 0.002 * max(abs(top), 1)
     bottom, top = bottom - margin, top + margin
     y_ticks = _round_ticks(bottom, top, height // 2)
+    if log_y:
+        y_ticks = {y: f"{float(f'{10**y:.3g}'):,g}" for y in y_ticks}
     low, high = place(xs[0]), place(xs[-1])
     if high - low <= 1e-12 * abs(high):
         low, high = low - max(1, abs(low) / 100), high + max(1, abs(high) / 100)
-    if round_x and not log_x:
+    if x_names:
+        low, high, x_ticks = -0.5, len(x_names) - 0.5, {float(x): name for x, name in enumerate(x_names)}
+    elif round_x and not log_x:
         x_ticks = _round_ticks(low, high, width // 10)
     else:
         x_ticks = {x: f"{x:g}" for x in _spaced(xs, [(place(x) - low) / (high - low) * (width - 8) for x in xs])}
@@ -164,15 +181,16 @@ def _plot(figure: Any, lines: Sequence[Line], place: Callable[[float], float]) -
         return figure.signal([place(each) for each in x], list(y), marker=marker)
 
     for line in reversed(lines):
-        if any(line.spread):
-            edges = [[y + side * half for y, half in zip(line.y, line.spread, strict=True)] for side in (-1, 1)]
+        if line.limits:
+            edges = zip(*line.limits, strict=True)
             lower, upper = (signal(line.x, edge, "░", line.style.colour) for edge in edges)
             figure.draw(upper.lines().fill(lower).density("full"))
     for line in lines:
         for x, y in line.strands:
             figure.draw(signal(x, y, "braille", _GREY).lines())
     for line in reversed(lines):
-        figure.draw(signal(line.x, line.y, _STROKES[line.style.family][0], line.style.colour).lines(line.joined))
+        stroke = line.symbol or _STROKES[line.style.family][0]
+        figure.draw(signal(line.x, line.y, stroke, line.style.colour).lines(line.joined))
     for turn, line in reversed(list(enumerate(lines))):
         # Letters of neighbouring lines stand at different sizes, so that none hides another.
         step = max(len(lines), 7, len(line.x) // 3)
@@ -203,7 +221,7 @@ def swatch(style: Style) -> Text:
 def legend(lines: Sequence[Line]) -> Text:
     text = Text()
     for line in lines:
-        mark = swatch(line.style)
+        mark = Text(line.symbol, f"color({line.style.colour})") if line.symbol else swatch(line.style)
         mark.rstrip()
         text.append_text(mark).append(f"\N{NO-BREAK SPACE}{line.name}  ")
     return text

@@ -1,7 +1,6 @@
 """Numbers, scenarios and patterns in plain words."""
 
 from collections.abc import Sequence
-from itertools import groupby
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -11,7 +10,7 @@ from scenarios.sources.generated import Generated
 from scenarios.sources.real import RealData
 from scenarios.sources.stated import Stated
 from scenarios.spec import Data, Design, Scenario
-from store.queries import Label, Lead
+from store.queries import Label
 from store.queue import Job
 
 if TYPE_CHECKING:
@@ -143,15 +142,3 @@ def explain_pattern(label: Label) -> str:
         return f"No pattern yet: that takes two sizes with both regression and machine learning.{published}"
     provisional = "" if label.complete else " (provisional)"
     return f"Pattern {label.pattern}{provisional}: {PATTERNS[label.pattern]}.{published}"
-
-
-def explain_leads(leads: Sequence[Lead]) -> str:
-    """Who is ahead in the end, from which size, and by how much."""
-    if not leads:
-        return ""
-    last = leads[-1]
-    since = next(list(run) for _, run in groupby(reversed(leads), key=lambda lead: lead.leader))[-1]
-    sides = [f"{last.best_ml} {last.ml:.3f}", f"{last.best_regression} {last.regression:.3f}"]
-    ahead, behind = sides if last.leader == "ml" else sides[::-1]
-    start = f"{FAMILIES[last.leader].capitalize()} stays ahead from n = {since.n:,}. " if since != last else ""
-    return f"{start}At n = {last.n:,}: {ahead}, {behind}."

@@ -13,7 +13,7 @@ async def test_curves_are_explained_and_adjusted(using, studied, store):
     publisher.publish(store)
     async with using() as user:
         plain = await user.press("enter")
-        assert "Pattern F (provisional): regression leads at first" in plain
+        assert "Pattern F (provisional): regression leads at first" in user.prose and "No verdict from 2" in plain
         assert re.search(r"lead L⠒+L⠒+▄+F", plain)
         assert re.search(r"ceiling +0.900", plain) and "╌" * 20 in plain
         assert re.search(r"n = 64 .*logistic +0.770", await user.press("left"), re.DOTALL)
@@ -26,7 +26,7 @@ async def test_curves_are_explained_and_adjusted(using, studied, store):
 
 async def test_every_view_and_the_fits_behind_a_point(using, studied):
     async with using() as user:
-        await user.press("enter", "v")
+        await user.press("enter", "v", "v")
         assert "256 0.780 ±0.010 0.870 ±0.010*" in user.prose
         assert "E-21: random_forest at n = 64" in await user.press("up", "right", "enter")
         assert "2 fits. mtry: 3 (×2)." in user.prose and "3 1 0.7500 3 ok" in user.prose

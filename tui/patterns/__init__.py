@@ -1,6 +1,6 @@
 """The views of the Patterns screen. Each is one file and one line here."""
 
-from tui.patterns import counts, crossed, pairs, published
+from tui.patterns import counts, crossed, pairs, published, settings
 from tui.patterns.members import Survey
 from tui.tabbed import View
 
@@ -9,4 +9,5 @@ VIEWS: tuple[type[View[Survey]], ...] = (
     crossed.Crossed,
     published.Published,
     pairs.Pairs,
+    settings.Settings,
 )

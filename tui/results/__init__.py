@@ -1,13 +1,16 @@
 """The views of the Results screen. Each is one file and one line here."""
 
-from tui.results import curves, failures, risks, table
-from tui.results.shown import Shown
-from tui.tabbed import View
+from tui.results import answer, curves, failures, odds_ratios, recovery, risks, splits, table
+from tui.results.shown import ResultsView
 
-VIEWS: tuple[type[View[Shown]], ...] = (
+VIEWS: tuple[type[ResultsView], ...] = (
     curves.Curves,
+    answer.AnswerView,
+    recovery.Recovery,
     table.Table,
+    splits.Splits,
     risks.Roc,
     risks.Calibration,
+    odds_ratios.OddsRatios,
     failures.Failures,
 )

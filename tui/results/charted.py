@@ -13,9 +13,8 @@ from engine.display import chart
 from engine.display.results import mean_text
 from engine.display.tables import printable
 from tui.page import WIDE
-from tui.results.shown import Adjust, Shown
+from tui.results.shown import Adjust, ResultsView, Shown
 from tui.session import Session
-from tui.tabbed import View
 from tui.widgets.canvas import Canvas, Caption, Drawing, chart_over, notice, press
 from tui.widgets.grid import Grid
 
@@ -23,7 +22,7 @@ T = TypeVar("T")
 Plot = tuple[str, Drawing]  # a title and a chart
 
 
-class Charted(View[Shown], can_focus=True):
+class Charted(ResultsView, can_focus=True):
     BINDINGS = [
         Binding("left", "size(-1)", "Smaller size", show=False),
         Binding("right", "size(1)", "Larger size", show=False),
@@ -105,10 +104,10 @@ class Charted(View[Shown], can_focus=True):
         self.post_message(Adjust(lambda shown: replace(shown.choice, **(change(shown) if shown.styles else {}))))
 
     def action_size(self, by: int) -> None:
-        self._adjust(lambda shown: {"n": _beside(shown.sizes, shown.n, by)})
+        self._adjust(lambda shown: {"n": beside(shown.sizes, shown.n, by)})
 
     def action_method(self, by: int) -> None:
-        self._adjust(lambda shown: {"method": _beside(list(shown.styles), shown.method, by)})
+        self._adjust(lambda shown: {"method": beside(list(shown.styles), shown.method, by)})
 
     def on_grid_moved(self) -> None:
         row = self._legend.row
@@ -131,7 +130,7 @@ class Charted(View[Shown], can_focus=True):
         self._adjust(lambda shown: {"side": 1 - shown.choice.side})
 
 
-def _beside(options: Sequence[T], current: T, by: int) -> T:
+def beside(options: Sequence[T], current: T, by: int) -> T:
     return options[max(min(options.index(current) + by, len(options) - 1), 0)]
 
 

@@ -35,6 +35,9 @@ class Curves(Charted):
         self._seed_means: dict[tuple[str, str], list[SeedMean]] = {}
         self._lane = Lane(self)
 
+    def applies(self, findings: Findings) -> bool:
+        return not findings.has_one_size
+
     def plots(self, shown: Shown) -> Sequence[Plot]:
         if self._seeds:
             keys = tuple((each.scenario.name, each.measure) for each in shown.findings)

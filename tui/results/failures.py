@@ -7,15 +7,14 @@ from textual.app import ComposeResult
 
 from store import queries
 from tui.background import Lane
-from tui.results.shown import Adjust, Shown
+from tui.results.shown import Adjust, ResultsView, Shown
 from tui.session import Session
-from tui.tabbed import View
 from tui.widgets.grid import Grid
 
 Row = tuple[str, str, int, int, str]
 
 
-class Failures(View[Shown]):
+class Failures(ResultsView):
     TITLE = "Failures"
 
     def __init__(self, session: Session) -> None:

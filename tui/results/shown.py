@@ -2,11 +2,13 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
+from typing import ClassVar
 
 from textual.message import Message
 
 from engine.display import chart
 from tui.findings import Findings
+from tui.tabbed import View
 
 
 @dataclass(frozen=True)
@@ -22,7 +24,7 @@ class Choice:
 @dataclass(frozen=True)
 class Shown:
     findings: Sequence[Findings]  # one scenario's, or two to set side by side
-    styles: dict[str, chart.Style]  # of the methods that have results; a view is presented only if there are some
+    styles: dict[str, chart.Style]  # of the methods that have results; see NEEDS_FITS
     choice: Choice = field(default_factory=Choice)
 
     def choosing(self, choice: Choice) -> "Shown":
@@ -56,6 +58,19 @@ class Shown:
         """The methods that are not hidden, with the chosen one first, to be drawn on top."""
         names = sorted(self.styles, key=lambda name: name != self.method)
         return {name: self.styles[name] for name in names if name not in self.choice.hidden}
+
+
+class ResultsView(View[Shown]):
+    NEEDS_FITS: ClassVar[bool] = True
+    HAS_VERDICT: ClassVar[bool] = True  # the answer stands under it
+
+    def applies(self, findings: Findings) -> bool:
+        """Whether the scenario gets this tab."""
+        return True
+
+    def comes_first(self, findings: Findings) -> bool:
+        """Whether the scenario opens on this tab."""
+        return False
 
 
 @dataclass

@@ -8,13 +8,12 @@ from textual.app import ComposeResult
 from engine.display import chart
 from engine.display.results import mean_text
 from store.queries import Lead, Point
-from tui.results.shown import Adjust, Shown
+from tui.results.shown import Adjust, ResultsView, Shown
 from tui.session import Session
-from tui.tabbed import View
 from tui.widgets.grid import Grid
 
 
-class Table(View[Shown]):
+class Table(ResultsView):
     TITLE = "Table"
 
     def __init__(self, session: Session) -> None:

@@ -13,8 +13,6 @@ from engine import library
 from engine.display import words
 from engine.display.tables import printable
 from scenarios.errors import ScenarioError
-from store import queries
-from store.queries import Label
 from store.schema import MEASURES
 from tui.background import Lane
 from tui.dialogs.picker import Picker
@@ -22,7 +20,8 @@ from tui.dialogs.replications import Replications
 from tui.findings import Findings, read_findings, styles_of
 from tui.page import step
 from tui.results import VIEWS
-from tui.results.shown import Adjust, Choice, Shown
+from tui.results.shown import Adjust, Choice, ResultsView, Shown
+from tui.results.verdict import Verdict
 from tui.session import AskToQueue, OpenResults, Session
 from tui.tabbed import TabbedPage
 from tui.widgets.canvas import Caption, press
@@ -37,7 +36,9 @@ class ResultsPage(TabbedPage[Shown]):
         "what the true risks achieve on the same test sets.\n\n"
         "The strip under the chart shows the best method at each size, in its family's stroke. It goes by the means "
         "alone and counts hidden methods too, so look at the error bands before you trust a narrow lead.\n\n"
-        "Left and right choose a size, up and down a method. The legend gives the values at that size."
+        "Left and right choose a size, up and down a method. The legend gives the values at that size.\n\n"
+        "The answer under the chart goes by the paired differences, which the Answer tab shows. A scenario has only "
+        "the tabs that apply to it. In a tab of text, the arrows scroll."
     )
     VIEWS = VIEWS
     BINDINGS = [
@@ -58,16 +59,18 @@ class ResultsPage(TabbedPage[Shown]):
         self._measure: str | None = None  # until one is chosen, each scenario opens on its own headline
         self._came_from = titles[0]
         self._shown: Shown | None = None
-        self._labels: dict[tuple[str, str], Label] = {}
+        self._every_view = [view for view in self.views if isinstance(view, ResultsView)]
+        self._first_view: ResultsView | None = None
+        self._asked: object = None
         self._problem: str | None = None
-        self._lane, self._label_lane = Lane(self, self._failed), Lane(self)
-        self._heading, self._verdict = Caption(id="heading"), Caption(id="verdict")
+        self._lane = Lane(self, self._failed)
+        self._heading, self._verdict = Caption(id="heading"), Verdict(session)
 
     def body(self) -> ComposeResult:
         yield self._heading
         yield self.tabs
         yield self.placeholder
-        yield from self.views
+        yield from self._every_view
         yield self._verdict
 
     def open(self, request: OpenResults, came_from: str) -> None:
@@ -91,6 +94,9 @@ class ResultsPage(TabbedPage[Shown]):
             findings = [read_findings(db, known[name], measure, is_own=name in session.own) for name in names]
             return Shown(findings, styles_of(findings))
 
+        if self._asked != (names, chosen):
+            self._asked = names, chosen
+            self._verdict.give_way()
         self._lane.read(session, (names, chosen), query, self._arrived)
         if not self._shown or not self._shown.styles:
             self.redraw()
@@ -98,15 +104,6 @@ class ResultsPage(TabbedPage[Shown]):
     def _arrived(self, shown: Shown) -> None:
         self._shown, self._problem = shown.choosing(self._shown.choice if self._shown else Choice()), None
         self.redraw()
-        # The label needs the whole design counted, which takes longer than the curves, so it follows them.
-        keys = tuple((each.scenario.name, each.measure) for each in shown.findings if each.points)
-        self._label_lane.read(
-            self.session, keys, lambda db: [x for key in keys if db for x in queries.labels(db, *key)], self._labelled
-        )
-
-    def _labelled(self, labels: list[Label]) -> None:
-        self._labels = {(label.scenario, label.measure): label for label in labels}
-        self._judge()
 
     def _failed(self, problem: str) -> None:
         self._shown, self._problem = None, problem
@@ -114,8 +111,8 @@ class ResultsPage(TabbedPage[Shown]):
 
     def redraw(self) -> None:
         shown = self._shown
-        self._judge()
         if shown is None:
+            self._verdict.display = False
             self._heading.say("")
             self.explain(self._problem or "Reading…", Text())
             return
@@ -126,10 +123,23 @@ class ResultsPage(TabbedPage[Shown]):
         ]
         self._heading.say(*headings)
         note = Text(shown.measure, "bold")
-        if shown.styles:
+        view = self._offer_views(shown.findings)
+        self._verdict.follow([each for each in shown.findings if view.HAS_VERDICT and each.is_race and each.points])
+        if shown.styles or not view.NEEDS_FITS:
             self.present(shown, note)
         else:
             self.explain(self._why_empty(shown.findings[0]), note)
+
+    def _offer_views(self, shown: Sequence[Findings]) -> ResultsView:
+        """The tab in view stays as long as the scenarios are of a kind that opens on the same one."""
+        offered = [view for view in self._every_view if any(map(view.applies, shown))]
+        first = next((view for view in offered if view.comes_first(shown[0])), offered[0])
+        chosen = next((view for view in offered if view is self.view and first is self._first_view), first)
+        for view in self._every_view:
+            if view not in offered:
+                view.display = False
+        self.views, self._place, self._first_view = list(offered), offered.index(chosen), first
+        return chosen
 
     def _why_empty(self, findings: Findings) -> Text:
         name = findings.scenario.name
@@ -138,13 +148,6 @@ class ResultsPage(TabbedPage[Shown]):
                 state = f"Run {job.id} is {job.state}: {words.job_progress(job)}."
                 return Text(f"{state}\n{printable(job.message or 'Curves appear as the first fits arrive.')}")
         return press(f"{name} has no results yet.", "r", "to run it, or o to open another scenario.")
-
-    def _judge(self) -> None:
-        findings = [each for each in self._shown.findings if each.points] if self._shown else []
-        verdicts = [each.verdict(self._labels.get((each.scenario.name, each.measure))) for each in findings]
-        if self._beside:
-            verdicts = [Text(f"{each.scenario.name}  ") + text for each, text in zip(findings, verdicts, strict=True)]
-        self._verdict.say(*verdicts)
 
     def on_adjust(self, request: Adjust) -> None:
         if self._shown:
