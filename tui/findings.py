@@ -41,7 +41,7 @@ class Findings:
     @property
     def families(self) -> set[str]:
         """Of the methods that have results or will have, so that tabs do not come and go as a run fills in."""
-        designed = {METHODS[name].family for name in self.scenario.design.methods if name in METHODS}
+        designed = {METHODS[name].family for name in self._learners if name in METHODS}
         return {point.family for point in self.points} | designed
 
     @property
@@ -58,8 +58,12 @@ class Findings:
 
     @property
     def seeks_interactions(self) -> bool:
+        return not self._learners.isdisjoint(_SEEKERS)
+
+    @property
+    def _learners(self) -> set[str]:
         names = {*self.scenario.design.methods, *(point.method for point in self.points)}
-        return any(self.scenario.settings.get(name, {}).get("method", name) in _SEEKERS for name in names)
+        return {self.scenario.settings.get(name, {}).get("method") or name for name in names}
 
 
 def read_findings(db: DuckDBPyConnection | None, scenario: Scenario, measure: str, *, is_own: bool) -> Findings:

@@ -58,8 +58,7 @@ async def test_real_data_open_on_splits_and_get_odds_ratios(using, put):
 async def test_a_failure_to_compute_odds_ratios_is_one_line(using, store):
     async with using() as user:
         await opening(user, "neurology-simulated")
-        assert "has no odds ratios yet" in await user.press("V", "V")
+        assert "has no odds ratios yet" in await user.press("v", "v", "v")
         store.path.write_text("not a database")
         await user.press("i")
-        assert "Computing" not in user.screen and "Traceback" not in user.screen
-        assert user.app.screen.view._problems["neurology-simulated"].count(store.path.name) >= 1
+        assert "is not a Breakeven store" in user.prose and "Traceback" not in user.screen

@@ -60,7 +60,7 @@ async def test_markup_in_names_and_values_that_are_not_finite(using, put, race, 
         assert any(style.reverse for style in styles)
         for keys in ([], ["r"], ["enter"], ["e", "s"], ["enter"], ["escape", "o"], ["escape", "2"], ["4"]):
             assert name in await user.press(*keys), keys
-        assert "undefined" in await user.press("3", "v")
-        assert "[/]bad" in await user.press("V", "V")
+        assert "undefined" in await user.press("3", "v", "v")
+        assert "[/]bad" in await user.press("V", "V", "V")
         await user.press("ctrl+p")
         assert f"Open {name}" in await user.paste("[red]")
