@@ -101,7 +101,11 @@ def kills(trial: Trial, count: int = 4) -> str:
     """SIGKILL the engine, a worker or all of them. Every third time, wait for the publisher to be at work."""
     process, made, in_publishing, redone = trial.start(), 0, 0, 0.0
     while made < count:
-        time.sleep(trial.random.uniform(0.05, 2.5))
+        while (
+            made % 4 and process.poll() is None and not any(b'{"fits"' in _read(b) for b in spool.waiting(trial.store))
+        ):
+            time.sleep(0.02)  # every fourth kill does not wait, and so may hit the start-up
+        time.sleep(trial.random.uniform(0.05, 1.2))
         deadline = time.monotonic() + 3 * (made % 3 == 2)
         while not (busy := any(trial.store.folder.glob("publishing-*"))) and time.monotonic() < deadline:
             time.sleep(0.002)
@@ -262,7 +266,7 @@ def main() -> None:
         check(case, case.__name__, 40)
     if options.small_disk:
         check(really_full_disk, "really_full_disk", 40, options.small_disk)
-    check(lambda trial: kills(trial, options.kills), "kills", 20 * options.kills)
+    check(lambda trial: kills(trial, options.kills), "kills", 8 * options.kills)
 
 
 if __name__ == "__main__":

@@ -1,5 +1,6 @@
 """The `engine` command: its options, and nothing else, so that `--help` imports almost nothing."""
 
+import io
 import os
 import sys
 from enum import StrEnum
@@ -279,6 +280,8 @@ def serve(store: StorePath = DEFAULT_STORE) -> None:
 
 def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # idle threads would spin as numpy loads
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")  # batch jobs often have an ASCII locale
     try:
         app(prog_name="engine")
     except (*BAD_INPUT, RunFailed, OSError) as error:

@@ -132,6 +132,11 @@ def test_a_file_that_is_not_for_us_is_left_alone(engine, store, tmp_path, sql, m
     assert (store.path.read_bytes(), list(tmp_path.iterdir())) == (before, [store.path])
 
 
+def test_an_ascii_locale_is_no_obstacle(engine, monkeypatch):
+    monkeypatch.setenv("PYTHONIOENCODING", "ascii")
+    assert "5 seeds × 10 replications" in engine("show", "E-21").stdout
+
+
 def test_sql_formats_keep_text_as_text(engine, put):
     put([], [])
     query = "SELECT '=1+1' AS a, -0.5::DOUBLE AS a, NULL AS b, 'nan'::DOUBLE AS c, '[red]' || chr(27) AS d"
