@@ -4,11 +4,11 @@ import threading
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
+from functools import partial
 
 from filelock import Timeout
 
 from engine.errors import BAD_INPUT, RunFailed
-from engine.plan import Plan
 from engine.provenance import describe_run
 from engine.request import decode
 from engine.rounds import rounds
@@ -81,7 +81,7 @@ def serve(
             if not seated:
                 return
             while wanted() and not seat.is_lost and (job := next_job(store)):
-                _serve_job(store, seat, job, stop, own, watch)
+                _Turn(store, seat, job, stop, watch).take(own)
             if spool.waiting(store) and not stop.is_set():
                 with suppress(StoreError):
                     publisher.publish(store)
@@ -89,66 +89,67 @@ def serve(
             return
 
 
-def _serve_job(
-    store: Store, seat: Seat, job: Job, stop: threading.Event, own: int | None, watch: Callable[[Job], None]
-) -> None:
-    if not queue.change(store, job.id, ACTIVE, state="running", message=None):
-        return
-    latest = seat.job = replace(job, state="running", message=None)
-    ending: State = "failed"
+class _Turn:
+    """One job's time at the head of the queue."""
 
-    def goes_on() -> bool:
-        first = next_job(store)
-        is_first = first is not None and (first.id, first.state) == (job.id, "running")
-        return is_first and not stop.is_set() and not seat.is_lost
+    def __init__(self, store: Store, seat: Seat, job: Job, stop: threading.Event, watch: Callable[[Job], None]) -> None:
+        self._store, self._seat, self._stop, self._watch = store, seat, stop, watch
+        self._job = replace(job, state="running", message=None)
 
-    def carry_out(plan: Plan, before: Job) -> Progress:
-        executor, compiling = open_executor(job.workers, job.memory, job.scheduler), needs_compiling(plan)
-        total = max(before.total, before.done + plan.missing) if before is not resumed else max(job.total, plan.missing)
+    def take(self, own: int | None) -> None:
+        if not queue.change(self._store, self._job.id, ACTIVE, state="running", message=None):
+            return
+        self._seat.job = self._job
+        ending: State = "failed"
+        try:
+            if self._carry_out():
+                ending = "done"
+            else:
+                ending = "interrupted" if self._stop.is_set() and own in (None, self._job.id) else "queued"
+        except Exception as error:
+            is_explained = isinstance(error, (*BAD_INPUT, RunFailed, OSError))
+            self._job = replace(self._job, message=str(error) if is_explained else f"The engine failed: {error!r}")
+            if self._job.id == own or not is_explained:
+                raise
+        finally:
+            self._seat.job = None
+            self._record(ending)
 
-        def report(progress: Progress) -> bool:
-            nonlocal latest
-            latest = seat.job = replace(
-                latest,
-                total=total,
-                done=total - plan.missing + progress.done,
-                failed=before.failed + progress.failed,
-                elapsed=before.elapsed + progress.elapsed,
-                seconds_left=progress.seconds_left,
-                message=progress.waiting
-                or (COMPILING if compiling and not progress.done and not job.scheduler else None),
-            )
-            watch(latest)
-            return goes_on()
-
-        report(Progress(seconds_left=expected_seconds(plan, executor.size)))
-        run = describe_run(job.command, job.workers or executor.size, job.scheduler)
-        report(ended := execute(store, plan, executor, run, report))
-        return ended
-
-    resumed = latest
-    try:
-        for plan in rounds(store, decode(queue.request_of(store, job))):
-            ended = carry_out(plan, latest)
-            latest = replace(latest, message=ended.waiting)
+    def _carry_out(self) -> bool:
+        """Whether it came to its end."""
+        for number, plan in enumerate(rounds(self._store, decode(queue.request_of(self._store, self._job)))):
+            # A resumed job keeps its total. A later round adds to it.
+            total = self._job.total + plan.missing if number else max(self._job.total, plan.missing)
+            job = replace(self._job, total=total, done=total - plan.missing)
+            executor = open_executor(job.workers, job.memory, job.scheduler)
+            report = partial(self._report, job, COMPILING if needs_compiling(plan) and not job.scheduler else None)
+            report(Progress(seconds_left=expected_seconds(plan, executor.size)))
+            run = describe_run(job.command, job.workers or executor.size, job.scheduler)
+            ended = execute(self._store, plan, executor, run, report)
+            self._report(job, None, ended)
             if ended.done < plan.missing:
-                ending = "interrupted" if stop.is_set() and own in (None, job.id) else "queued"
-                break
-        else:
-            ending = "done"
-    except Exception as error:
-        is_explained = isinstance(error, (*BAD_INPUT, RunFailed, OSError))
-        latest = replace(latest, message=str(error) if is_explained else f"The engine failed: {error!r}")
-        if job.id == own or not is_explained:
-            raise
-    finally:
-        seat.job = None
-        _record(store, latest, ending)
+                return False
+        return True
 
+    def _report(self, before: Job, starting: str | None, progress: Progress) -> bool:
+        """Tell whoever watches, and say whether to go on."""
+        self._job = self._seat.job = replace(
+            before,
+            done=before.done + progress.done,
+            failed=before.failed + progress.failed,
+            elapsed=before.elapsed + progress.elapsed,
+            seconds_left=progress.seconds_left,
+            message=progress.waiting or (None if progress.done else starting),
+        )
+        self._watch(self._job)
+        first = next_job(self._store)
+        is_first = first is not None and (first.id, first.state) == (before.id, "running")
+        return is_first and not self._stop.is_set() and not self._seat.is_lost
 
-def _record(store: Store, latest: Job, ending: State) -> None:
-    """A state that a user set meanwhile stands, unless the job has finished."""
-    with suppress(OSError, StoreError), queue.editing(store) as jobs:
-        for place, job in enumerate(jobs):
-            if job.id == latest.id:
-                jobs[place] = replace(latest, state=ending if job.state == "running" or ending == "done" else job.state)
+    def _record(self, ending: State) -> None:
+        """A state that a user set meanwhile stands, unless the job has finished."""
+        with suppress(OSError, StoreError), queue.editing(self._store) as jobs:
+            for place, job in enumerate(jobs):
+                if job.id == self._job.id:
+                    state = ending if job.state == "running" or ending == "done" else job.state
+                    jobs[place] = replace(self._job, state=state)
