@@ -17,7 +17,8 @@ from store.layout import Store
 from store.schema import keys, literal
 
 Row = Mapping[str, Any]
-BYTES_AT_ONCE = 32_000_000
+BYTES_AT_ONCE = 16_000_000
+MEMORY_LIMIT = "250MB"  # DuckDB would otherwise keep all that it reads and writes
 _encode = json.JSONEncoder(allow_nan=False, separators=(",", ":")).encode
 
 
@@ -33,6 +34,7 @@ def waiting(store: Store) -> list[Path]:
 def ingest(db: DuckDBPyConnection, batches: Sequence[Path], scratch: Path) -> list[Path]:
     """Returns the batches that were damaged. `scratch` is a file to work in."""
     damaged, pending = [], bytearray()
+    db.execute(f"SET temp_directory = {literal(scratch.with_suffix('.tmp'))}; SET memory_limit = '{MEMORY_LIMIT}'")
     for position, batch in enumerate(batches, start=1):
         lines, is_whole = _trusted_lines(batch)
         pending += lines
@@ -42,6 +44,7 @@ def ingest(db: DuckDBPyConnection, batches: Sequence[Path], scratch: Path) -> li
             scratch.write_bytes(pending)
             _insert_lines(db, scratch, [table for table in keys() if f'{{"{table}":'.encode() in pending])
             pending.clear()
+    db.execute("RESET memory_limit")
     return damaged
 
 
