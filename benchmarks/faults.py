@@ -59,6 +59,14 @@ class Trial:
             time.sleep(0.02)
         return process
 
+    def is_fitting(self, process: subprocess.Popen[str]) -> bool:
+        engine = queue.live_engine(self.store)
+        return bool(engine and engine.pid == process.pid and engine.job and engine.job.done)
+
+    def is_publishing(self, process: subprocess.Popen[str]) -> bool:
+        holder = _read(self.store.folder / "publish.lock").split()[-1:]
+        return holder == [b"%d" % process.pid] and any(self.store.folder.glob("publishing-*"))
+
     def finish(self) -> list[tuple[Any, ...]]:
         ended(self.start(), 0)
         return self.rows(FITS)
@@ -101,13 +109,11 @@ def kills(trial: Trial, count: int = 4) -> str:
     """SIGKILL the engine, a worker or all of them. Every third time, wait for the publisher to be at work."""
     process, made, in_publishing, redone = trial.start(), 0, 0, 0.0
     while made < count:
-        while (
-            made % 4 and process.poll() is None and not any(b'{"fits"' in _read(b) for b in spool.waiting(trial.store))
-        ):
-            time.sleep(0.02)  # every fourth kill does not wait, and so may hit the start-up
+        while made % 10 and process.poll() is None and not trial.is_fitting(process):
+            time.sleep(0.02)  # every tenth kill does not wait, and so may hit the start-up
         time.sleep(trial.random.uniform(0.05, 1.2))
         deadline = time.monotonic() + 3 * (made % 3 == 2)
-        while not (busy := any(trial.store.folder.glob("publishing-*"))) and time.monotonic() < deadline:
+        while not (busy := trial.is_publishing(process)) and time.monotonic() < deadline:
             time.sleep(0.002)
         time.sleep(trial.random.uniform(0, 0.05) * busy)
         if process.poll() is not None:
