@@ -1,0 +1,1 @@
+"""Reports and exports. Every statistic in them comes from a view."""

@@ -1,0 +1,248 @@
+"""The methods section, in the order of Morris, White and Crowther (2019), from the stored definitions and fits."""
+
+import json
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+from pathlib import Path
+from typing import Any
+
+from engine.display import answers, words
+from engine.display.answers import Table, measure_name
+from engine.display.tables import printable
+from engine.display.words import counted, listed
+from engine.publishing.subject import Subject
+from scenarios.datasets.registry import DATASETS
+from scenarios.population import file_of
+from scenarios.sources.real import RealData
+from store import answers as stored_answers
+from store import exporting
+from store.exporting import Block, Method
+
+MOST_BLOCKS = 6
+DEFINITIONS = {
+    "accuracy": "the share of test rows labelled correctly",
+    "sensitivity": "the share of cases labelled positive",
+    "specificity": "the share of controls labelled negative",
+    "auc": "the chance that a case has a higher predicted risk than a control, with ties counting half",
+    "brier": "the mean squared difference between outcome and predicted risk",
+    "log_loss": "the mean negative log likelihood",
+    "calibration_slope": "the slope of an unpenalised logistic regression of the outcome on the risk's logit",
+    "calibration_intercept": "the intercept of a logistic regression with the risk's logit as an offset",
+    "net_benefit": "true positives less false positives weighted by the threshold's odds, per test row",
+}
+COMPARISON = (
+    "At each size the best machine-learning method was compared with the best regression, paired by seed and "
+    "replication. The 95% intervals are t intervals over seeds, widened to allow for choosing each family's best. "
+    "The 95% band holds over all sizes at once, and a family is said to lead only where the band excludes zero. The "
+    "break-even size is where the mean difference changes sign for the last time, interpolated in log n; its interval "
+    f"comes from the band. Nothing is extrapolated, and no verdict is given below {answers.FEWEST_SEEDS} seeds."
+)
+REUSE = (
+    "On real data the variance of a mean over S seeds was taken as s² (1 / S + test rows / other rows), after Nadeau "
+    "and Bengio (2003), because splits share rows."
+)
+RECOVERY = (
+    "Recovery is the share of fits that find a true term. The strict rule wants exactly that term; the fair rule also "
+    "lets it exclude other true terms, as a tree must. Any other term found is stray. A failed fit finds nothing."
+)
+
+
+def sections(subject: Subject) -> dict[str, list[str | Table]]:
+    has_truth = bool(exporting.having_rows(subject.db, "recovery", subject.names))
+    return {
+        "Aims": [_aims(subject, has_truth)],
+        "Data-generating mechanisms": [*_data(subject), *design(subject), _redraws(subject)],
+        "Estimands": list(_estimands(subject)),
+        "Methods": [
+            "All methods were given the same training samples. Tuning and preprocessing used the training sample "
+            "alone, and classes were not rebalanced within it.",
+            *methods(subject),
+        ],
+        "Performance measures": [
+            _measure(subject),
+            *[COMPARISON] * bool(subject.drivers),
+            *[REUSE] * any(each.data.estimand == "real" and each.name in subject.drivers for each in subject.scenarios),
+            *[RECOVERY] * has_truth,
+        ],
+    }
+
+
+def _aims(subject: Subject, has_truth: bool) -> str:
+    rows = [row for own in subject.methods.values() for row in own]
+    sides = [
+        f"{words.FAMILIES[family]} ({listed(sorted(names))})"
+        for family in ("regression", "ml")
+        if (names := {printable(row.method) for row in rows if row.family == family})
+    ]
+    sizes = sorted({n for name in subject.names for n in subject.sizes(name)})
+    span = f"at training sizes from {sizes[0]:,} to {sizes[-1]:,}" if len(sizes) > 1 else f"at n = {sizes[0]:,}"
+    return (
+        f"To {'compare' if len(sides) > 1 else 'assess'} {' with '.join(sides) or 'the baseline'} in predicting a "
+        f"binary outcome {span}, in {counted(len(subject.scenarios), 'scenario')}"
+        f"{', and to see how often methods find the true interactions' * has_truth}."
+    )
+
+
+def _data(subject: Subject) -> Iterator[str | Table]:
+    truths, rows = exporting.truths(subject.db, subject.names), []
+    for scenario in subject.scenarios:
+        tally, truth = subject.tallies[scenario.name], truths[scenario.name]
+        tested = dict.fromkeys(f"{n:,}" for n in (tally.fewest_test_rows, tally.most_test_rows) if n)
+        shares = ["–" if share is None else f"{abs(share):.2f}" for share in truth]
+        rows.append([printable(scenario.name), words.describe(scenario), " to ".join(tested) or "–", *shares])
+    yield Table(
+        "Scenarios",
+        ["scenario", "data", "test rows", "prevalence", "unexpressed"],
+        rows,
+        "Prevalence is the mean true risk. Unexpressed is the share of the true logit's variance that the regression "
+        "formula cannot express. Both are averaged over the seeds that were run; a dash means not known.",
+    )
+    real = [each.data for each in subject.scenarios if isinstance(each.data, RealData)]
+    if real:
+        yield (
+            "On a data set, each seed splits the rows anew into a test set and a pool, by class and keeping any "
+            "groups whole. Training samples are drawn from the pool without replacement."
+        )
+    for name in dict.fromkeys(data.dataset for data in real if data.dataset):
+        yield f"The {name} data are from {DATASETS[name].credit}. Terms: {DATASETS[name].terms}"
+    for file in dict.fromkeys(filter(None, (file_of(each.data) for each in subject.scenarios))):
+        summary = file.summary
+        missing = sum(column.missing for column in summary.columns)
+        yield printable(
+            f"{Path(file.path).name} (SHA-256 {file.digest}) gave {counted(summary.rows, 'row')} and "
+            f"{counted(len(summary.columns), 'predictor')}, with {counted(missing, 'missing value')}"
+            f"{', which were filled in with a median or the commonest level' * bool(missing)}. Left out on reading: "
+            f"{counted(sum(each.rows for each in summary.dropped), 'row')} and "
+            f"{counted(len(summary.left_out), 'column')}."
+        )
+
+
+def ranges(numbers: Sequence[int]) -> list[str]:
+    """1, 2, 3, 7 as 1-3 and 7."""
+    runs = ([n for _, n in run] for _, run in groupby(enumerate(numbers), lambda pair: pair[1] - pair[0]))
+    return [f"{run[0]}-{run[-1]}" if len(run) > 1 else str(run[0]) for run in runs]
+
+
+def few_blocks(blocks: tuple[Block, ...]) -> tuple[Block, ...]:
+    """The blocks themselves or, if a run was stopped at a ragged edge, one that encloses them and is not whole."""
+    if len(blocks) <= MOST_BLOCKS and all(block.whole for block in blocks):
+        return blocks
+    return (
+        Block(
+            tuple(sorted({method for block in blocks for method in block.methods})),
+            tuple(sorted({n for block in blocks for n in block.sizes})),
+            tuple(sorted({seed for block in blocks for seed in block.seeds})),
+            max(block.replications for block in blocks),
+            whole=False,
+        ),
+    )
+
+
+def design(subject: Subject) -> Iterator[Table]:
+    alike: dict[Block, list[str]] = {}
+    for name, blocks in subject.blocks.items():
+        for block in few_blocks(blocks):
+            alike.setdefault(block, []).append(name)
+    several = len(subject.scenarios) > 1
+    yield Table(
+        "The fits that are stored",
+        [*["scenarios"] * several, "methods", "training sizes", "seeds", "replications", "combinations stored"],
+        [
+            [
+                *[subject.which(names)] * several,
+                printable(", ".join(block.methods)),
+                "; ".join(f"{n:,}" for n in block.sizes),
+                ", ".join(ranges(block.seeds)).replace("-", "–"),
+                f"{'up to ' * (not block.whole)}{block.replications:,}",
+                "all" if block.whole else "only some",
+            ]
+            for block, names in alike.items()
+        ],
+        "A seed fixes a test set. Replications are the training samples drawn for each seed and size.",
+    )
+
+
+def _redraws(subject: Subject) -> str:
+    rows = exporting.redraws(subject.db, subject.names)
+    samples = counted(sum(row.samples for row in rows), "training sample")
+    redrawn = [f"{row.redraws:,} at n = {row.n:,}" for row in rows if row.redraws]
+    rule = f"The fits rest on {samples}. A sample that lacked a class is drawn again"
+    return f"{rule}; the numbers thrown away were {listed(redrawn)}." if redrawn else f"{rule}; that never happened."
+
+
+def _estimands(subject: Subject) -> Iterator[str]:
+    yield (
+        f"The expected {measure_name(subject.measure)}, on rows that it has not seen, of the model that a method "
+        "builds from n training rows."
+    )
+    alike: dict[object, list[str]] = {}
+    for each in subject.scenarios:
+        rows = sum(each.data.counts) if isinstance(each.data, RealData) else None
+        alike.setdefault((each.data.estimand, rows), []).append(each.name)
+    for names in alike.values():
+        basis = stored_answers.basis(subject.db, names[0])
+        text = answers.estimand(answers.Answer(names[0], subject.measure, basis, None, [], None, None, [], {}))
+        yield text if len(alike) == 1 else f"For {subject.which(names)}: {text}"
+
+
+def methods(subject: Subject) -> Iterator[Table]:
+    alike: dict[tuple[str, ...], list[str]] = {}
+    for name, rows in subject.methods.items():
+        for row in rows:
+            alike.setdefault(_method_row(row), []).append(name)
+    differ = any(len(names) < len(subject.scenarios) for names in alike.values())
+    yield Table(
+        "Methods and their settings",
+        ["method", "family", "algorithm", "settings", *["scenarios"] * differ],
+        [[*map(printable, row), *[subject.which(names)] * differ] for row, names in alike.items()],
+        "Several values, a range or a rule in quotes are searched. Breakeven's docs/methods.md defines each.",
+    )
+
+
+def _method_row(row: Method) -> tuple[str, ...]:
+    settings = json.loads(row.settings)
+    space: dict[str, Any] = settings.get("space", {})
+    parts = [f"{name}: {_space_text(values)}." for name, values in space.items()]
+    if any(not isinstance(values, list) or len(values) > 1 for values in space.values()):
+        folds = f"{settings['folds']}-fold {'stratified ' * settings['stratified']}cross-validation"
+        is_drawn = any(isinstance(values, dict) for values in space.values())
+        drawn = f", over {counted(settings['candidates'], 'random candidate')}" * is_drawn
+        parts.append(
+            f"Tuned for {measure_name(settings['tune_on'])} by "
+            f"{'out-of-bag risks' if space.get('out_of_bag') == [True] else folds}{drawn}."
+        )
+    if settings.get("standardise"):
+        parts.append("Columns are standardised.")
+    if settings["tie_positive"] != 0.5:
+        parts.append(f"A risk at the threshold is positive with chance {settings['tie_positive']:g}.")
+    if settings.get("scored_on", "test") != "test":
+        parts.append("Scored on all rows, its training rows included, so it is optimistic and cannot lead.")
+    code = settings.get("estimator")
+    algorithm = Path(code["reference"]).name if code else answers.method_name(row.learner).removeprefix("the ")
+    return row.method, words.FAMILIES[row.family], algorithm, " ".join(parts) or "Nothing to tune."
+
+
+def _space_text(space: Any) -> str:
+    if isinstance(space, str):
+        return f"“{space}”"
+    if isinstance(space, dict):
+        kind = " in whole numbers" * space["integer"] + " on a log scale" * space["log"]
+        return f"{space['low']:g} to {space['high']:g}{kind}"
+    return ", ".join(
+        f"{value:g}" if isinstance(value, float) else json.dumps(value, ensure_ascii=False).strip('"')
+        for value in space
+    )
+
+
+def _measure(subject: Subject) -> str:
+    direction = stored_answers.directions(subject.db)[subject.measure]
+    better = f"nearer {direction.ideal:g}" if direction.better == "nearer" else direction.better
+    thresholds = sorted({each.scoring.threshold for each in subject.scenarios})
+    clips = sorted({each.scoring.risk_clip for each in subject.scenarios})
+    return (
+        f"The main measure is {measure_name(subject.measure)}: {DEFINITIONS[subject.measure]}; {better} is better. "
+        f"A row was labelled positive above a risk of {' or '.join(f'{value:g}' for value in thresholds)}, and risks "
+        f"were kept {' or '.join(f'{value:g}' for value in clips)} away from 0 and 1 where a logarithm was taken. "
+        "Measures were averaged within each seed and then over seeds, and a standard error is the standard deviation "
+        "of the seed means over the square root of their number. A failed fit was scored as the null model."
+    )

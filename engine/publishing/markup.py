@@ -1,0 +1,97 @@
+"""Tables as Markdown and LaTeX. Whatever is in a cell comes out as that text."""
+
+import re
+from collections.abc import Sequence
+
+from engine.display.answers import Table
+from engine.display.tables import printable
+
+ROWS_PER_PAGE = 40
+LONG_CELL = 48  # characters from which a column wraps
+_NUMERIC = re.compile(r"[<>≤≥]? ?[+\-−]?\d|[–—]?$|open |undefined$")
+_MARKDOWN = {"&": "&amp;", "<": "&lt;", ">": "&gt;"} | {mark: f"\\{mark}" for mark in "\\`*_[]|$~^#@{}"}
+_LATEX = {mark: f"\\{mark}" for mark in "&%$#_{}"} | {
+    "\\": r"\textbackslash{}",
+    "~": r"\textasciitilde{}",
+    "^": r"\textasciicircum{}",
+    "<": r"\textless{}",
+    ">": r"\textgreater{}",
+    "|": r"\textbar{}",
+    '"': r"\texttt{\char34}",
+    "`": r"\textasciigrave{}",
+    "[": "{[}",  # after \\ these two would be read as its options
+    "*": "{*}",
+    "≤": r"$\leq$",
+    "≥": r"$\geq$",
+    "≈": r"$\approx$",
+    "±": r"$\pm$",
+    "×": r"$\times$",
+    "−": "$-$",
+    "–": "--",
+    "…": r"\dots{}",
+}
+_MINUS = re.compile(r"(?<![^\s(])-(?=\d)")
+
+
+def numeric_columns(table: Table) -> list[bool]:
+    """Which columns to align on the right."""
+    return [
+        all(_NUMERIC.match(row[j]) and len(row[j]) < LONG_CELL for row in table.rows) for j in range(len(table.columns))
+    ]
+
+
+def long_columns(table: Table) -> list[bool]:
+    return [any(len(row[j]) >= LONG_CELL for row in table.rows) for j in range(len(table.columns))]
+
+
+def with_minus_signs(cell: str) -> str:
+    """For numbers alone: in a name, a hyphen stays a hyphen."""
+    return _MINUS.sub("−", cell) if re.fullmatch(r"([-+\d.,()± ]|to)+", cell) else cell
+
+
+def markdown_text(text: str) -> str:
+    return printable(text).translate(str.maketrans(_MARKDOWN))
+
+
+def latex_text(text: str) -> str:
+    unjoined = re.split(r"(?<=-)(?=-)|(?<=')(?=')", printable(text))  # TeX would make -- a dash
+    return "{}".join(part.translate(str.maketrans(_LATEX)) for part in unjoined)
+
+
+def markdown(tables: Sequence[Table]) -> str:
+    return "\n".join(map(_markdown_table, tables))
+
+
+def _markdown_table(table: Table) -> str:
+    rule = ["---:" if right else ":---" for right in numeric_columns(table)]
+    head, *body = ([markdown_text(cell) for cell in row] for row in (table.columns, *table.rows))
+    lines = [f"**{markdown_text(table.title)}**", "", *(f"| {' | '.join(row)} |" for row in (head, rule, *body))]
+    return "\n".join([*lines, *["", markdown_text(table.note)] * bool(table.note)]) + "\n"
+
+
+def latex(tables: Sequence[Table]) -> str:
+    pages = (_latex_page(table, start) for table in tables for start in range(0, len(table.rows), ROWS_PER_PAGE))
+    return "% Needs \\usepackage{booktabs, graphicx}.\n" + "\n".join(pages)
+
+
+def _latex_page(table: Table, start: int) -> str:
+    """A float cannot break across pages, and a table that can break cannot shrink to the line's width."""
+    kinds = zip(numeric_columns(table), long_columns(table), strict=True)
+    columns = "".join("r" if right else r"p{0.5\linewidth}" if long else "l" for right, long in kinds)
+    head, *body = (
+        " & ".join(latex_text(with_minus_signs(cell)) for cell in row) + r" \\"
+        for row in (table.columns, *table.rows[start : start + ROWS_PER_PAGE])
+    )
+    lines = [
+        r"\begin{table}[htbp]",
+        r"\centering\small",
+        r"\addtocounter{table}{-1}" * bool(start)
+        + rf"\caption{{{latex_text(table.title)}{' (continued)' * bool(start)}}}",
+        r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
+        rf"\begin{{tabular}}{{{columns}}}",
+        *(r"\toprule", head, r"\midrule", *body, r"\bottomrule"),
+        r"\end{tabular}}",
+        *[rf"\par\smallskip\parbox{{\linewidth}}{{\footnotesize {latex_text(table.note)}}}"] * bool(table.note),
+        r"\end{table}",
+    ]
+    return "\n".join(lines) + "\n"
