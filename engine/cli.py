@@ -10,6 +10,7 @@ from typing import Annotated, Any
 import typer
 from typer import Argument, Option
 
+from engine import cli_publish
 from engine.data_flags import data_keys, with_data_flags
 from engine.errors import BAD_INPUT, Exit, RunFailed
 from store.layout import Store
@@ -268,6 +269,9 @@ def merge(
     from engine.commands.upkeep import merge
 
     merge(Store.at(store), Store.at(other))
+
+
+cli_publish.register(app)
 
 
 @app.command(hidden=True)
