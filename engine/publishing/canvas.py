@@ -165,17 +165,18 @@ class Sheet:
         axes.set_xscale("log")
         margin = max(sizes[-1] / sizes[0], 4) ** 0.05
         axes.set_xlim(sizes[0] / margin, sizes[-1] * margin)
-        size_ticks(axes.xaxis, sizes, int(self.width / self.columns / (4 + CHARACTER * len(f"{sizes[-1]:,}")) - 1))
+        size_ticks(axes.xaxis, sizes, 0.72 * self.width / self.columns / (1.5 + 1.25 * len(f"{sizes[-1]:,}")))
 
 
-def size_ticks(axis: Axis, sizes: Sequence[int], most: int) -> None:
-    """The sizes that were run if they fit, or else round numbers."""
+def size_ticks(axis: Axis, sizes: Sequence[int], most: float) -> None:
+    """The sizes that were run or else round numbers, spaced as if there were room for `most` labels."""
     low, high = sizes[0], sizes[-1]
     choices: list[Sequence[float]] = [sizes]
     for steps in ((1, 2, 5), (1, 3), (1,)):
         choices.append([n for power in range(7) for step in steps if low <= (n := step * 10**power) <= high])
-    fitting = (ticks for ticks in choices if len(ticks) > 1 and _least_step(ticks) * most >= math.log(high / low))
-    axis.set_major_locator(ticker.FixedLocator(next(fitting, sorted({low, high}))))
+    fitting = (ticks for ticks in choices if len(ticks) > 2 and _least_step(ticks) * most >= math.log(high / low))
+    middle = [n for n in sizes if 0.35 <= math.log(n / low) / (math.log(high / low) or 1) <= 0.65]
+    axis.set_major_locator(ticker.FixedLocator(next(fitting, sorted({low, *middle[:1], high}))))
     axis.set_major_formatter(ticker.StrMethodFormatter("{x:,.0f}"))
     axis.set_minor_locator(ticker.NullLocator())
 

@@ -153,7 +153,7 @@ def _findings(catalog: str, part: Subject, in_full: Sequence[Subject]) -> Iterat
     if len(part.scenarios) <= MOST_IN_FULL:
         for one in in_full:
             finding = _finding(one)
-            yield finding if len(part.scenarios) == 1 else finding._replace(details=())
+            yield finding if len(part.scenarios) == 1 or not one.answer.break_even else finding._replace(details=())
 
 
 def _finding(one: Subject) -> Finding:
@@ -164,7 +164,7 @@ def _finding(one: Subject) -> Finding:
         estimand = [answers.estimand(answer)] * bool(answer.break_even.leader)
         return Finding(name, answers.headline(answer), [*recovered, *sizes, *estimand])
     if recovered:
-        return Finding(name, " ".join(recovered))
+        return Finding(name, recovered[0], recovered[1:])
     n = one.sizes(name)[-1]
     means = [f"{mean_text(point)} for {printable(point.method)}" for point in one.curves[name] if point.n == n]
     detail = f"At n = {n:,} the mean {measure_name(one.measure)} (± standard error) is {listed(means)}."
@@ -172,17 +172,19 @@ def _finding(one: Subject) -> Finding:
 
 
 def _recovered(rates: Sequence[recovery.Rate]) -> list[str]:
-    sentences = []
-    for method, group in groupby((rate for rate in rates if rate.rule == "fair"), lambda rate: rate.method):
-        own = list(group)
-        last = [rate for rate in own if rate.n == own[-1].n]
-        shares = dict.fromkeys(f"{pick(rate.rate for rate in last):.1%}" for pick in (min, max))
-        terms = f"each of the {len(last)} true terms" if len(last) > 1 else "the true term"
-        sentences.append(
-            f"At n = {last[0].n:,}, {answers.method_name(method)} recovers {terms} in {' to '.join(shares)} of fits "
-            f"(fair rule), with {last[0].stray:.1f} stray terms per fit."
-        )
-    return sentences
+    """At the largest size: the range of each method's rates over the true terms, and then its stray terms."""
+    n = max((rate.n for rate in rates), default=0)
+    shares, strays = [], []
+    for method, group in groupby((r for r in rates if (r.n, r.rule) == (n, "fair")), lambda rate: rate.method):
+        own, name = list(group), answers.method_name(method)
+        limits = dict.fromkeys(f"{pick(rate.rate for rate in own):.1%}" for pick in (min, max))
+        shares.append(f"{' to '.join(limits)} of fits by {name}")
+        strays.append(f"{own[0].stray:.1f} for {name}")
+    terms = "each true term" if len({rate.term for rate in rates}) > 1 else "the true term"
+    return [
+        f"At n = {n:,}, {terms} is recovered in {listed(shares)}.",
+        f"That is under the fair rule. Stray terms per fit: {listed(strays)}.",
+    ] * bool(rates)
 
 
 def _caveats(subject: Subject) -> Iterator[Caveat]:
@@ -233,7 +235,7 @@ def _overview(part: Subject, in_full: Sequence[Subject]) -> Iterator[Part]:
         if in_full:
             yield (
                 "The next sections show one scenario of each pattern: the median one, by depth of interaction and "
-                "then by name. `engine report` with any scenario's name gives the same for it."
+                "then by name. A report on any other scenario has the same for it."
             )
 
 

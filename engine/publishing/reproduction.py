@@ -45,7 +45,7 @@ def recipe(subject: Subject) -> Recipe:
             own = {each.name: each for each in built_in_catalogs()[catalog].scenarios}
             targets = [catalog] if len(scenarios) == len(own) else [each.name for each in scenarios]
             changed = any(own[each.name].scoring.threshold != threshold for each in scenarios)
-            flags, designs = ["--threshold", repr(threshold)] * changed, [each.design for each in scenarios]
+            flags, designs = ["--threshold", repr(threshold)] * changed, [own[each.name].design for each in scenarios]
         commands += [shlex.join(["engine", "run", *targets, *flags, *_flags(block, designs)]) for block in blocks]
         reported += targets
     inferred = [run.command for run in exporting.runs(subject.db, (), subject.inferences)]
@@ -56,9 +56,11 @@ def recipe(subject: Subject) -> Recipe:
 
 
 def _is_built_in(scenario: Scenario) -> bool:
+    """Apart from what options can set."""
     catalog = built_in_catalogs().get(scenario.catalog)
     namesakes = [each for each in catalog.scenarios if each.name == scenario.name] if catalog else []
-    return scenario in with_threshold(namesakes, scenario.scoring.threshold)
+    redesigned = [each.model_copy(update={"design": scenario.design}) for each in namesakes]
+    return scenario in with_threshold(redesigned, scenario.scoring.threshold)
 
 
 def _design_of(block: Block) -> Design:

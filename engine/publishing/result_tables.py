@@ -137,8 +137,11 @@ def confusion(subject: Subject) -> Iterator[Table]:
 def catalog_answers(subject: Subject) -> Iterator[Table]:
     for catalog, part in subject.catalogs.items():
         table = answers.catalog_table(subject.db, catalog, subject.measure)
-        rows = {row[0]: row for row in table.rows}
-        yield table._replace(rows=[rows[name] for name in map(printable, part.names) if name in rows])
+        # The answers come before the settings, which may not all fit on a page.
+        split = len(table.columns) - 1 - table.columns[::-1].index("verdict")
+        columns, *cells = ([row[0], *row[split:], *row[1:split]] for row in (table.columns, *table.rows))
+        rows = {row[0]: row for row in cells}
+        yield table._replace(columns=columns, rows=[rows[name] for name in map(printable, part.names) if name in rows])
 
 
 def levels(subject: Subject) -> Iterator[Table]:

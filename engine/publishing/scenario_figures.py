@@ -52,7 +52,7 @@ def curves(subject: Subject, width: float | None) -> Drawing | None:
         sheet.title(axes, subject.short_name(name))
     sheet.label(None if is_single else SIZE_LABEL, capital(measure_name(subject.measure)))
     return sheet.finish(
-        f"Mean {measure_name(subject.measure)} on the test set by {'method' if is_single else 'training size'}. "
+        f"Mean {measure_name(subject.measure)} by {'method' if is_single else 'training size'}. "
         f"Bars are ± 1 {error_meaning(subject)}. "
         + ("Regression has filled markers, and machine learning open ones." if is_single else FAMILY_KEY)
         + " The ceiling is what the true risks achieve." * bool(ceilings)

@@ -153,20 +153,21 @@ def test_recovery_and_a_tree_are_shown(put, store, tmp_path):
     found = grid(scenario, ["ctree"], [200], [1, 2, 3], terms=[term], model="root\n  X1 <= 0")
     put([scenario], found + grid(scenario, ["ctree"], [200], [4], terms=[]))
     text = text_of(write_report(store, ["OR-4"], tmp_path / "r.html"))
-    assert "recovers each of the 3 true terms in 0.0% to 75.0% of fits" in text
+    assert "each true term is recovered in 0.0% to 75.0% of fits" in text
     assert "Recovery of each true term by training size" in text and "75.0 ±25.0 (75.0)" in text
     assert "One fit of ctree (n = 200, seed 1) root X1 <= 0" in text
 
 
-def test_a_large_catalog_gets_an_overview(put, store, rows, tmp_path):
-    scenarios = resolve(["in-depth"])[:9]
+def test_a_large_catalog_gets_an_overview(put, store, rows, tmp_path, monkeypatch):
+    monkeypatch.setattr("engine.publishing.report.MOST_IN_FULL", 1)
+    scenarios = resolve(["in-depth"])[:2]
     labelled = {"accuracy": 0.7, "sensitivity": 0.7, "specificity": 0.7}
     put(scenarios, [fit for each in scenarios for fit in grid(each, ["lasso", "knn"], [16, 64], range(5), **labelled)])
     text = text_of(write_report(store, ["in-depth"], tmp_path / "r.html", measure="auc"))
     [(leads,)] = rows("SELECT count(*) FROM break_even WHERE measure = 'auc' AND leader = 'ml'")
-    assert f"Of 9 scenarios, each judged by AUC at its largest size, machine learning leads in {leads}" in text
-    assert "Left out for having no results as they now stand: D-10, D-11, D-12, D-13 and 7 others" in text
-    assert "pattern A B C D E F G A 0 0 0 0 0 0 0 B 0 9 0" in text
+    assert f"Of 2 scenarios, each judged by AUC at its largest size, machine learning leads in {leads}" in text
+    assert "Left out for having no results as they now stand: D-3, D-4, D-5, D-6 and 14 others" in text
+    assert "pattern A B C D E F G A 0 0 0 0 0 0 0 B 0 2 0" in text
     assert "The break-even size in AUC" in text
 
 
