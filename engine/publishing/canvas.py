@@ -51,7 +51,7 @@ Draw = Callable[[Subject, float | None], Drawing | None]  # given a width in mm;
 
 
 def render(draw: Draw, subject: Subject, form: str, width: float | None = None) -> Image | None:
-    """As pdf, svg or png. The same results give the same bytes, whatever the user's matplotlibrc says."""
+    """As pdf, svg or png. The user's matplotlibrc is ignored, and the file has no date in it."""
     with style.context("default"), matplotlib.rc_context(_settings()), warnings.catch_warnings():
         # An SVG holds text, and its viewer finds a font. Elsewhere a missing letter would be printed as a box.
         warnings.filterwarnings("ignore" if form == "svg" else "error", "Glyph .* missing")

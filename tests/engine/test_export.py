@@ -25,6 +25,11 @@ METHODS = {"<script>": "logistic", "=1+1": "lasso", "$x$": "random_forest", "a_b
 ONE = "mine:noise=3"
 
 
+def close(rows):
+    """DuckDB's threads add in any order, so two queries may differ in the last bit."""
+    return [pytest.approx(row, rel=1e-9, abs=1e-11) for row in rows]
+
+
 @pytest.fixture
 def sweep(put, tmp_path):
     """Machine learning overtakes at n = 200 in one scenario, and never in the other."""
@@ -46,9 +51,9 @@ def test_views_keep_every_digit_and_no_formula(sweep, store, rows, tmp_path):
     expected = rows(f"FROM curves WHERE scenario = '{ONE}' AND measure = 'auc' ORDER BY ALL")
     for suffix in ("csv", "parquet"):
         export(store, "curves", [ONE], tmp_path / f"it's.{suffix}", measure="auc")
-    assert duckdb.read_parquet(str(tmp_path / "it's.parquet")).fetchall() == expected
+    assert duckdb.read_parquet(str(tmp_path / "it's.parquet")).fetchall() == close(expected)
     found = list(csv.DictReader((tmp_path / "it's.csv").read_text().splitlines()))
-    assert [float(row["mean"]) for row in found] == [row[5] for row in expected]
+    assert [float(row["mean"]) for row in found] == close(row[5] for row in expected)
     assert {row["method"] for row in found} == {"<script>", "'=1+1", "$x$", "a_b%", "_[1]|--"}
 
 
@@ -99,17 +104,17 @@ def test_figures_draw_the_views_numbers(sweep, store, rows):
         return axes, [[tuple(point) for point in line.get_xydata()] for line in axes.lines]
 
     _, drawn = lines(scenario_figures.curves, ONE)
-    assert rows(f"SELECT n, mean FROM curves {where} AND method = 'a_b%' ORDER BY n") in drawn
+    assert close(rows(f"SELECT n, mean FROM curves {where} AND method = 'a_b%' ORDER BY n")) in drawn
     axes, drawn = lines(scenario_figures.differences, ONE)
-    assert rows(f"SELECT n, difference FROM differences {where} ORDER BY n") in drawn
-    assert [(n, 0)] in drawn and [(lower, 0), (upper, 0)] in drawn
+    assert close(rows(f"SELECT n, difference FROM differences {where} ORDER BY n")) in drawn
+    assert close([(n, 0)]) in drawn and close([(lower, 0), (upper, 0)]) in drawn
     band = {tuple(point) for point in axes.collections[0].get_paths()[0].vertices}
-    assert band == set(rows(f"SELECT n, unnest([band_lower, band_upper]) FROM differences {where}"))
-    assert [(0, gap)] in lines(setting_figures.gaps, "mine")[1]
+    assert sorted(band) == close(sorted(rows(f"SELECT n, unnest([band_lower, band_upper]) FROM differences {where}")))
+    assert close([(0, gap)]) in lines(setting_figures.gaps, "mine")[1]
     axes, drawn = lines(setting_figures.break_even, "mine")
     assert [label.get_text() for label in axes.get_xticklabels()] == ["3", "10"]
     assert axes.get_yticklabels()[-1].get_text() == "none"
-    assert sorted(drawn) == [[(0, n)], [(1, axes.get_yticks()[-1])]]
+    assert sorted(drawn) == [close([(0, n)]), [(1, axes.get_yticks()[-1])]]
 
 
 def test_lines_differ_without_colour():
