@@ -30,8 +30,10 @@ class Item(NamedTuple):
 
 
 BOTH_FAMILIES = "fits of both regression and machine learning"
+CURVES = "fits of both regression and machine learning at two sizes or more"
 SEVERAL = "several scenarios with both regression and machine learning"
 WHOLE = "all stored scenarios of a catalog of several, with both regression and machine learning"
+WHOLE_CURVES = f"{WHOLE} at two sizes or more"
 TRUE_TERMS = "a true rule, and fits of cart, ctree or c_logic"
 TREES = "fits of cart, ctree or c_logic"
 INFERENCE = "the results of `engine infer`"
@@ -49,8 +51,8 @@ ITEMS = (
     Item("table", "differences", "The advantage of machine learning at each size", BOTH_FAMILIES),
     Item("table", "sizes_needed", "The size at which each method reaches each target"),
     Item("table", "split_summary", "Medians and ranges over splits at the largest size"),
-    Item("table", "patterns", "Pattern labels, beside any published ones", BOTH_FAMILIES),
-    Item("table", "confusion", "Patterns of one measure against those of another", WHOLE),
+    Item("table", "patterns", "Pattern labels, beside any published ones", CURVES),
+    Item("table", "confusion", "Patterns of one measure against those of another", WHOLE_CURVES),
     Item("table", "answers", "Each scenario's verdict, break-even size and final gap", SEVERAL),
     Item("table", "levels", "The answers at each level of each setting", WHOLE),
     Item("table", "recovery", "Recovery rates of the true terms", TRUE_TERMS),
@@ -90,11 +92,15 @@ def is_stored(item: Item, subject: Subject) -> bool:
 def _stored(subject: Subject) -> dict[str, bool]:
     races = {name for name, rows in subject.methods.items() if {"regression", "ml"} <= {row.family for row in rows}}
     trees = exporting.having_rows(subject.db, "found_fits", subject.names)
+    curves = {name for name in races if len(subject.sizes(name)) > 1}
+    catalogs = [set(part.names) for part in subject.catalogs.values() if len(part.names) > 1 and part.is_whole_catalog]
     return {
         "fits": bool(subject.scenarios),
         BOTH_FAMILIES: bool(races),
+        CURVES: bool(curves),
         SEVERAL: len(races) > 1,
-        WHOLE: any(len(races & set(part.names)) > 1 and part.is_whole_catalog for part in subject.catalogs.values()),
+        WHOLE: any(len(races & names) > 1 for names in catalogs),
+        WHOLE_CURVES: any(curves & names for names in catalogs),
         TRUE_TERMS: bool(trees and exporting.having_rows(subject.db, "recovery_truth", trees)),
         TREES: bool(trees),
         INFERENCE: bool(subject.inferences),

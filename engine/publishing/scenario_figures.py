@@ -129,7 +129,7 @@ def _risk_figure(
     drawn = {name: own for name, n in largest.items() if (own := queries.risk_curves(subject.db, name, n)[which])}
     if not drawn:
         return None
-    sheet, styles = Sheet(len(drawn), width, aspect=0.92), _styles(subject)
+    sheet, styles = Sheet(len(drawn), width, aspect=0.92 if len(drawn) == 1 else 1), _styles(subject)
     for axes, (name, points) in zip(sheet.panels, drawn.items(), strict=True):
         top = min(1.1 * max(max(point[2:]) for point in points), 1) or 1
         axes.plot((0, top), (0, top), color="#BBBBBB", linewidth=0.6)
@@ -137,7 +137,7 @@ def _risk_figure(
             x, y = zip(*(point[2:] for point in group), strict=True)
             every = 1 if which else (1 + place % 6, 6)
             (sheet.legend[method],) = axes.plot(x, y, markevery=every, clip_on=False, **styles[method])
-        axes.set(xlim=(0, top), ylim=(0, top), box_aspect=1)
+        axes.set(xlim=(0, top), ylim=(0, top))
         sheet.title(axes, subject.short_name(name), f"n = {largest[name]:,}")
     sheet.label(*labels)
     where = f"n = {largest[next(iter(drawn))]:,}" if len(drawn) == 1 else "each scenario's largest size"

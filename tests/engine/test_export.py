@@ -27,7 +27,7 @@ ONE = "mine:noise=3"
 
 def close(rows):
     """DuckDB's threads add in any order, so two queries may differ in the last bit."""
-    return [pytest.approx(row, rel=1e-9, abs=1e-11) for row in rows]
+    return [pytest.approx(row, abs=1e-9) for row in rows]
 
 
 @pytest.fixture
