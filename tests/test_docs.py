@@ -28,6 +28,7 @@ def undocumented_options(command, text):
 @pytest.mark.parametrize("name", COMMANDS)
 def test_every_command_is_documented(name):
     assert f"`engine {name}" in page("commands.md")
+    assert undocumented_options(COMMANDS[name], page("commands.md") + page("data.md")) == []
 
 
 def test_the_app_is_documented_with_its_options_screens_and_views():
