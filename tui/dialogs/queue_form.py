@@ -66,8 +66,9 @@ class QueueForm(Dialog[Job]):
         Binding("down", "app.focus_next", show=False),
         Binding("up", "app.focus_previous", show=False),
     ]
-    DEFAULT_CSS = """
+    CSS = """
     QueueForm {
+        Input { scrollbar-size-horizontal: 0; }
         #more, &.-more #design { display: none; }
         &.-more #more { display: block; }
         #retry { max-height: 1; }
