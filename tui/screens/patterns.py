@@ -13,12 +13,12 @@ from tui.background import Lane
 from tui.page import step
 from tui.patterns import VIEWS
 from tui.patterns.members import Survey
+from tui.publishing import PublishingPage, Subject
 from tui.session import Session
-from tui.tabbed import TabbedPage
 from tui.widgets.canvas import press
 
 
-class PatternsPage(TabbedPage[Survey]):
+class PatternsPage(PublishingPage[Survey]):
     TITLE = "Patterns"
     HELP = (
         "A pattern names the shape of the race between the best regression and the best machine-learning method:\n"
@@ -68,6 +68,10 @@ class PatternsPage(TabbedPage[Survey]):
     @property
     def _catalogs(self) -> list[str]:
         return sorted({label.catalog for label in self._census.labels if label.pattern}) if self._census else []
+
+    @property
+    def subject(self) -> Subject | None:
+        return ([self._catalog], self._measure) if self._catalog in self._catalogs else None
 
     def redraw(self) -> None:
         if self._census is None or self._measure not in self._census.measures:

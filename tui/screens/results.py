@@ -19,16 +19,16 @@ from tui.dialogs.picker import Picker
 from tui.dialogs.replications import Replications
 from tui.findings import Findings, read_findings, styles_of
 from tui.page import step
+from tui.publishing import PublishingPage, Subject
 from tui.results import VIEWS
 from tui.results.shown import Adjust, Choice, ResultsView, Shown
 from tui.results.verdict import Verdict
 from tui.session import AskToQueue, OpenResults, Session
-from tui.tabbed import TabbedPage
 from tui.widgets.canvas import Caption, press
 from tui.widgets.grid import Grid
 
 
-class ResultsPage(TabbedPage[Shown]):
+class ResultsPage(PublishingPage[Shown]):
     TITLE = "Results"
     HELP = (
         "Each curve is a method's mean on the test set, over replications and then over seeds. Regression is blue and "
@@ -38,7 +38,8 @@ class ResultsPage(TabbedPage[Shown]):
         "alone and counts hidden methods too, so look at the error bands before you trust a narrow lead.\n\n"
         "Left and right choose a size, up and down a method. The legend gives the values at that size.\n\n"
         "The answer under the chart goes by the paired differences, which the Answer tab shows. A scenario has only "
-        "the tabs that apply to it. In a tab of text, the arrows scroll."
+        "the tabs that apply to it. In a tab of text, the arrows scroll. R writes a report, and E exports a figure "
+        "or a table."
     )
     VIEWS = VIEWS
     BINDINGS = [
@@ -72,6 +73,12 @@ class ResultsPage(TabbedPage[Shown]):
         yield self.placeholder
         yield from self._every_view
         yield self._verdict
+
+    @property
+    def subject(self) -> Subject | None:
+        if self._shown and (names := [each.scenario.name for each in self._shown.findings if each.points]):
+            return list(dict.fromkeys(names)), self._shown.measure
+        return None
 
     def open(self, request: OpenResults, came_from: str) -> None:
         if came_from != self.TITLE:
