@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from duckdb import DuckDBPyConnection
 
 from store import queries
-from store.queries import Label, _select
+from store.queries import Label, Lead, Point, _select
 from store.schema import MEASURES, literal, views
 
 MOST_FITS_LISTED = 20_000
@@ -65,6 +65,17 @@ class Census:
     confusion: Sequence[Confusion] = ()
     pairs: Sequence[Pair] = ()
     typical: Sequence[Typical] = ()
+
+
+def curves_and_leads(db: DuckDBPyConnection, scenario: str, measure: str) -> tuple[list[Point], list[Lead]]:
+    """The fits are read once, into a table that hides `curves` from the SQL of `leads`."""
+    wanted = f"scenario = {literal(scenario)} AND measure = {literal(measure)}"
+    db.execute(f"CREATE TEMP TABLE curves AS SELECT * FROM curves WHERE {wanted}")
+    try:
+        points = queries.curves(db, scenario, measure)
+        return points, _select(db, Lead, f"({views()['leads'].sql})", "n", {"scenario": scenario}) if points else []
+    finally:
+        db.execute("DROP TABLE temp.curves")
 
 
 def seed_means(db: DuckDBPyConnection, scenario: str, measure: str) -> list[SeedMean]:

@@ -9,7 +9,7 @@ from engine.display import chart
 from engine.methods import METHODS
 from scenarios.sources.real import RealData
 from scenarios.spec import Scenario
-from store import queries
+from store import browsing, queries
 from store.queries import Ceiling, Lead, Point
 
 CEILING = chart.Style("reference", 71, " ")
@@ -70,10 +70,8 @@ def read_findings(db: DuckDBPyConnection | None, scenario: Scenario, measure: st
     """A user's own scenario has no results if its file was edited after the store last saw it."""
     if db is None or (is_own and not _is_as_stored(db, scenario)):
         return Findings(scenario, measure)
-    if not (points := queries.curves(db, scenario.name, measure)):
-        return Findings(scenario, measure)
-    leads, ceiling = queries.leads(db, scenario.name, measure), queries.ceiling(db, scenario.name, measure)
-    return Findings(scenario, measure, points, leads, ceiling)
+    points, leads = browsing.curves_and_leads(db, scenario.name, measure)
+    return Findings(scenario, measure, points, leads, queries.ceiling(db, scenario.name, measure) if points else None)
 
 
 def _is_as_stored(db: DuckDBPyConnection, scenario: Scenario) -> bool:

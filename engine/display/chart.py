@@ -142,9 +142,7 @@ def draw(
     bottom, top = y_limits or y_range(lines)
     margin = 0.02 * (top - bottom) if top - bottom > 1e-9 * abs(top) else 0.002 * max(abs(top), 1)
     bottom, top = bottom - margin, top + margin
-    y_ticks = _round_ticks(bottom, top, height // 2)
-    if log_y:
-        y_ticks = {y: f"{float(f'{10**y:.3g}'):,g}" for y in y_ticks}
+    y_ticks = (_log_ticks if log_y else _round_ticks)(bottom, top, height // 2)
     low, high = place(xs[0]), place(xs[-1])
     if high - low <= 1e-12 * abs(high):
         low, high = low - max(1, abs(low) / 100), high + max(1, abs(high) / 100)
@@ -235,6 +233,14 @@ def _round_ticks(low: float, high: float, most: int) -> dict[float, str]:
     digits = max(0, -math.floor(math.log10(step) + 1e-9))
     ticks = [k * step for k in range(math.ceil(low / step), math.floor(high / step) + 1)]
     return {tick: f"{tick:.{digits}f}" if abs(tick) < 1e7 and digits < 7 else f"{tick:.3g}" for tick in ticks}
+
+
+def _log_ticks(low: float, high: float, most: int) -> dict[float, str]:
+    """The range and the ticks' places are logarithms to base 10."""
+    if high - low < 1:
+        return {math.log10(y): label for y, label in _round_ticks(10**low, 10**high, most).items()}
+    values = [factor * 10.0**power for power in range(math.floor(low), math.ceil(high) + 1) for factor in (1, 3)]
+    return {math.log10(y): f"{y:,.7g}" for y in values if low <= math.log10(y) <= high}
 
 
 def _spaced(values: Sequence[float], columns: Sequence[float]) -> list[float]:
