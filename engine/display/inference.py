@@ -33,11 +33,11 @@ def inference_lines(rows: Sequence[InferenceRow]) -> list[str]:
         return lines
 
     lines += ["", "Maximum likelihood: odds ratios with 95% Wald intervals"]
-    lines += _table(["odds ratio", "SE", "lower", "upper", "length", "p"], terms, wald_table)
+    lines += _table(["odds ratio", "SE", "lower", "upper", "length", "p"], terms, wald_cells)
     lines += _footing(fit.coefficient, "SE", fit.se, fit.frequentist_mse)
     lines += ["", "Bayesian, N(0, 10000) priors: odds ratios with 95% HPD intervals"]
     lines += [] if fit.converged else ["The chains have not converged: do not report these."]
-    lines += _table(["mean", "SD", "median", "lower", "upper", "length"], terms, bayes_table)
+    lines += _table(["mean", "SD", "median", "lower", "upper", "length"], terms, bayes_cells)
     lines += _footing(fit.coefficient_mean, "SD", fit.coefficient_sd, fit.bayesian_mse)
     lines += ["", f"Sampling: {fit.draws:,} draws from {fit.chains} chains, {fit.acceptance:.0%} accepted"]
     lines += _table(["R-hat", "bulk ESS", "tail ESS", "± mean", "± SD", "± lower", "± upper"], rows, _diagnostics)
@@ -48,13 +48,13 @@ def _notes(row: InferenceRow) -> list[str]:
     return row.notes.split("\n") if row.notes else []
 
 
-def wald_table(row: InferenceRow) -> list[str]:
+def wald_cells(row: InferenceRow) -> list[str]:
     ratio, lower, upper = (_ratio(value, row.se) for value in (row.odds_ratio, row.wald_lower, row.wald_upper))
     p = "<0.0001" if row.p_value is not None and row.p_value < 1e-4 else _fixed(row.p_value, ".4f")
     return [ratio, _number(row.odds_ratio_se), lower, upper, _number(row.wald_length), p]
 
 
-def bayes_table(row: InferenceRow) -> list[str]:
+def bayes_cells(row: InferenceRow) -> list[str]:
     places = (row.posterior_mean, row.posterior_median, row.hpd_lower, row.hpd_upper)
     mean, *others = (_ratio(value, row.coefficient_sd) for value in places)
     return [mean, _number(row.posterior_sd), *others, _number(row.hpd_length)]

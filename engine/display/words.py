@@ -79,7 +79,7 @@ def describe_data(data: Data) -> str:
         return f"Rows from {data.generator.reference}."
     truth = _describe_drawn(data) if isinstance(data, Simulation) else _describe_stated(data)
     extras = [
-        f"{counted(data.noise, 'covariate')} without effect" * bool(data.noise),
+        f"noise from {counted(data.noise, 'more covariate')}" * bool(data.noise),
         f"correlation {data.correlation:g}" * bool(data.correlation),
         f"prevalence {data.prevalence}" * bool(data.prevalence),
         f"true AUC {data.true_auc}" * bool(data.true_auc),

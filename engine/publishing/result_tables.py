@@ -174,8 +174,8 @@ def inference(subject: Subject) -> Iterator[Table]:
         fit, *terms = stored_inference.inference(subject.db, name)
         rows = []
         for term in terms:
-            ratio, _, lower, upper, _, p = odds.wald_table(term)
-            mean, _, median, low, high, _ = odds.bayes_table(term)
+            ratio, _, lower, upper, _, p = odds.wald_cells(term)
+            mean, _, median, low, high, _ = odds.bayes_cells(term)
             cells = [ratio, f"{lower} to {upper}", p, mean, median, f"{low} to {high}"]
             rows.append([printable(term.term), *(cells if term.status == "estimated" else [term.status, *[""] * 5])])
         notes = [
