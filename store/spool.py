@@ -18,7 +18,6 @@ from store.schema import keys, literal
 
 Row = Mapping[str, Any]
 BYTES_AT_ONCE = 16_000_000
-MEMORY_LIMIT = "250MB"  # DuckDB would otherwise keep all that it reads and writes
 _encode = json.JSONEncoder(allow_nan=False, separators=(",", ":")).encode
 
 
@@ -34,7 +33,6 @@ def waiting(store: Store) -> list[Path]:
 def ingest(db: DuckDBPyConnection, batches: Sequence[Path], scratch: Path) -> list[Path]:
     """Returns the batches that were damaged. `scratch` is a file to work in."""
     damaged, pending = [], bytearray()
-    db.execute(f"SET temp_directory = {literal(scratch.with_suffix('.tmp'))}; SET memory_limit = '{MEMORY_LIMIT}'")
     for position, batch in enumerate(batches, start=1):
         lines, is_whole = _trusted_lines(batch)
         pending += lines
@@ -44,7 +42,8 @@ def ingest(db: DuckDBPyConnection, batches: Sequence[Path], scratch: Path) -> li
             scratch.write_bytes(pending)
             _insert_lines(db, scratch, [table for table in keys() if f'{{"{table}":'.encode() in pending])
             pending.clear()
-    db.execute("RESET memory_limit")
+            if position < len(batches):
+                db.execute("CHECKPOINT breakeven")  # new rows stay in memory, uncompressed, until then
     return damaged
 
 
@@ -79,15 +78,17 @@ def insert_new(db: DuckDBPyConnection, table: str, source: str) -> int:
     key = ", ".join(keys()[table])
     best_first = "ORDER BY status = 'ok' DESC, run DESC" if table == "fits" else ""
     db.execute(f"CREATE OR REPLACE TEMP TABLE incoming AS SELECT DISTINCT ON ({key}) * FROM {source} {best_first}")
-    if table == "fits":
+    near = "true"
+    if table == "fits":  # naming the data spares a scan of every other scenario's fits
+        data_keys = db.execute("SELECT DISTINCT data_key FROM incoming").fetchall()
+        near = f"fits.data_key IN ({', '.join(str(each) for (each,) in data_keys) or 'NULL'})"
         same = " AND ".join(f"fits.{column} = incoming.{column}" for column in keys()[table])
         db.execute(f"""
             DELETE FROM fits USING incoming
-            WHERE {same} AND fits.status <> 'ok' AND (incoming.status = 'ok' OR incoming.run > fits.run)
+            WHERE {near} AND {same} AND fits.status <> 'ok' AND (incoming.status = 'ok' OR incoming.run > fits.run)
         """)
     [(added,)] = db.execute(f"""
         INSERT INTO {table} BY NAME
-        SELECT * FROM incoming ANTI JOIN (SELECT {key} FROM {table} JOIN incoming USING ({key})) USING ({key})
-        ORDER BY {key}
+        SELECT * FROM incoming ANTI JOIN (SELECT {key} FROM {table} WHERE {near}) USING ({key}) ORDER BY {key}
     """).fetchall()
     return added

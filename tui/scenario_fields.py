@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from scenarios.errors import ScenarioError
 from scenarios.keys import Keys
+from scenarios.sources.drawn import BEYOND_THE_THESIS
 
 
 class Field(NamedTuple):
@@ -37,7 +38,6 @@ FIELDS = {
     "seeds": Field("Seeds", "20", "A count, or a list such as 1, 3, 5."),
     "sweep": Field("Sweep", "none", "A scenario for each combination: noise = 0, 10; true_auc = 0.7, 0.9"),
 }
-_BEYOND_THE_THESIS = {"skewed", "curved", "thresholds", "categorical", "noise", "correlation", "prevalence", "true_auc"}
 _LISTS, _TEXTS = ("effects", "distinct_coefficients"), ("file", "outcome")
 
 
@@ -54,7 +54,7 @@ def with_fields(keys: Keys, typed: Mapping[str, str]) -> Keys:
     """An empty field removes its key. A setting that the thesis's generator lacks brings our own generator."""
     changed = keys | {key: _value(key, text) for key, text in typed.items() if text}
     sweep = changed.get("sweep")
-    if not _BEYOND_THE_THESIS.isdisjoint(
+    if not set(BEYOND_THE_THESIS).isdisjoint(
         [*(key for key in typed if typed[key]), *(sweep if isinstance(sweep, dict) else ())]
     ):
         changed = {key: value for key, value in changed.items() if key not in ("stream", "outcome_columns")}

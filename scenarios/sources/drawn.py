@@ -24,7 +24,7 @@ MOST_WITH_EFFECTS = 1_000
 MOST_EFFECTS = 20_000
 LEVELS = ("a", "b", "c", "d")
 LOG_SD = 0.8
-_BEYOND_THE_THESIS = ("noise", "correlation", "skewed", "categorical", "curved", "thresholds", "prevalence", "true_auc")
+BEYOND_THE_THESIS = ("noise", "correlation", "skewed", "categorical", "curved", "thresholds", "prevalence", "true_auc")
 
 
 class Simulation(Source):
@@ -84,7 +84,7 @@ class Simulation(Source):
             )
         if self.true_auc and self.outcome_variance:
             raise ValueError("true_auc and outcome_variance both set the signal's strength. Keep one.")
-        if self.stream == "r" and (extra := [name for name in _BEYOND_THE_THESIS if getattr(self, name)]):
+        if self.stream == "r" and (extra := [name for name in BEYOND_THE_THESIS if getattr(self, name)]):
             raise ValueError(f"the thesis's generator has no {extra[0]}. Remove stream and outcome_columns.")
         return self
 
