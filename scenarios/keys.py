@@ -1,5 +1,6 @@
 """Between a scenario and the flat keys that a scenario file has for it."""
 
+import os
 from pathlib import Path
 from typing import Any
 
@@ -80,7 +81,7 @@ def _data(keys: Keys, folder: str) -> Data:
         options = TableOptions.model_validate(_as_text(_take(keys, TableOptions.model_fields)))
         if marker == "file" and options.outcome is None:
             raise ScenarioError("outcome is missing. Name the column to predict.")
-        keys[marker] = open_file(Path(folder) / Path(keys[marker]).expanduser(), options)
+        keys[marker] = open_file(Path(folder) / Path(os.path.expanduser(keys[marker])), options)
     if marker == "generator":
         keys[marker] = user_code.find(keys[marker], folder)
     split = _take(keys, _SPLIT) if kind is Stated and "rows" in keys else None

@@ -1,5 +1,6 @@
 """Writing scenario files: commented examples, and the keys of an existing scenario to vary."""
 
+import os
 from pathlib import Path
 from typing import Any
 
@@ -48,7 +49,11 @@ def to_toml(keys: dict[str, Any]) -> str:
 
 def write_new(path: Path, text: str, *, check: bool = True) -> Path:
     """Write a scenario file, never over another. Returns its path, which ends in .toml."""
-    path = path.expanduser() if path.suffix.casefold() == ".toml" else Path(f"{path.expanduser()}.toml")
+    path = (
+        Path(os.path.expanduser(path))
+        if path.suffix.casefold() == ".toml"
+        else Path(f"{os.path.expanduser(path)}.toml")
+    )
     if check:
         parse_catalog(path, text)
     try:

@@ -21,7 +21,7 @@ class Store:
     @classmethod
     def at(cls, path: str | Path) -> "Store":
         # Publishing renames over the file, which would replace a symbolic link and not its target.
-        return cls(Path(os.path.realpath(Path(path).expanduser())))
+        return cls(Path(os.path.realpath(os.path.expanduser(path))))
 
     @property
     def wal(self) -> Path:

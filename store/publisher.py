@@ -63,21 +63,24 @@ def publish(store: Store, *, create: bool = False, edit: Edit | None = None) -> 
 
 def update_copy(copy: Path, batches: Sequence[Path], original: Path, edit: Edit | None = None) -> list[Path]:
     """Returns the batches that were damaged."""
-    is_new = not copy.exists()
-    try:
-        db = schema.attach(copy, write=True, threads=1)
-    except StoreError as error:
-        raise StoreError(str(error).replace(str(copy), str(original))) from None
-    with db:
-        if is_new:
-            schema.create_tables(db)
-        if not schema.is_current(db, original):
-            schema.upgrade(db)
-        damaged = spool.ingest(db, batches, copy.with_suffix(".jsonl"))
-        if edit:
-            edit(db)
-        sweeps.update_view(db)
-        db.execute("CHECKPOINT breakeven")
+    damaged, groups = [], list(spool.in_groups(batches))
+    for group in groups:  # a connection for each, since DuckDB keeps in memory all that one has written
+        is_new = not copy.exists()
+        try:
+            db = schema.attach(copy, write=True, threads=1)
+        except StoreError as error:
+            raise StoreError(str(error).replace(str(copy), str(original))) from None
+        with db:
+            if is_new:
+                schema.create_tables(db)
+            if not schema.is_current(db, original):
+                schema.upgrade(db)
+            damaged += spool.ingest(db, group, copy.with_suffix(".jsonl"))
+            if group is groups[-1]:
+                if edit:
+                    edit(db)
+                sweeps.update_view(db)
+            db.execute("CHECKPOINT breakeven")
     return damaged
 
 

@@ -7,7 +7,7 @@ changes nothing, so a crash at any point is harmless.
 import json
 import time
 import zlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -17,7 +17,7 @@ from store.layout import Store
 from store.schema import keys, literal
 
 Row = Mapping[str, Any]
-BYTES_AT_ONCE = 16_000_000
+BYTES_AT_ONCE = 32_000_000
 _encode = json.JSONEncoder(allow_nan=False, separators=(",", ":")).encode
 
 
@@ -30,21 +30,25 @@ def waiting(store: Store) -> list[Path]:
     return sorted(store.spool.glob("*.jsonl"))
 
 
+def in_groups(batches: Sequence[Path]) -> Iterator[list[Path]]:
+    """At least one group, and none much larger than BYTES_AT_ONCE."""
+    group, size = list[Path](), 0
+    for batch in batches:
+        if size >= BYTES_AT_ONCE:
+            yield group
+            group, size = [], 0
+        group.append(batch)
+        size += batch.stat().st_size
+    yield group
+
+
 def ingest(db: DuckDBPyConnection, batches: Sequence[Path], scratch: Path) -> list[Path]:
     """Returns the batches that were damaged. `scratch` is a file to work in."""
-    damaged, pending = [], bytearray()
-    for position, batch in enumerate(batches, start=1):
-        lines, is_whole = _trusted_lines(batch)
-        pending += lines
-        if not is_whole:
-            damaged.append(batch)
-        if pending and (len(pending) >= BYTES_AT_ONCE or position == len(batches)):
-            scratch.write_bytes(pending)
-            _insert_lines(db, scratch, [table for table in keys() if f'{{"{table}":'.encode() in pending])
-            pending.clear()
-            if position < len(batches):
-                db.execute("CHECKPOINT breakeven")  # new rows stay in memory, uncompressed, until then
-    return damaged
+    read = {batch: _trusted_lines(batch) for batch in batches}
+    if lines := b"".join(lines for lines, _ in read.values()):
+        scratch.write_bytes(lines)
+        _insert_lines(db, scratch, [table for table in keys() if f'{{"{table}":'.encode() in lines])
+    return [batch for batch, (_, is_whole) in read.items() if not is_whole]
 
 
 def _trusted_lines(batch: Path) -> tuple[bytes, bool]:

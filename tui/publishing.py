@@ -63,7 +63,7 @@ class PublishingPage(TabbedPage[Shown]):
             Errand(self.session.store, command, words, options).start(self, self._written)
 
         def named(path: str | None) -> None:
-            if path and os.path.lexists(os.path.expanduser(path)):  # noqa: PTH111 (Path raises on ~nobody)
+            if path and os.path.lexists(os.path.expanduser(path)):
                 choices = {"keep": "Write nothing", "replace": path}
                 picker = Picker("That file exists", "choice", choices)
                 self.pick(picker, lambda choice: write(path, force=None) if choice == "replace" else None)

@@ -134,8 +134,11 @@ def _race(even: BreakEven, rows: Sequence[Difference], measure: str) -> list[str
     if len(decided) == 2 and decided[0] is runs[0] and decided[0][0].leader != last.leader:
         return [f"{_capital(_side(runs[0]))} leads up to {crossing}.", f"{_capital(winner)} leads from there, {by}."]
     ending = f"{_capital(winner)} leads from n = {runs[-1][0].n:,}, {by}."
+    earlier = decided[:-1]
+    if earlier and all(_side(run) == winner for run in earlier):
+        ending, earlier = f"{ending} It also leads {listed([_where(run) for run in earlier])}.", []
     rest = ["At the other sizes it is undecided."] if len(decided) < len(runs) else []
-    return [*map(_stretch, decided[:-1]), ending, *rest, *crossed]
+    return [*map(_stretch, earlier), ending, *rest, *crossed]
 
 
 def _excludes_zero(row: Difference) -> bool:
@@ -153,8 +156,11 @@ def _side(run: Sequence[Difference]) -> str:
 
 
 def _stretch(run: Sequence[Difference]) -> str:
-    where = f"from n = {run[0].n:,} to {run[-1].n:,}" if len(run) > 1 else f"at n = {run[0].n:,}"
-    return f"{_capital(_side(run))} leads {where}."
+    return f"{_capital(_side(run))} leads {_where(run)}."
+
+
+def _where(run: Sequence[Difference]) -> str:
+    return f"from n = {run[0].n:,} to {run[-1].n:,}" if len(run) > 1 else f"at n = {run[0].n:,}"
 
 
 def _capital(text: str) -> str:

@@ -58,7 +58,7 @@ def contents(dataset: Dataset) -> dict[str, bytes]:
 
 def _folder(dataset: Dataset) -> Path:
     given = os.environ.get(FOLDER_VARIABLE)
-    return (Path(given).expanduser() if given else user_cache_path("breakeven") / "data") / dataset.name
+    return (Path(os.path.expanduser(given)) if given else user_cache_path("breakeven") / "data") / dataset.name
 
 
 def _stored(dataset: Dataset, member: str) -> Path | None:

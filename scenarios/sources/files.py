@@ -1,6 +1,7 @@
 """A user's data file as a scenario holds it: where it is, how to read it, and what was in it."""
 
 import hashlib
+import os
 from functools import lru_cache
 from pathlib import Path
 
@@ -30,7 +31,7 @@ class DataFile(Spec):
 def open_file(path: Path, options: TableOptions) -> DataFile:
     from scenarios.tables.sheet import check_bytes
 
-    path = path.expanduser().resolve()
+    path = Path(os.path.expanduser(path)).resolve()
     try:
         check_bytes(path.stat().st_size)
         digest = _digest(path)

@@ -1,5 +1,6 @@
 """From a file and the user's options to a table, with an account of every decision."""
 
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
@@ -48,7 +49,7 @@ class Roles:
 
 
 def load_table(path: str | Path, options: TableOptions) -> Table:
-    path = Path(path).expanduser()
+    path = Path(os.path.expanduser(path))
     with _naming(path):
         sheet = read_sheet(
             path, sheet=options.sheet, outcome=options.outcome, encoding=options.encoding, separator=options.separator
@@ -66,7 +67,7 @@ def survey(
     separator: str | None = None,
 ) -> list[Surveyed]:
     """Every column's likely kind. One that `load_table` would ask about is `mixed`."""
-    path = Path(path).expanduser()
+    path = Path(os.path.expanduser(path))
     with _naming(path):
         reading = Reading(read_sheet(path, sheet=sheet, encoding=encoding, separator=separator), missing, decimal)
         return [_surveyed(reading, cells) for cells in reading.sheet.columns]

@@ -103,6 +103,8 @@ def test_an_edited_scenario_neither_mixes_with_its_old_results_nor_loses_them(en
         (["run", "E-21", "--store", "."], "not a file"),
         (["run", "E-21", "--store", "/proc/results.duckdb"], "/proc"),
         (["sql", "SELECT 1"], "There is no store"),
+        (["run", "~$book.xlsx", "--outcome", "y"], "No such file"),
+        (["run", "E-21", "--store", "~nobody-at-all/r.duckdb"], "does not exist"),
     ],
 )
 def test_bad_input_gets_one_line_and_changes_nothing(engine, tmp_path, arguments, message):

@@ -26,6 +26,13 @@ def test_a_batch_published_twice_counts_once(store, put, rows, tmp_path):
     assert spool.waiting(store) == []
 
 
+def test_a_long_spool_is_published_in_groups(put, rows, monkeypatch):
+    monkeypatch.setattr(spool, "BYTES_AT_ONCE", 1)
+    for replication in (1, 2, 2, 3):
+        put(SCENARIOS, fits(replication), publish=False)
+    assert rows(COUNT) == [(3,)]
+
+
 def test_a_reader_does_not_hold_up_publishing(store, put, rows, hold):
     put(SCENARIOS, fits(1))
     hold(read_only=True)

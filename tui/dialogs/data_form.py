@@ -43,7 +43,6 @@ class DataForm(Dialog[Scenario]):
     CSS = """
     DataForm {
         .frame { width: 120; height: 44; padding: 0; }
-        Input { scrollbar-size-horizontal: 0; }
         #reading { layout: grid; grid-size: 6 2; grid-columns: 8 1fr 11 1fr 10 1fr; height: 2; }
         Label { text-style: bold; padding-left: 1; }
         #understood { height: 4; margin-top: 1; }

@@ -18,7 +18,6 @@ class FilePrompt(Dialog[Path]):
         Binding("down", "move(1)", show=False),
         Binding("tab", "complete", show=False),
     ]
-    CSS = "FilePrompt Input { scrollbar-size-horizontal: 0; }"
 
     def __init__(self, path: str = "") -> None:
         super().__init__()

@@ -68,7 +68,6 @@ class QueueForm(Dialog[Job]):
     ]
     CSS = """
     QueueForm {
-        Input { scrollbar-size-horizontal: 0; }
         #more, &.-more #design { display: none; }
         &.-more #more { display: block; }
         #retry { max-height: 1; }

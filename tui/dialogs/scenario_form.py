@@ -52,7 +52,6 @@ class ScenarioForm(Dialog[Sequence[Scenario]]):
     CSS = """
     ScenarioForm {
         .frame { width: 100; height: 32; padding: 0; }
-        Input { scrollbar-size-horizontal: 0; }
         .line { height: 1; }
         Label { width: 15; padding-left: 1; text-style: bold; }
         Input, Kinds { width: 1fr; }
