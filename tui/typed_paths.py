@@ -5,10 +5,7 @@ from pathlib import Path
 
 
 def expanded(typed: str) -> Path:
-    try:
-        return Path(typed).expanduser()
-    except RuntimeError:  # half of a user's name
-        return Path(typed)
+    return Path(os.path.expanduser(typed))
 
 
 def folder_of(typed: str) -> str:
