@@ -10,7 +10,7 @@ from engine.tasks import Order, Task
 from scenarios.catalog import resolve
 from scenarios.population import generate
 
-QUICK = ["--seeds", "1,2", "--methods", "logistic,random_forest"]
+QUICK = ["--seeds", "1-8", "--methods", "logistic,random_forest"]
 MEASURED = "SELECT method, n, seed, auc, brier FROM replications WHERE scenario = '{}' ORDER BY ALL"
 
 
@@ -44,7 +44,7 @@ def test_a_file_is_explained_run_and_tied_to_its_content(engine, rows, store, tm
         (25, 180, True, 0)
     ]
 
-    assert "0 of 32 fits missing" in engine("run", "other.csv", "--outcome", "Died", *QUICK).stderr
+    assert "0 of 128 fits missing" in engine("run", "other.csv", "--outcome", "Died", *QUICK).stderr
     assert rows(MEASURED.format("other-died")) == rows(MEASURED.format("patients-died"))
     assert not any(b"777001" in file.read_bytes() for file in [store.path, *store.folder.glob("*.json")])
     assert "The same as stored" in engine("replay", "patients", "random_forest").stdout
@@ -54,7 +54,7 @@ def test_a_file_is_explained_run_and_tied_to_its_content(engine, rows, store, tm
     assert "has changed" in engine("replay", "patients", "logistic", code=2).stderr
     (tmp_path / "other.csv").rename(tmp_path / "moved.csv")
     assert "moved or removed" in engine("show", "other").stdout
-    assert "32 of 32 fits missing" in engine("run", "patients.xlsx", "--outcome", "died", *QUICK, "--dry-run").stdout
+    assert "128 of 128 fits missing" in engine("run", "patients.xlsx", "--outcome", "died", *QUICK, "--dry-run").stdout
 
 
 @pytest.mark.parametrize("keys", [{"group": "patient_id"}, {}], ids=["asked", "unasked"])
