@@ -36,7 +36,8 @@ def standardised(model: Callable[[Candidate], Any]) -> Peer:
     def labels(x: Floats, y: Outcomes, new: Floats, candidates: Sequence[Candidate]) -> list[Outcomes]:
         scaler = StandardScaler().fit(x)
         x, new = scaler.transform(x), scaler.transform(new)
-        return [model(candidate).fit(x, y).predict(new) for candidate in candidates]
+        fitting = [each | {"k": min(each["k"], len(y))} if "k" in each else each for each in candidates]
+        return [model(candidate).fit(x, y).predict(new) for candidate in fitting]
 
     return partial(tuned, labels=labels)
 

@@ -113,9 +113,9 @@ class _Meter:
 
     def read(self, publisher: Publisher) -> Progress:
         now = time.monotonic()
-        # Clock time per CPU second of fitting, starting from a prior worth ten seconds.
+        # Clock time per CPU second of fitting, starting from a prior worth two seconds.
         clock = now - (self._first_fit_at or now)
-        pace = (clock + 10 * OVERHEAD) / (self._cpu_seconds + 10 * max(self._executor.size, 1))
+        pace = (clock + 2 * OVERHEAD) / (self._cpu_seconds + 2 * max(self._executor.size, 1))
         left = self._plan.forecast.cpu_seconds() * pace
         waiting = str(publisher.problem) if publisher.problem else None
         if not self._executor.size and self._done < self._plan.missing:
