@@ -39,6 +39,7 @@ MOST_SWEEPS = 100_000
 SHORTEST_PATH = 5
 WIDEST_STEP = 0.6
 LARGEST_LOGIT = 20.7  # a risk within 1e-9 of 0 or 1
+ROUNDING = 1e-6  # of a loss in single precision
 UNKNOWN = -1.0
 
 
@@ -60,6 +61,7 @@ class _Work(NamedTuple):
     residuals: Singles
     beta: Floats
     anchor: Floats  # beta when the weights were last set
+    accepted: Floats  # the last beta that did not make matters worse
     curvature: Floats
     slopes: Floats
     is_strong: NDArray[np.bool_]
@@ -110,6 +112,7 @@ def fit_path(
         by_row[2],
         by_row[3],
         path[0].copy(),
+        np.zeros(terms),
         np.zeros(terms),
         np.zeros(terms),
         slopes,
@@ -184,9 +187,18 @@ def _descend(work: _Work, penalties: Floats, own_grid: bool, path: Floats) -> tu
                 ahead = path[step - 1, j] + min(stride, 1.0) * (path[step - 1, j] - path[step - 2, j])
                 work.beta[j] = ahead if j == 0 or ahead * path[step - 1, j] > 0 else 0.0
         settled = own_grid and step == 0  # glmnet's first model is the empty one, for ridge too
+        # The last solution is the one to beat, so that neither the straight line nor a Newton step can overshoot.
+        best = last_loss + _penalty(work, work.accepted, penalty) if step else np.inf
         while True:
             loss = _reweight(work)
             null_loss = null_loss or loss
+            objective = loss + _penalty(work, work.beta, penalty)
+            if not objective <= best + ROUNDING * null_loss and _step_back(work):
+                settled = False
+                continue
+            best = objective
+            for j in range(len(work.beta)):
+                work.accepted[j] = work.beta[j]
             if settled and not (sweeps and _admit_violators(work, work.alpha * penalty)):
                 break
             sweeps += _solve_weighted(work, penalty, work.tolerance * null_loss, MOST_SWEEPS - sweeps)
@@ -202,6 +214,25 @@ def _descend(work: _Work, penalties: Floats, own_grid: bool, path: Floats) -> tu
             return step + 1, True
         last_loss = loss
     return len(penalties), True
+
+
+@inline
+def _penalty(work: _Work, beta: Floats, penalty: float) -> float:
+    size = 0.0
+    for j in range(1, len(beta)):
+        size += work.alpha * abs(beta[j]) + (1 - work.alpha) * beta[j] ** 2 / 2
+    return penalty * size
+
+
+@inline
+def _step_back(work: _Work) -> bool:
+    """Go half way back to the accepted beta. Says whether that was any distance at all."""
+    moved = False
+    for j in range(len(work.beta)):
+        gap = work.beta[j] - work.accepted[j]
+        moved |= not abs(gap) < 1e-9
+        work.beta[j] = work.accepted[j] + (gap / 2 if abs(gap) < 1e6 else 0.0)
+    return moved
 
 
 @inline

@@ -6,6 +6,7 @@ from sklearn.ensemble import RandomForestClassifier
 from sklearn.linear_model import LogisticRegression
 from sklearn.svm import SVC
 
+from engine.arms import arms_of
 from engine.kernels.boosting import boost
 from engine.kernels.distinct import distinct_rows
 from engine.kernels.irls import fit_firth, fit_logistic
@@ -14,6 +15,9 @@ from engine.kernels.products import formula_terms, products
 from engine.kernels.smo import Machine
 from engine.kernels.trees import Forest
 from engine.methods import knn, random_forest, svm
+from engine.methods.contract import Problem
+from scenarios.catalog import resolve
+from scenarios.population import generate
 
 
 def made_up(seed, n, binary, continuous=0):
@@ -140,3 +144,12 @@ def test_every_point_of_a_penalised_path_is_a_minimum(n, order, alpha):
         assert abs(residuals.mean()) < 1e-5
         assert (np.abs(slopes) < alpha * penalty + 1e-5).all()
         assert slopes[beta != 0] == pytest.approx(alpha * penalty * np.sign(beta[beta != 0]), abs=1e-5)
+
+
+def test_the_lasso_path_converges_where_the_classes_are_nearly_separated():
+    for name in ("E-41", "E-51"):
+        [scenario] = resolve([name])
+        arm, population = arms_of(scenario)["lasso"], generate(scenario.data, 1)
+        for replication in range(1, 9):
+            sample = population.sample(196, replication)
+            assert arm.method.fit(Problem(sample.x, sample.y, sample.x, 3, replication), arm.settings).notes == ()
