@@ -67,10 +67,6 @@ class Covariate(Spec):
     def kind(self) -> str | Sequence[str]:
         return self.levels or (BINARY if self.distribution == "binary" else NUMERIC)
 
-    @property
-    def is_continuous(self) -> bool:
-        return self.distribution in ("normal", "lognormal", "uniform")
-
     def of(self, z: Floats) -> Floats:
         if self.distribution == "normal":
             return self.mean + self.sd * z
