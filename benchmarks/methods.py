@@ -34,7 +34,8 @@ from scenarios.catalog import resolve
 from scenarios.population import generate
 from scenarios.sources.rows import Population
 
-PATIENCE = 3  # an R peer is stopped once it has taken this many times as long as the Python one
+SCENARIOS = "E-39,E-21,E-124,E-130,E-36,E-30,adult-e1,diabetes-e1"
+R_START_UP = 3  # seconds
 
 
 class Timing(NamedTuple):
@@ -83,7 +84,13 @@ def time_in_r(arm: Arm, problem: Problem, truth: Outcomes, package: str, limit: 
             package,
         ]
         ended = subprocess.run(
-            ["sh", "-c", f'ulimit -t {int(limit) + 8 if limit else "unlimited"}; exec "$@"', "sh", *command],
+            [
+                "sh",
+                "-c",
+                f'ulimit -t {int(limit) + 1 + R_START_UP if limit else "unlimited"}; exec "$@"',
+                "sh",
+                *command,
+            ],
             env=os.environ | {"TZ": "UTC", "OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1"},
             stdout=subprocess.PIPE,
             text=True,
@@ -98,14 +105,12 @@ def compare(arm: Arm, population: Population, n: int, replication: int = 1) -> t
     sample = fitting.as_given_to(arm, population.sample(n, replication))
     problem, truth = fitting.problem_of(Order(n, replication, arm, 0), population, sample), sample.test.y
     fitting.load_kernels(arm.learner)
-    # Under separation no maximum exists, so scikit-learn's logistic regression gives another model than glm's.
-    other_work = arm.name == "logistic" and "separation" in arm.method.fit(problem, arm.settings).notes
     with threadpool_limits(1):
         ours = timed(lambda: fitting.labels_of(arm, problem, arm.method.fit(problem, arm.settings)), truth)
-        in_python = {} if other_work else IN_PYTHON.get(arm.name, {})
-        peers = {name: timed(partial(peer, arm, problem), truth) for name, peer in in_python.items()}
+        peers = {name: timed(partial(peer, arm, problem), truth) for name, peer in IN_PYTHON.get(arm.name, {}).items()}
     if package := IN_R.get(arm.name):
-        limit = PATIENCE * min(peers.values()).seconds if peers and package == "kernlab" else None
+        # A dear peer is stopped once it can no longer be the fastest.
+        limit = min(peers.values()).seconds if package in ("kernlab", "gbm") else None
         peers[package] = time_in_r(arm, problem, truth, package, limit)
     return ours, peers
 
@@ -119,7 +124,7 @@ def start() -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--scenarios", default="E-21,E-11,E-127,E-36")
+    parser.add_argument("--scenarios", default=SCENARIOS)
     parser.add_argument("--sizes", default="100,576,1936")
     parser.add_argument("--methods", default="logistic,lasso,knn,random_forest", help="or all, which takes hours")
     options = parser.parse_args()
