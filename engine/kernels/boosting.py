@@ -2,7 +2,8 @@
 
 Every model is one lane of a vector. They share each round's subsample, so they all walk the same rows in the same
 sorted order, and one pass over a covariate tries its cuts for all of them. A row holds its odds, not its logit, so
-a round needs an exponential per leaf and none per row.
+a round needs an exponential per leaf and none per row. Equal rows are one row with a weight. A covariate's commonest
+value is not walked: its sums are the leaf's less those of the other values, which makes rare categories cheap.
 
 A tree grows best split first. When split s divides a leaf, the low side keeps the leaf's number and the high side
 becomes leaf s.
@@ -13,12 +14,14 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from engine.kernels.distinct import distinct_rows
 from engine.kernels.jit import inline, kernel
 from engine.kernels.simd import Lanes, aligned_zeros, load, repeat, store, to_bits, where
 from engine.kernels.trees import LOW_HALF, child_key
 
 Floats = NDArray[np.float64]
 Ints = NDArray[np.int64]
+_Cut = tuple[Lanes, Lanes, Lanes, Lanes]  # squared surplus, balance, covariate, value
 
 LANES = 16
 BETTER = 1 + 1e-10  # of gains equal but for rounding, the first one found stays
@@ -27,20 +30,31 @@ DEPTH, SHRINKAGE, LEAF_SIZE = range(3)
 GAIN, COVARIATE, CUT = range(3)
 
 
+class _Runs(NamedTuple):
+    """Rows in rising order of a covariate. Run 2j is below the skipped value of covariate j, and 2j + 1 above it."""
+
+    starts: Ints
+    rows: Ints
+    values: Floats
+
+
 class _Work(NamedTuple):
-    x: Floats  # rows × covariates: the sample, then the rows to predict
-    y: Floats
-    order: Ints  # covariates × sample rows
+    x: Floats  # rows × covariates: the sample's distinct rows, then the rows to predict
+    tallied: Ints  # for each row of the sample, 2 × its distinct row + its outcome
+    drawn: int  # how many of them a subsample takes
+    skipped: Floats  # each covariate's value that is not walked
+    whole: _Runs  # of distinct rows
+    runs: _Runs  # of places in the subsample
     models: Floats  # (DEPTH, SHRINKAGE, LEAF_SIZE) × lanes
     odds: Floats  # rows × lanes, as are the next two
     leaves: Floats
     values: Floats  # of the covariate being split
-    bag: Ints  # the subsample's rows; arrays below are indexed by place in it
-    places: Ints  # each sample row's place, or -1
-    sorted_places: Ints
-    sorted_values: Floats
-    residuals: Floats
-    members: Floats  # place × (in the leaf being searched, residual less the leaf's mean) × lanes
+    tallies: Ints  # the subsample's controls and cases in each distinct row
+    places: Ints  # each distinct row's place in the subsample, or -1
+    bag: Ints  # the row at each place; the next three are by place too
+    weights: Floats
+    slopes: Floats  # places × (sum of residuals, curvature) × lanes
+    members: Floats  # places × (weight in the leaf being searched, residuals less the leaf's mean) × lanes
     splits: Floats  # leaves × (GAIN, COVARIATE, CUT) × lanes
     factors: Floats  # leaves × lanes
     chosen: Ints
@@ -48,22 +62,26 @@ class _Work(NamedTuple):
 
 def boost(x: Floats, y: NDArray[np.bool_], new: Floats, models: Floats, counts: Ints, share: float, key: int) -> Floats:
     """Risks as models × tree counts × new rows. `models` is lines of depth, shrinkage and leaf size, sorted."""
-    (n, covariates), rows, bag = x.shape, len(x) + len(new), max(int(share * len(x)), 1)
-    leaves = int(models[:, DEPTH].max()) + 1
+    sample, leaves = distinct_rows(x), int(models[:, DEPTH].max()) + 1
+    distinct, rows = len(sample.x), len(sample.x) + len(new)
+    skipped, whole = _runs_of(sample.x)
     work = _Work(
-        np.vstack([x, new]),
-        y.astype(float),
-        np.argsort(x.T, axis=1, kind="stable"),
+        np.vstack([sample.x, new]),
+        2 * sample.index + y,
+        max(int(share * len(x)), 1),
+        skipped,
+        whole,
+        _Runs(*(np.zeros(len(each) + 1, each.dtype) for each in whole)),
         aligned_zeros((3, LANES), float),
         aligned_zeros((rows, LANES), float),
         aligned_zeros((rows, LANES), float),
         aligned_zeros((rows, LANES), float),
-        np.zeros(bag, np.int64),
-        np.zeros(n, np.int64),
-        np.zeros((covariates, bag + 1), np.int64),
-        np.zeros((covariates, bag + 1)),
-        aligned_zeros((bag, LANES), float),
-        aligned_zeros((bag, 2, LANES), float),
+        np.zeros(2 * distinct, np.int64),
+        np.zeros(distinct, np.int64),
+        np.zeros(distinct, np.int64),
+        np.zeros(distinct),
+        aligned_zeros((distinct, 2, LANES), float),
+        aligned_zeros((distinct, 2, LANES), float),
         aligned_zeros((leaves, 3, LANES), float),
         aligned_zeros((leaves, LANES), float),
         np.zeros(LANES, np.int64),
@@ -79,47 +97,75 @@ def boost(x: Floats, y: NDArray[np.bool_], new: Floats, models: Floats, counts: 
     return risks
 
 
+def _runs_of(x: Floats) -> tuple[Floats, _Runs]:
+    """Rows above the skipped value are walked twice, unless they have the top one. The shortest walk is chosen."""
+    order = np.argsort(x.T, axis=1, kind="stable")
+    values, skipped = np.take_along_axis(x.T, order, axis=1), np.empty(x.shape[1])
+    for j, column in enumerate(values):
+        levels, counts = np.unique(column, return_counts=True)
+        repeated = np.maximum(len(x) - counts.cumsum() - counts[-1], 0)
+        skipped[j] = levels[np.argmax(counts - repeated)]
+    below, above = values < skipped[:, None], values > skipped[:, None]
+    lengths = np.column_stack([below.sum(axis=1), above.sum(axis=1)])
+    return skipped, _Runs(np.append(0, lengths.cumsum()), order[below | above], values[below | above])
+
+
 @kernel
 def _boost(work: _Work, counts: Ints, depth: int, key: int, out: Floats) -> None:
-    grown, n = 0, len(work.y)
+    grown, n = 0, len(work.places)
     for checkpoint, count in enumerate(counts):
         for tree in range(grown, count):
-            _draw_bag(work, child_key(key, tree))
-            _grow(work, depth)
-            _step(work, depth)
+            bag = work.bag[: _draw_bag(work, child_key(key, tree))]
+            _list_runs(work)
+            _grow(work, bag, depth)
+            _step(work, bag, depth)
         grown = count
         for row in range(n, len(work.x)):
             store(out, (checkpoint, row - n, 0), load(work.odds, (row, 0), LANES))
 
 
 @inline
-def _draw_bag(work: _Work, key: int) -> None:
-    n, taken = len(work.y), 0
-    for row in range(n):
-        takes = ((child_key(key, row) & LOW_HALF) * (n - row)) >> 32 < len(work.bag) - taken
-        work.places[row] = where(takes, taken, -1)
-        work.sorted_places[0, np.uint64(taken)] = row
-        taken += takes
-    for place in range(taken):
-        row = work.bag[place] = work.sorted_places[0, place]
-        odds = load(work.odds, (row, 0), LANES)
-        store(work.residuals, (place, 0), (work.y[row] - (1 - work.y[row]) * odds) / (1 + odds))
-    for j in range(len(work.order)):
-        listed = np.uint64(0)
-        for signed in work.order[j]:
-            row = np.uint64(signed)
-            work.sorted_places[j, listed], work.sorted_values[j, listed] = work.places[row], work.x[row, j]
-            listed += np.uint64(work.places[row] >= 0)
+def _draw_bag(work: _Work, key: int) -> int:
+    """Returns how many distinct rows it has."""
+    n, left = len(work.tallied), work.drawn
+    work.tallies[:] = 0
+    for row, tally in enumerate(work.tallied):
+        takes = ((child_key(key, row) & LOW_HALF) * (n - row)) >> 32 < left
+        work.tallies[np.uint64(tally)] += takes
+        left -= takes
+    size = 0
+    for row in range(len(work.places)):
+        is_drawn = work.tallies[2 * row] + work.tallies[2 * row + 1] > 0
+        work.places[row], work.bag[np.uint64(size)] = where(is_drawn, size, -1), row
+        size += is_drawn
+    for place, row in enumerate(work.bag[:size]):
+        controls, cases, odds = work.tallies[2 * row], work.tallies[2 * row + 1], load(work.odds, (row, 0), LANES)
+        spared = 1 / (1 + odds)
+        work.weights[place] = controls + cases
+        store(work.slopes, (place, 0, 0), (cases - controls * odds) * spared)
+        store(work.slopes, (place, 1, 0), work.weights[place] * odds * spared * spared)
+    return size
 
 
 @inline
-def _grow(work: _Work, depth: int) -> None:
+def _list_runs(work: _Work) -> None:
+    whole, runs, listed = work.whole, work.runs, np.uint64(0)
+    for run in range(1, len(whole.starts)):
+        for i in range(np.uint64(whole.starts[run - 1]), np.uint64(whole.starts[run])):
+            place = work.places[np.uint64(whole.rows[i])]
+            runs.rows[listed], runs.values[listed] = place, whole.values[i]
+            listed += np.uint64(place >= 0)
+        runs.starts[run] = listed
+
+
+@inline
+def _grow(work: _Work, bag: Ints, depth: int) -> None:
     for row in range(len(work.x)):
         store(work.leaves, (row, 0), repeat(0.0, LANES))
     leaf = repeat(0.0, LANES)
     for split in range(1, depth + 1):
         for side in range(min(split, 2)):  # the root, or both sides of the last split
-            _search(work, leaf if side == 0 else repeat(split - 1.0, LANES), split)
+            _search(work, bag, leaf if side == 0 else repeat(split - 1.0, LANES), split)
         gain = covariate = cut = repeat(0.0, LANES)
         leaf = repeat(-1.0, LANES)
         for other in range(split):
@@ -129,56 +175,96 @@ def _grow(work: _Work, depth: int) -> None:
             cut = where(better, load(work.splits, (other, CUT, 0), LANES), cut)
             leaf = where(better, other, leaf)
         leaf = where(load(work.models, (DEPTH, 0), LANES) >= split, leaf, -1)
-        _divide(work, leaf, covariate, cut, split)
+        _divide(work, bag, leaf, covariate, cut, split)
 
 
 @inline
-def _search(work: _Work, leaf: Lanes, leaves: int) -> None:
+def _search(work: _Work, bag: Ints, leaf: Lanes, leaves: int) -> None:
     """Find the best cut of one leaf in each lane."""
-    size = sums = repeat(0.0, LANES)
-    for place, row in enumerate(work.bag):
-        inside = where(load(work.leaves, (row, 0), LANES) == leaf, 1.0, 0.0)
-        store(work.members, (place, 0, 0), inside)
-        size += inside
-        sums += inside * load(work.residuals, (place, 0), LANES)
-    mean = sums / max(size, 1)
-    for place in range(len(work.bag)):
-        centred = load(work.residuals, (place, 0), LANES) - mean
-        store(work.members, (place, 1, 0), load(work.members, (place, 0, 0), LANES) * centred)
-
-    # A gain is size × surplus² / balance. Comparing cross products spares a division at every cut.
+    size, runs = _gather_members(work, bag, leaf), work.runs
     leaf_size = load(work.models, (LEAF_SIZE, 0), LANES)
     least_balance = where(size >= 2 * leaf_size, max(leaf_size * (size - leaf_size), 1), np.inf)
-    best_square = best_covariate = best_cut = repeat(0.0, LANES)
-    best_balance = repeat(1.0, LANES)
-    for j in range(len(work.order)):
-        low = surplus = repeat(0.0, LANES)
-        last = work.sorted_values[j, len(work.bag) - 1]
-        for i in range(len(work.bag)):
-            if work.sorted_values[j, i] == last:
-                break
-            low += load(work.members, (work.sorted_places[j, i], 0, 0), LANES)
-            surplus += load(work.members, (work.sorted_places[j, i], 1, 0), LANES)
-            if work.sorted_values[j, i] < work.sorted_values[j, i + 1]:
-                square, balance = surplus * surplus, low * (size - low)
-                better = (square * best_balance > best_square * (balance * BETTER)) & (balance >= least_balance)
-                best_square, best_balance = where(better, square, best_square), where(better, balance, best_balance)
-                best_covariate = where(better, j, best_covariate)
-                best_cut = where(better, work.sorted_values[j, i], best_cut)
+    zero = repeat(0.0, LANES)
+    best = (zero, zero + 1, zero, zero)
+    for j, skipped in enumerate(work.skipped):
+        start, middle, stop = runs.starts[2 * j], runs.starts[2 * j + 1], runs.starts[2 * j + 2]
+        best, low, surplus = _walk(work, start, middle, j, size, least_balance, best, zero, zero)
+        if middle < stop:
+            high = shortfall = zero
+            for place in runs.rows[middle:stop]:
+                high += load(work.members, (place, 0, 0), LANES)
+                shortfall -= load(work.members, (place, 1, 0), LANES)
+            low, surplus = size - high, where(size - high > low, shortfall, surplus)
+            best = _try_cut(best, low, surplus, size, least_balance, j, skipped)
+            if runs.values[middle] < runs.values[stop - 1]:
+                best, _, _ = _walk(work, middle, stop, j, size, least_balance, best, low, surplus)
+    square, balance, covariate, cut = best
     for number in range(leaves):
-        for field, found in enumerate((size * best_square / best_balance, best_covariate, best_cut)):
-            store(
-                work.splits,
-                (number, field, 0),
-                where(leaf == number, found, load(work.splits, (number, field, 0), LANES)),
-            )
+        for field, found in enumerate((size * square / balance, covariate, cut)):
+            before = load(work.splits, (number, field, 0), LANES)
+            store(work.splits, (number, field, 0), where(leaf == number, found, before))
 
 
 @inline
-def _divide(work: _Work, leaf: Lanes, covariate: Lanes, cut: Lanes, split: int) -> None:
+def _gather_members(work: _Work, bag: Ints, leaf: Lanes) -> Lanes:
+    """Returns the leaf's size."""
+    size = sums = repeat(0.0, LANES)
+    for place, row in enumerate(bag):
+        inside = load(work.leaves, (row, 0), LANES) == leaf
+        weight = where(inside, work.weights[place], 0.0)
+        store(work.members, (place, 0, 0), weight)
+        size += weight
+        sums += where(inside, load(work.slopes, (place, 0, 0), LANES), 0)
+    mean = sums / max(size, 1)
+    for place in range(len(bag)):
+        weight = load(work.members, (place, 0, 0), LANES)
+        store(
+            work.members, (place, 1, 0), where(weight > 0, load(work.slopes, (place, 0, 0), LANES) - weight * mean, 0)
+        )
+    return size
+
+
+@inline
+def _walk(
+    work: _Work,
+    start: int,
+    stop: int,
+    j: int,
+    size: Lanes,
+    least_balance: Lanes,
+    best: _Cut,
+    low: Lanes,
+    surplus: Lanes,
+) -> tuple[_Cut, Lanes, Lanes]:
+    """Add a run's rows to the low side, and try a cut after each value."""
+    places, values = work.runs.rows[start:stop], work.runs.values[start : stop + 1]
+    for i, place in enumerate(places):
+        low += load(work.members, (place, 0, 0), LANES)
+        surplus += load(work.members, (place, 1, 0), LANES)
+        if values[i] < values[i + 1] or i + 1 == len(places):
+            best = _try_cut(best, low, surplus, size, least_balance, j, values[i])
+    return best, low, surplus
+
+
+@inline
+def _try_cut(best: _Cut, low: Lanes, surplus: Lanes, size: Lanes, least_balance: Lanes, j: int, value: float) -> _Cut:
+    """A gain is size × surplus² / balance. Comparing cross products spares a division at every cut."""
+    best_square, best_balance, covariate, cut = best
+    square, balance = surplus * surplus, low * (size - low)
+    better = (square * best_balance > best_square * (balance * BETTER)) & (balance >= least_balance)
+    return (
+        where(better, square, best_square),
+        where(better, balance, best_balance),
+        where(better, j, covariate),
+        where(better, value, cut),
+    )
+
+
+@inline
+def _divide(work: _Work, bag: Ints, leaf: Lanes, covariate: Lanes, cut: Lanes, split: int) -> None:
     """Move the rows above the midpoint between the cut and the next value in the subsample to a new leaf."""
     count = 0
-    for j in range(len(work.order)):
+    for j in range(len(work.skipped)):
         if to_bits((covariate == j) & (leaf >= 0)):
             work.chosen[count] = j
             count += 1
@@ -188,7 +274,7 @@ def _divide(work: _Work, leaf: Lanes, covariate: Lanes, cut: Lanes, split: int) 
             values = where(covariate == j, work.x[row, np.uint64(j)], values)
         store(work.values, (row, 0), values)
     above = repeat(np.inf, LANES)
-    for row in work.bag:
+    for row in bag:
         values = load(work.values, (row, 0), LANES)
         above = min(above, where((load(work.leaves, (row, 0), LANES) == leaf) & (values > cut), values, np.inf))
     midpoint = (cut + above) / 2
@@ -203,15 +289,14 @@ def _divide(work: _Work, leaf: Lanes, covariate: Lanes, cut: Lanes, split: int) 
 
 
 @inline
-def _step(work: _Work, depth: int) -> None:
+def _step(work: _Work, bag: Ints, depth: int) -> None:
     """A shrunken Newton step in each leaf."""
     for leaf in range(depth + 1):
         slope = curvature = repeat(0.0, LANES)
-        for place, row in enumerate(work.bag):
-            residual = where(load(work.leaves, (row, 0), LANES) == leaf, load(work.residuals, (place, 0), LANES), 0)
-            miss = max(residual, 0 - residual)
-            slope += residual
-            curvature += miss * (1 - miss)
+        for place, row in enumerate(bag):
+            inside = load(work.leaves, (row, 0), LANES) == leaf
+            slope += where(inside, load(work.slopes, (place, 0, 0), LANES), 0)
+            curvature += where(inside, load(work.slopes, (place, 1, 0), LANES), 0)
         step = where(curvature > 0, load(work.models, (SHRINKAGE, 0), LANES) * slope / curvature, 0)
         store(work.factors, (leaf, 0), min(max(step, -200), 200))
         for lane in range(LANES):

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from sklearn.ensemble import RandomForestClassifier
+from sklearn.ensemble import GradientBoostingClassifier, RandomForestClassifier
 from sklearn.linear_model import LogisticRegression
 from sklearn.svm import SVC
 
@@ -73,6 +73,19 @@ def test_a_tied_leaf_votes_positive_with_the_given_chance(chance):
     x, y = np.zeros((2, 1)), np.array([True, False])
     share = random_forest.grower(x, y, plain=True)(forest_of(40_000, [1], tied=chance), np.arange(2), x[:1])
     assert share.item() == pytest.approx(0.25 + chance / 2, abs=0.008)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_boosting_agrees_with_scikit_learn_on_repeated_rows_and_heaped_values(seed):
+    random = np.random.default_rng(seed)
+    spread = random.normal(size=(300, 3)).round(1) * (random.random((300, 3)) < 0.3)
+    x = np.column_stack([spread[:, 0], abs(spread[:, 1]), -abs(spread[:, 2]), random.random((300, 2)) < (0.1, 0.9)])
+    y = random.random(300) < 1 / (1 + np.exp(-x @ (2, 2, 2, 1, -1)))
+    risks = boost(x, y, x, np.array([[3, 0.1, 5]]), np.array([30]), 1, 0)[0, 0]
+    settings = {"max_depth": None, "max_leaf_nodes": 4, "min_samples_leaf": 5, "random_state": 0}
+    assert risks == pytest.approx(
+        GradientBoostingClassifier(n_estimators=30, **settings).fit(x, y).predict_proba(x)[:, 1]
+    )
 
 
 def test_a_boosted_model_does_not_depend_on_its_neighbours_in_the_lanes():
