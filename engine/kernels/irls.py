@@ -133,6 +133,11 @@ def _least_squares(design: Floats, weights: Floats, target: Floats, factor: Floa
 def _independent(columns: Floats) -> NDArray[np.int64]:
     """The columns that do not depend on earlier ones, by Gram-Schmidt in blocks, projecting twice."""
     rows = columns.shape[1]
+    if len(columns) >= rows:  # often the first ones span all rows, which LU shows at a sixth of the cost
+        square = columns[:rows].T
+        pivots = lapack.dgetrf(square)[0].diagonal()
+        if (pivots**2 > WELL_CONDITIONED**2 * np.einsum("ij,ij->j", square, square)).all():
+            return np.arange(rows)
     basis = np.empty((min(columns.shape), rows))
     kept: list[int] = []
     for start in range(0, len(columns), BLOCK):

@@ -115,6 +115,17 @@ def test_smo_stops_at_its_cap():
     assert (solution.converged, np.isfinite(solution.margins).all()) == (False, True)
 
 
+@pytest.mark.parametrize("dependent", [None, 1, 30, 59])
+def test_a_saturated_model_keeps_the_first_independent_columns(dependent):
+    random = np.random.default_rng(0)
+    columns, cases = random.normal(size=(80, 60)) * 10.0 ** random.integers(-6, 7, (80, 1)), random.random(60) < 0.5
+    if dependent:
+        columns[dependent] = random.normal(size=dependent) @ columns[:dependent]
+    estimate = fit_logistic(columns, 1.0 * cases, 1.0 * ~cases)
+    assert estimate.kept.tolist() == [j for j in range(80) if j != dependent][:60]
+    assert ((estimate.coefficients @ columns > 0) == cases).all()
+
+
 def test_firth_adds_a_half_to_each_cell_of_a_separated_table():
     estimate = fit_firth(np.array([[1.0, 1], [0, 1]]), np.array([0.0, 7]), np.array([5.0, 2]))
     assert estimate.coefficients == pytest.approx([np.log(0.5 / 5.5), np.log(7.5 / 2.5 * 5.5 / 0.5)])
