@@ -16,6 +16,7 @@ from engine.arms import LEARNERS, Arm, settings_for
 from engine.kernels import cache as kernel_cache
 from engine.methods import estimator, null
 from engine.methods.contract import CannotFit, Outcomes, Prediction, Problem
+from engine.methods.scales import is_binary
 from engine.methods.tuning import label
 from engine.tasks import Failure, Order, Rows, Task
 from scenarios import user_code
@@ -91,9 +92,8 @@ def as_given_to(arm: Arm, sample: Sample) -> Sample:
         sample = replace(sample, x=both.x, y=both.y, test=both, groups=None)
     if arm.formula_order > 1 and not sample.centred:
         # A product of uncentred covariates is nearly a sum of main effects, which a penalty cannot tell apart.
-        x = sample.x
-        centre = np.where(((x == x.min(axis=0)) | (x == x.max(axis=0))).all(axis=0), 0, x.mean(axis=0))
-        sample = replace(sample, x=x - centre, test=source.Rows(sample.test.x - centre, sample.test.y))
+        centre = np.where(is_binary(sample.x), 0, sample.x.mean(axis=0))
+        sample = replace(sample, x=sample.x - centre, test=source.Rows(sample.test.x - centre, sample.test.y))
     return sample
 
 
@@ -117,7 +117,7 @@ def attempt(order: Order, problem: Problem) -> Attempt:
 
 
 def _storable(text: str) -> str:
-    return " ".join(text.encode(errors="replace").decode().replace("\0", "").split())[:LONGEST_CAUSE]
+    return " ".join(text.replace("\0", "").split())[:LONGEST_CAUSE]
 
 
 def _predict(arm: Arm, problem: Problem) -> Prediction:

@@ -25,7 +25,7 @@ def describe_run(command: str, workers: int, scheduler: str | None = None) -> di
     return {
         "run": f"{now:%Y%m%d-%H%M%S.%f}-{uuid.uuid4().hex[:4]}",
         "started_at": now.isoformat(),
-        "command": command.encode(errors="replace").decode(),
+        "command": command,
         "workers": workers,
         "versions": json.dumps(versions()),
         "machine": json.dumps(machine | ({"scheduler": scheduler} if scheduler else {})),

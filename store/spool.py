@@ -22,8 +22,15 @@ _encode = json.JSONEncoder(allow_nan=False, separators=(",", ":")).encode
 
 
 def append(store: Store, **tables: Sequence[Row]) -> None:
-    text = "".join(f'{{"{table}":{_encode(row)}}}\n' for table, rows in tables.items() for row in rows)
+    text = "".join(_line({table: row}) for table, rows in tables.items() for row in rows)
     store.write(store.spool / f"{time.time_ns():020d}-{len(text)}-{zlib.crc32(text.encode()):08x}.jsonl", text)
+
+
+def _line(entry: Row) -> str:
+    """A file's name can hold bytes that are not UTF-8, which DuckDB would refuse at every later publishing."""
+    if "\\ud" in (line := _encode(entry)):
+        line = _encode(json.loads(json.dumps(entry, ensure_ascii=False).encode(errors="replace")))
+    return line + "\n"
 
 
 def waiting(store: Store) -> list[Path]:

@@ -15,10 +15,10 @@ def save(store: Store, name: str, data_key: int, inference: Inference, command: 
     """Returns why the rows wait in the spool, if they do. `reading.connect` sees them either way."""
     reading.make_ready(store)
     run = describe_run(command, workers=1)
-    common: dict[str, Any] = asdict(inference) | {"name": _valid(name), "run": run["run"], "data_key": int(data_key)}
-    common["notes"] = "\n".join(printable(_valid(note)) for note in inference.notes) or None
+    common: dict[str, Any] = asdict(inference) | {"name": name, "run": run["run"], "data_key": int(data_key)}
+    common["notes"] = "\n".join(printable(note) for note in inference.notes) or None
     terms = common.pop("terms")
-    rows = [common | term | {"place": place, "term": _valid(term["term"])} for place, term in enumerate(terms)]
+    rows = [common | term | {"place": place} for place, term in enumerate(terms)]
     try:
         spool.append(store, runs=[run], inferences=rows)
     except OSError as error:
@@ -28,8 +28,3 @@ def save(store: Store, name: str, data_key: int, inference: Inference, command: 
     except StoreHeld as error:
         return str(error)
     return None
-
-
-def _valid(text: str) -> str:
-    """A file's name can hold bytes that are not UTF-8, which DuckDB would refuse at every later publishing."""
-    return text.encode(errors="replace").decode()

@@ -28,6 +28,7 @@ from engine.methods.contract import (
     Tuning,
     fixed,
 )
+from engine.methods.scales import is_binary
 from engine.methods.tuning import can_validate, mean_loss, tune
 
 if TYPE_CHECKING:
@@ -70,19 +71,19 @@ def grower(x: Floats, y: Outcomes, *, plain: bool) -> Grower:
     """Encode the sample once. Plain forests (full depth, one vote a tree, no out-of-bag) can use bit sets."""
     from engine.kernels import forest_bits, forest_ranks
 
-    low, high = x.min(axis=0), x.max(axis=0)
-    if not plain or len(x) > LARGEST_BIT_SET or not ((x == low) | (x == high)).all():
+    if not plain or len(x) > LARGEST_BIT_SET or not is_binary(x).all():
         ranked = forest_ranks.rank(x)
         return lambda forest, rows, new: forest_ranks.mean_votes(forest, ranked, y, rows, new)
 
     def pack(values: Floats, outcomes: Outcomes) -> Ints:
-        return forest_bits.pack_rows(values > (low + high) / 2, outcomes)
+        return forest_bits.pack_rows(values > middle, outcomes)
 
     def grow(forest: "Forest", rows: Ints, new: Floats | None) -> Floats:
         assert new is not None
         queries = pack(new, np.zeros(len(new), bool))
         return forest_bits.count_votes(forest, sample.take(rows, axis=1), queries, x.shape[1])[:, None] / forest.trees
 
+    middle = (x.min(axis=0) + x.max(axis=0)) / 2
     sample = pack(x, y)
     return grow
 

@@ -17,6 +17,11 @@ def standardiser(x: Floats) -> Callable[[Floats], Floats]:
     return lambda rows: (rows - centre) * factor
 
 
+def is_binary(x: Floats) -> Outcomes:
+    """Which columns have two values at most."""
+    return np.all((x == x.min(axis=0)) | (x == x.max(axis=0)), axis=0)
+
+
 def sigmoid(logits: Floats) -> Floats:
     return 1 / (1 + np.exp(np.minimum(-logits, 700)))
 

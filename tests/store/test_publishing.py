@@ -26,6 +26,11 @@ def test_a_batch_published_twice_counts_once(store, put, rows, tmp_path):
     assert spool.waiting(store) == []
 
 
+def test_text_that_is_not_unicode_is_stored_with_question_marks(put, rows):
+    put(SCENARIOS, [("E-21", "knn", 16, 1, 1, {"cause": "caf\udce9 \\udce9 \U0001f600"})])
+    assert rows("SELECT cause FROM replications") == [("caf? \\udce9 \U0001f600",)]
+
+
 def test_a_long_spool_is_published_in_groups(put, rows, monkeypatch):
     monkeypatch.setattr(spool, "BYTES_AT_ONCE", 1)
     for replication in (1, 2, 2, 3):
