@@ -13,6 +13,7 @@ from rich.text import Text
 from engine import library
 from engine.commands.browse import optional
 from engine.display import answers, recovery, results, words
+from engine.display.catalogs import catalog_table, levels_table
 from engine.request import check_measure
 from scenarios.errors import ScenarioError
 from scenarios.population import file_of
@@ -99,12 +100,12 @@ def _tables(
 ) -> Iterator[Text]:
     for catalog, shown in {each.catalog: measure or each.headline for each in scenarios}.items():
         names = {each.name for each in scenarios}
-        table = answers.catalog_table(db, catalog, shown)
+        table = catalog_table(db, catalog, shown)
         table = table._replace(rows=[row for row in table.rows if row[0] in names])
         if width and max(map(len, table.lines())) > width:  # the settings are in the next table too
             kept = [0, *range(len(table.columns) - _ANSWER_COLUMNS, len(table.columns))]
             table = table._replace(
                 columns=[table.columns[j] for j in kept], rows=[[row[j] for j in kept] for row in table.rows]
             )
-        for each in (table, answers.levels_table(db, catalog, shown)):
+        for each in (table, levels_table(db, catalog, shown)):
             yield from results.table_parts(each) if each.rows else ()

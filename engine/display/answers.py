@@ -1,50 +1,28 @@
-"""The answers in sentences, tables and JSON. Everything here is plain text, never markup."""
+"""One scenario's answer in sentences, tables and JSON. Everything here is plain text, never markup."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import groupby
-from typing import Any, NamedTuple
+from typing import Any
 
 from duckdb import DuckDBPyConnection
 
-from engine.display.tables import printable, table_lines
-from engine.display.words import FAMILIES, counted, listed
+from engine.display.tables import Table, printable
+from engine.display.words import (
+    FAMILIES,
+    METHOD_NAMES,
+    counted,
+    decimals_for,
+    listed,
+    measure_name,
+    method_name,
+    size_interval,
+    size_text,
+    with_interval,
+)
 from store import answers, queries
 from store.answers import FEWEST_SEEDS, Basis, BreakEven, Difference, Direction, Firmness, SizeNeeded, Target
 from store.queries import Label
-
-METHOD_NAMES = {
-    "null": "the null model",
-    "logistic": "logistic regression",
-    "lasso": "the lasso",
-    "ridge": "ridge regression",
-    "elastic_net": "the elastic net",
-    "firth": "Firth's regression",
-    "spline_logistic": "spline regression",
-    "knn": "k-nearest neighbours",
-    "random_forest": "random forest",
-    "gbm": "gradient boosting",
-    "xgboost": "XGBoost",
-    "svm_linear": "the linear SVM",
-    "svm_poly": "the polynomial SVM",
-    "svm_radial": "the radial SVM",
-    "neural_net": "the neural network",
-    "hybrid": "the hybrid model",
-    "cart": "CART",
-    "ctree": "the conditional inference tree",
-    "c_logic": "C.Logic",
-}
-MEASURE_NAMES = {"auc": "AUC", "brier": "Brier score"}
-
-
-class Table(NamedTuple):
-    title: str
-    columns: list[str]
-    rows: list[list[str]]
-    note: str
-
-    def lines(self) -> list[str]:
-        return table_lines(self.columns, self.rows)
 
 
 @dataclass(frozen=True)
@@ -74,14 +52,6 @@ def answer_of(db: DuckDBPyConnection, scenario: str, measure: str, targets: Sequ
         [row for target in asked for row in answers.sizes_needed(db, scenario, target)],
         answers.directions(db),
     )
-
-
-def method_name(method: str) -> str:
-    return METHOD_NAMES.get(method) or printable(method)
-
-
-def measure_name(measure: str) -> str:
-    return MEASURE_NAMES.get(measure) or measure.replace("_", " ")
 
 
 def headline(answer: Answer) -> str:
@@ -178,28 +148,9 @@ def _means(row: Difference, measure: str) -> str:
 
 def _gap(row: Difference, sign: int, measure: str) -> str:
     lower, upper = sorted(sign * limit for limit in (row.lower, row.upper) if limit is not None)
-    digits = _digits(lower, upper)
+    digits = decimals_for(lower, upper)
     gap, low, high = (f"{value + 0:.{digits}f}" for value in (sign * row.difference, lower, upper))
     return f"{gap} ({low} to {high}) in {measure_name(measure)}"
-
-
-def _digits(*limits: float | None) -> int:
-    """Three decimals, or up to six where fewer would show a limit as zero or two limits as one."""
-    known = [limit for limit in limits if limit is not None]
-    return next(
-        (d for d in (3, 4, 5) if len({round(x, d) for x in (0, *known)}) == len({0, *known})),
-        6,
-    )
-
-
-def size_text(n: float) -> str:
-    """An interpolated size, to three significant digits."""
-    return f"{round(float(f'{n:.3g}')):,}"
-
-
-def size_interval(lower: float | None, upper: float | None, smallest: int, largest: int) -> str:
-    low = f"≤ {smallest:,}" if lower is None else size_text(lower)
-    return f"{low} to {f'> {largest:,}' if upper is None else size_text(upper)}"
 
 
 def estimand(answer: Answer) -> str:
@@ -228,20 +179,14 @@ def _percent(share: float) -> str:
     return "over 99%" if 0.99 < share < 1 else "under 1%" if 0 < share < 0.01 else f"{share:.0%}"
 
 
-def _signed(value: float, lower: float | None, upper: float | None) -> tuple[str, str]:
-    digits = _digits(lower, upper)
-    interval = "" if lower is None or upper is None else f"{lower + 0:+.{digits}f} to {upper + 0:+.{digits}f}"
-    return f"{value + 0:+.{digits}f}", interval
-
-
 def differences_table(answer: Answer) -> Table:
     rows = [
         [
             f"{row.n:,}",
             printable(row.best_regression),
             printable(row.best_ml),
-            *_signed(row.difference, row.lower, row.upper),
-            _signed(row.difference, row.band_lower, row.band_upper)[1],
+            *with_interval(row.difference, row.lower, row.upper),
+            with_interval(row.difference, row.band_lower, row.band_upper)[1],
             {None: "too few seeds", "ml": "ML"}.get(row.leader, str(row.leader)),
         ]
         for row in answer.differences
@@ -314,62 +259,6 @@ def explain_sizes(answer: Answer) -> list[str]:
             caution = "" if ideal is None else f" (overshooting {ideal:g} counts too)"
             sentences.append(f"For {target} on average{caution}: {', '.join(parts)}.")
     return sentences
-
-
-def catalog_table(db: DuckDBPyConnection, catalog: str, measure: str) -> Table:
-    """Each scenario's answer beside the settings that vary in the catalog."""
-    found = answers.drivers(db, catalog, measure)
-    settings: dict[str, dict[str, str]] = {}
-    for factor in answers.factors(db, catalog):
-        settings.setdefault(factor.factor, {})[factor.scenario] = printable(factor.value)
-    for name in answers.SETTINGS:
-        values = {row.scenario: _setting_text(getattr(row, name)) for row in found}
-        if len(set(values.values())) > 1:
-            settings.setdefault(name, values)
-    rows = [
-        [
-            printable(row.scenario),
-            *(values.get(row.scenario, "") for values in settings.values()),
-            row.verdict,
-            size_text(row.break_even) if row.break_even else "",
-            " to ".join(size_text(n) if n else "open" for n in (row.lower, row.upper)) if row.break_even else "",
-            f"{row.largest_n:,}",
-            *_signed(row.gap, row.gap_lower, row.gap_upper),
-        ]
-        for row in found
-    ]
-    answer_columns = ["verdict", "break-even", "its interval", "largest n", "final gap", "95% interval"]
-    return Table(
-        f"{printable(catalog)}: {measure_name(measure)} by scenario",
-        ["scenario", *map(printable, settings), *answer_columns],
-        rows,
-        "A positive gap favours machine learning. An open limit lies outside the sizes run.",
-    )
-
-
-def _setting_text(value: float | None) -> str:
-    return "" if value is None else f"{round(value, 2) + 0:g}"
-
-
-def levels_table(db: DuckDBPyConnection, catalog: str, measure: str) -> Table:
-    """The catalog's answers against each setting."""
-    rows = [
-        [
-            printable(row.setting),
-            printable(row.level),
-            *map(str, (row.scenarios, row.ml_leads, row.regression_leads)),
-            f"{row.median_gap + 0:+.3f}",
-            f"{size_text(row.median_break_even)} (of {row.overtakes})" if row.median_break_even else "",
-        ]
-        for row in answers.levels(db, catalog, measure)
-    ]
-    return Table(
-        f"{printable(catalog)}: {measure_name(measure)} by setting",
-        ["setting", "level", "scenarios", "ML leads", "regression leads", "median gap", "median break-even"],
-        rows,
-        "Leads and gaps are at each scenario's largest size. The median break-even covers only scenarios in which "
-        "machine learning overtakes. Settings that vary together are not told apart.",
-    )
 
 
 def as_json(answer: Answer) -> dict[str, Any]:

@@ -8,7 +8,8 @@ from rich.text import Text
 
 from engine.display import answers, chart, recovery, words
 from engine.display.splits import HEADINGS, split_table
-from engine.display.tables import printable, table_lines
+from engine.display.tables import Table, printable, table_lines
+from engine.display.words import measure_name
 from scenarios.spec import Scenario
 from store import queries
 from store.answers import Target
@@ -66,9 +67,7 @@ def _figures(
         yield Text(f"\nMean {answer.measure} ± standard error", "bold")
         yield Text("\n".join(curve_table(points)), no_wrap=True, overflow="ignore")
     if ceiling := queries.ceiling(db, scenario.name, answer.measure):
-        yield Text(
-            f"The true risks achieve {ceiling.mean:.3f} in {answers.measure_name(answer.measure)} (the ceiling)."
-        )
+        yield Text(f"The true risks achieve {ceiling.mean:.3f} in {measure_name(answer.measure)} (the ceiling).")
     for each in (answers.differences_table(answer), answers.sizes_table(answer)):
         if table and each.rows:
             yield from table_parts(each)
@@ -94,7 +93,7 @@ def _verdict(
         yield Text(answers.estimand(answer))
 
 
-def table_parts(table: answers.Table) -> Iterator[Text]:
+def table_parts(table: Table) -> Iterator[Text]:
     yield Text("\n" + table.title, "bold")
     yield Text("\n".join(table.lines()), no_wrap=True, overflow="ignore")
     yield Text(table.note)

@@ -1,4 +1,4 @@
-"""Numbers, scenarios and patterns in plain words."""
+"""Numbers, methods, scenarios and patterns in plain words."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -26,6 +26,61 @@ PATTERNS = {
     "G": "regression leads at both ends, and machine learning somewhere between",
 }
 FAMILIES = {"ml": "machine learning", "regression": "regression", "baseline": "baseline"}
+METHOD_NAMES = {
+    "null": "the null model",
+    "logistic": "logistic regression",
+    "lasso": "the lasso",
+    "ridge": "ridge regression",
+    "elastic_net": "the elastic net",
+    "firth": "Firth's regression",
+    "spline_logistic": "spline regression",
+    "knn": "k-nearest neighbours",
+    "random_forest": "random forest",
+    "gbm": "gradient boosting",
+    "xgboost": "XGBoost",
+    "svm_linear": "the linear SVM",
+    "svm_poly": "the polynomial SVM",
+    "svm_radial": "the radial SVM",
+    "neural_net": "the neural network",
+    "hybrid": "the hybrid model",
+    "cart": "CART",
+    "ctree": "the conditional inference tree",
+    "c_logic": "C.Logic",
+}
+MEASURE_NAMES = {"auc": "AUC", "brier": "Brier score"}
+
+
+def method_name(method: str) -> str:
+    return METHOD_NAMES.get(method) or printable(method)
+
+
+def measure_name(measure: str) -> str:
+    return MEASURE_NAMES.get(measure) or measure.replace("_", " ")
+
+
+def size_text(n: float) -> str:
+    """An interpolated size, to three significant digits."""
+    return f"{round(float(f'{n:.3g}')):,}"
+
+
+def size_interval(lower: float | None, upper: float | None, smallest: int, largest: int) -> str:
+    low = f"≤ {smallest:,}" if lower is None else size_text(lower)
+    return f"{low} to {f'> {largest:,}' if upper is None else size_text(upper)}"
+
+
+def decimals_for(*limits: float | None) -> int:
+    """Three decimals, or up to six where fewer would show a limit as zero or two limits as one."""
+    known = [limit for limit in limits if limit is not None]
+    return next(
+        (d for d in (3, 4, 5) if len({round(x, d) for x in (0, *known)}) == len({0, *known})),
+        6,
+    )
+
+
+def with_interval(value: float, lower: float | None, upper: float | None) -> tuple[str, str]:
+    digits = decimals_for(lower, upper)
+    interval = "" if lower is None or upper is None else f"{lower + 0:+.{digits}f} to {upper + 0:+.{digits}f}"
+    return f"{value + 0:+.{digits}f}", interval
 
 
 def counted(count: int, noun: str) -> str:

@@ -7,9 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from engine.display import answers, words
-from engine.display.answers import Table, measure_name
-from engine.display.tables import printable
-from engine.display.words import counted, listed
+from engine.display.tables import Table, printable
+from engine.display.words import counted, listed, measure_name, method_name
 from engine.publishing.subject import Subject
 from scenarios.datasets.registry import DATASETS
 from scenarios.population import file_of
@@ -218,7 +217,7 @@ def _method_row(row: Method) -> tuple[str, ...]:
     if settings.get("scored_on", "test") != "test":
         parts.append("Scored on all rows, its training rows included, so it is optimistic and cannot lead.")
     code = settings.get("estimator")
-    algorithm = Path(code["reference"]).name if code else answers.method_name(row.learner).removeprefix("the ")
+    algorithm = Path(code["reference"]).name if code else method_name(row.learner).removeprefix("the ")
     return row.method, words.FAMILIES[row.family], algorithm, " ".join(parts) or "Nothing to tune."
 
 

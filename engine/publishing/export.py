@@ -5,9 +5,8 @@ from pathlib import Path
 
 from duckdb import DuckDBPyConnection
 
-from engine.display.answers import Table, measure_name
-from engine.display.tables import write_csv
-from engine.display.words import listed
+from engine.display.tables import Table, write_csv
+from engine.display.words import listed, measure_name
 from engine.publishing import ademp, files, listing, markup, result_tables
 from engine.publishing.listing import ITEMS, MOST_PANELS, SUFFIXES, Item
 from engine.publishing.subject import Subject, some_of, subject_of

@@ -3,8 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from engine.display.answers import Table
-from engine.display.tables import printable
+from engine.display.tables import Table, printable
 
 ROWS_PER_PAGE = 40
 LONG_CELL = 48  # characters from which a column wraps

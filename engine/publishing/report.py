@@ -13,10 +13,9 @@ from typing import NamedTuple
 import jinja2
 
 from engine.display import answers, words
-from engine.display.answers import Table, measure_name
 from engine.display.results import mean_text
-from engine.display.tables import printable
-from engine.display.words import counted, listed
+from engine.display.tables import Table, printable
+from engine.display.words import counted, listed, measure_name, method_name
 from engine.publishing import ademp, canvas, files, markup, reproduction, scenario_figures, setting_figures
 from engine.publishing import result_tables as tables
 from engine.publishing.listing import MOST_PANELS
@@ -176,7 +175,7 @@ def _recovered(rates: Sequence[recovery.Rate]) -> list[str]:
     n = max((rate.n for rate in rates), default=0)
     shares, strays = [], []
     for method, group in groupby((r for r in rates if (r.n, r.rule) == (n, "fair")), lambda rate: rate.method):
-        own, name = list(group), answers.method_name(method)
+        own, name = list(group), method_name(method)
         limits = dict.fromkeys(f"{pick(rate.rate for rate in own):.1%}" for pick in (min, max))
         shares.append(f"{' to '.join(limits)} of fits by {name}")
         strays.append(f"{own[0].stray:.1f} for {name}")

@@ -6,8 +6,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from engine.display.answers import Table
-from engine.display.tables import printable
+from engine.display.tables import Table, printable
 from engine.publishing.ademp import few_blocks, ranges
 from engine.publishing.subject import Subject
 from engine.request import with_threshold

@@ -7,9 +7,10 @@ from itertools import groupby
 
 from engine.display import answers, recovery, splits, words
 from engine.display import inference as odds
-from engine.display.answers import Table, measure_name
+from engine.display.catalogs import catalog_table, levels_table
 from engine.display.results import mean_text
-from engine.display.tables import printable
+from engine.display.tables import Table, printable
+from engine.display.words import measure_name
 from engine.publishing.subject import Subject
 from scenarios.population import file_of
 from scenarios.sources.generated import Generated
@@ -136,7 +137,7 @@ def confusion(subject: Subject) -> Iterator[Table]:
 
 def catalog_answers(subject: Subject) -> Iterator[Table]:
     for catalog, part in subject.catalogs.items():
-        table = answers.catalog_table(subject.db, catalog, subject.measure)
+        table = catalog_table(subject.db, catalog, subject.measure)
         # The answers come before the settings, which may not all fit on a page.
         split = len(table.columns) - 1 - table.columns[::-1].index("verdict")
         columns, *cells = ([row[0], *row[split:], *row[1:split]] for row in (table.columns, *table.rows))
@@ -145,7 +146,7 @@ def catalog_answers(subject: Subject) -> Iterator[Table]:
 
 
 def levels(subject: Subject) -> Iterator[Table]:
-    return (answers.levels_table(subject.db, catalog, subject.measure) for catalog in _whole_catalogs(subject))
+    return (levels_table(subject.db, catalog, subject.measure) for catalog in _whole_catalogs(subject))
 
 
 def recovery_rates(subject: Subject) -> Iterator[Table]:

@@ -6,7 +6,7 @@ from typing import Any
 
 from matplotlib.axes import Axes
 
-from engine.display.answers import measure_name, size_text
+from engine.display.words import measure_name, size_text
 from engine.publishing.canvas import GREY, Drawing, Sheet, capital, gaps_kept, line_styles
 from engine.publishing.result_tables import error_meaning
 from engine.publishing.subject import Subject

@@ -8,7 +8,7 @@ from typing import Any
 from matplotlib import ticker
 from matplotlib.axes import Axes
 
-from engine.display.answers import measure_name
+from engine.display.words import measure_name
 from engine.publishing.canvas import CHARACTER, COLOURS, GREY, Drawing, Sheet, size_ticks
 from engine.publishing.subject import Subject
 from store.answers import SETTINGS, Driver

@@ -12,7 +12,7 @@ import duckdb
 import pytest
 from PIL import Image
 
-from engine.display.answers import Table
+from engine.display.tables import Table
 from engine.publishing import canvas, markup, scenario_figures, setting_figures
 from engine.publishing.export import TABLES, export
 from engine.publishing.listing import ITEMS, exportable

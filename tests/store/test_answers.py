@@ -7,6 +7,7 @@ from scipy import stats
 from benchmarks.coverage import made_up_store
 from engine.answers.precision import Precision, precision, seeds_for
 from engine.display import answers as display
+from engine.display.catalogs import catalog_table, levels_table
 from store import answers, sweeps
 from store.answers import Target
 from store.schema import expand
@@ -213,10 +214,10 @@ def test_a_sweeps_factors_become_typed_columns_and_drivers():
         ("regression throughout", None, 0),
         ("ML overtakes", pytest.approx(200), 0.4),
     ]
-    assert display.levels_table(db, "made up", "auc").rows == [
+    assert levels_table(db, "made up", "auc").rows == [
         ["noise", "0", "1", "0", "1", "-0.020", ""],
         ["noise", "10", "1", "1", "0", "+0.030", "200 (of 1)"],
         ["unexpressed", "0.0", "1", "0", "1", "-0.020", ""],
         ["unexpressed", "0.4", "1", "1", "0", "+0.030", "200 (of 1)"],
     ]
-    assert "[b]" in display.catalog_table(db, "made up", "auc").lines()[-1]
+    assert "[b]" in catalog_table(db, "made up", "auc").lines()[-1]

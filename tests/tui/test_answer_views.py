@@ -1,6 +1,7 @@
 import pytest
 
 from engine.display import answers
+from engine.display.catalogs import catalog_table, levels_table
 from scenarios.catalog import resolve
 from store import browsing, reading
 from store.schema import MEASURES
@@ -55,7 +56,7 @@ def test_reading_drivers_once_changes_no_table(answered, store):
     with reading.connect_published(store) as db:
 
         def tables():
-            return [table(db, "exploratory", "auc") for table in (answers.catalog_table, answers.levels_table)]
+            return [table(db, "exploratory", "auc") for table in (catalog_table, levels_table)]
 
         with browsing.drivers_once(db, "exploratory", "auc"):
             once = tables()

@@ -10,8 +10,8 @@ from textual.app import ComposeResult
 from textual.binding import Binding
 
 from engine.display import chart
-from engine.display.answers import Table, catalog_table, levels_table
-from engine.display.tables import printable
+from engine.display.catalogs import catalog_table, levels_table
+from engine.display.tables import Table, printable
 from store import answers, browsing
 from store.answers import Driver, Factor, Level
 from tui.background import Lane

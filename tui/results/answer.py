@@ -6,7 +6,8 @@ from duckdb import DuckDBPyConnection
 from rich.text import Text
 
 from engine.display import answers, chart
-from engine.display.answers import Answer, Table
+from engine.display.answers import Answer
+from engine.display.tables import Table
 from tui.findings import Findings
 from tui.results.shown import Shown
 from tui.results.verdict import pattern_sentences
