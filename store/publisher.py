@@ -134,8 +134,14 @@ def _writers_kept_out(store: Store) -> Iterator[BinaryIO | None]:
         yield source
 
 
+def pause_after(duration: float, age: float) -> float:
+    """A young run's curves change fast, so publishing may take a tenth of a core then, and later a hundredth."""
+    pause = min(max(age / 5, 10 * duration), 100 * duration)
+    return min(max(pause, SHORTEST_PAUSE), LONGEST_PAUSE)
+
+
 class Publisher:
-    """Publishes in the background during a run, resting ten times as long as it works."""
+    """Publishes in the background during a run."""
 
     def __init__(self, store: Store) -> None:
         self.problem: StoreError | None = None  # of the last attempt
@@ -164,10 +170,10 @@ class Publisher:
             self._attempt()
 
     def _repeat(self) -> None:
-        pause = SHORTEST_PAUSE
+        started, pause = time.monotonic(), SHORTEST_PAUSE
         while not self._stop.wait(pause):
             self._attempt()
-            pause = min(max(SHORTEST_PAUSE, 10 * self._duration), LONGEST_PAUSE)
+            pause = pause_after(self._duration, time.monotonic() - started)
 
     def _attempt(self) -> None:
         started = time.monotonic()

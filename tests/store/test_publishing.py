@@ -31,6 +31,14 @@ def test_text_that_is_not_unicode_is_stored_with_question_marks(put, rows):
     assert rows("SELECT cause FROM replications") == [("caf? \\udce9 \U0001f600",)]
 
 
+def test_publishing_is_frequent_at_first_and_cheap_over_a_long_run():
+    moments = [0.0]
+    while moments[-1] < 1200:
+        moments.append(moments[-1] + 0.2 + publisher.pause_after(0.2, moments[-1]))
+    assert sum(moment < 10 for moment in moments) == 5
+    assert 0.2 * len(moments) / moments[-1] < 0.015
+
+
 def test_a_long_spool_is_published_in_groups(put, rows, monkeypatch):
     monkeypatch.setattr(spool, "BYTES_AT_ONCE", 1)
     for replication in (1, 2, 2, 3):
