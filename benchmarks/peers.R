@@ -34,8 +34,9 @@ by_loop <- function(candidates, labels) {
 }
 
 by_kernlab <- function(kernel, parameters) by_loop(split(grid(), seq_len(nrow(grid()))), function(rows, new, row) {
-  fit <- ksvm(x[rows, ], classes[rows], kernel = kernel, kpar = parameters(row), C = row$C, fit = FALSE)
-  predict(fit, new) == "1"
+  varies <- apply(x[rows, ], 2, var) > 0  # given a constant column, ksvm scales none
+  fit <- ksvm(x[rows, varies], classes[rows], kernel = kernel, kpar = parameters(row), C = row$C, fit = FALSE)
+  predict(fit, new[, varies, drop = FALSE]) == "1"
 })
 boosted <- function(rows, new, depth, shrinkage, trees) {
   fit <- gbm.fit(as.data.frame(x[rows, ]), y[rows], distribution = "bernoulli", n.trees = max(trees), verbose = FALSE,
