@@ -90,7 +90,8 @@ def fit_firth(columns: Floats, cases: Floats, controls: Floats) -> Estimate:
         risks, slopes = _inverse_link(logits)
         factor, merit = _cholesky(design, counts * slopes), -np.inf
         if factor is not None:
-            merit = cases @ np.log(risks) + controls @ np.log(1 - risks) + np.log(factor.diagonal()).sum()
+            loss = cases @ np.logaddexp(0, -logits) + controls @ np.logaddexp(0, logits)  # free of R's jumps
+            merit = np.log(factor.diagonal()).sum() - loss
         if factor is None or merit < best - 1e-9:
             change = change / 2
             logits = logits - change

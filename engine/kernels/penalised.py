@@ -268,8 +268,8 @@ def _reweight(work: _Work) -> float:
     for i in range(0, size, LANES):
         logit = load(logits, i, LANES)
         cases, controls = load(work.cases, i, LANES), load(work.controls, i, LANES)
-        margin = min(max(logit, 0 - logit), LARGEST_LOGIT)
-        odds = _exp(0 - margin)  # of the less likely class, which keeps small risks accurate
+        margin = max(logit, 0 - logit)
+        odds = _exp(0 - min(margin, LARGEST_LOGIT))  # of the less likely class, which keeps small risks accurate
         risk, rows = odds / (1 + odds), cases + controls
         unlikely = where(logit > 0, controls, cases)
         surplus = unlikely - rows * risk

@@ -43,4 +43,4 @@ def seconds(shape: Shape, _: Settings) -> float:
 
 
 LOGISTIC = Method("logistic", "regression", 1, fit, seconds, uses_formula=True)
-FIRTH = Method("firth", "regression", 1, fit_firth, lambda *given: 4 * seconds(*given), uses_formula=True)
+FIRTH = Method("firth", "regression", 2, fit_firth, lambda *given: 4 * seconds(*given), uses_formula=True)

@@ -34,6 +34,7 @@ if TYPE_CHECKING:
     from engine.kernels.distinct import DistinctRows
     from engine.kernels.penalised import Path
 
+REVISION = 2
 GLMNET_PATH, LONG_PATH, CARET_GRID = "glmnet's path", "long path", "caret's grid"
 LONG_SPAN = 1e-7  # ridge starts a thousand times higher than lasso, and needs to end as low
 
@@ -158,7 +159,7 @@ def _method(name: str, alpha: Parameter, path: str) -> Method:
         ]
         return fit_best(problem, settings, rows, models)
 
-    return Method(name, "regression", 1, fit, seconds, parameters, uses_formula=True)
+    return Method(name, "regression", REVISION, fit, seconds, parameters, uses_formula=True)
 
 
 def seconds(shape: Shape, settings: Settings) -> float:

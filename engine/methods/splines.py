@@ -74,4 +74,4 @@ def seconds(shape: Shape, settings: Settings) -> float:
     return penalised.seconds(widened, settings) * (1 if shape.continuous else 0.35) + 4e-4 * shape.continuous
 
 
-METHOD = Method("spline_logistic", "regression", 1, fit, seconds, PARAMETERS, uses_formula=True)
+METHOD = Method("spline_logistic", "regression", penalised.REVISION, fit, seconds, PARAMETERS, uses_formula=True)

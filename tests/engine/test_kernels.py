@@ -170,6 +170,20 @@ def test_every_point_of_a_penalised_path_is_a_minimum(n, order, alpha):
         assert slopes[beta != 0] == pytest.approx(alpha * penalty * np.sign(beta[beta != 0]), abs=1e-5)
 
 
+@pytest.mark.parametrize("alpha", [1, 0.5, 0, None])
+@pytest.mark.parametrize("far", [10, 40])
+def test_rows_far_on_the_wrong_side_do_not_stop_a_fit_short(alpha, far):
+    random = np.random.default_rng(1)
+    x = random.normal(size=(2000, 2))
+    y = random.random(2000) < 1 / (1 + np.exp(-4 * x[:, 0]))
+    x[:3, 0], y[:3] = far, False
+    given = products(x, formula_terms(2, 1)), y * 1.0, 1.0 - y
+    fitted = fit_firth(*given) if alpha is None else fit_path(*given, alpha, np.array([1e-6]))
+    slopes = LogisticRegression(C=np.inf, tol=1e-9).fit(x, y).coef_[0]
+    assert fitted.converged
+    assert fitted.coefficients.ravel()[1:] == pytest.approx(slopes, abs=0.02 if alpha is None else 0.001)
+
+
 def test_the_lasso_path_converges_where_the_classes_are_nearly_separated():
     for name in ("E-41", "E-51"):
         [scenario] = resolve([name])
