@@ -20,18 +20,28 @@ draws AS (
     )) AS draw
     FROM stored JOIN split_overlap USING (scenario) CROSS JOIN range(401) AS t(resample)
 ),
-weights AS (
+picks AS (
     -- md5, because hash() may differ between DuckDB's versions.
-    SELECT scenario, resample, count(*)::DOUBLE AS weight, seeds[1 + CASE resample
+    SELECT scenario, resample, list_sort(list(seeds[1 + CASE resample
         WHEN 0 THEN draw
         ELSE ('0x' || substr(md5(resample || ':' || draw), 1, 8))::BIGINT % len(seeds)
-    END] AS seed
+    END])) AS picked
     FROM draws
+    GROUP BY scenario, resample
+),
+weights AS (
+    -- Five seeds have only 126 different resamples, so equal ones are labelled once.
+    SELECT scenario, resample, copies, seed, count(*)::DOUBLE AS weight
+    FROM (
+        SELECT scenario, min(resample) AS resample, count(*) AS copies, unnest(picked) AS seed
+        FROM picks
+        GROUP BY scenario, picked, picks.resample = 0
+    )
     GROUP BY ALL
 ),
 means AS (
     SELECT
-        scenario, measure, resample, n, method,
+        scenario, measure, resample, n, method, max(copies) AS copies,
         sum(weight * value) / sum(CASE WHEN value IS NOT NULL THEN weight END) AS mean,
         sum(weight * failed) AS failed, sum(weight * fits) AS fits, count(*) AS seeds
     FROM seed_means JOIN weights USING (scenario, seed)
@@ -39,23 +49,23 @@ means AS (
     GROUP BY scenario, measure, resample, n, method
 ),
 races AS (
-    SELECT scenario, measure, resample, n, min(seeds) AS seeds, {lead}
+    SELECT scenario, measure, resample, n, max(copies) AS copies, min(seeds) AS seeds, {lead}
     FROM (
-        SELECT scenario, measure, resample, n, family, learner, seeds, {merit} AS merit
+        SELECT scenario, measure, resample, n, copies, family, learner, seeds, {merit} AS merit
         FROM means JOIN scenario_methods USING (scenario, method) JOIN measures USING (measure)
         WHERE mean IS NOT NULL AND {may_lead}
     )
     GROUP BY scenario, measure, resample, n
 ),
 labels AS (
-    SELECT scenario, measure, resample, min(seeds) AS seeds, {pattern} AS label
+    SELECT scenario, measure, resample, max(copies) AS copies, min(seeds) AS seeds, {pattern} AS label
     FROM races
     WHERE leader IS NOT NULL
     GROUP BY scenario, measure, resample
 ),
 tallies AS (
     SELECT
-        scenario, measure, label, count(*) FILTER (WHERE resample > 0) / 400 AS share,
+        scenario, measure, label, sum(CASE WHEN resample > 0 THEN copies ELSE 0 END) / 400 AS share,
         max(seeds) FILTER (WHERE resample = 0) AS seeds, bool_or(resample = 0) AS is_own
     FROM labels
     WHERE label IS NOT NULL
