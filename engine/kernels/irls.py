@@ -10,6 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.linalg import blas, lapack, qr, solve_triangular
 
+from engine.kernels import nearly_square
+
 Floats = NDArray[np.float64]
 
 MOST_STEPS = 25
@@ -53,10 +55,15 @@ def fit_logistic(columns: Floats, cases: Floats, controls: Floats) -> Estimate:
     design = columns if len(kept) == len(columns) else columns[kept]
     saturated = len(kept) == len(counts)  # then every step fits exactly, and one solve at the end will do
     beta, logits = np.zeros(len(kept)), np.zeros(len(counts))
+    shortcut = None
     for step in range(1, MOST_STEPS + 1):
         before = logits
         if saturated:
             logits = logits + gaps
+        elif step > 1 and nearly_square.suits(design):
+            shortcut = shortcut or nearly_square.NearlySquare(design, weights)
+            beta += shortcut.solve(weights, gaps)
+            logits = beta @ design
         else:
             factor = factor if step == 1 and factor is not None else _cholesky(design, weights)
             beta += _least_squares(design, weights, gaps, factor)

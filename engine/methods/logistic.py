@@ -38,7 +38,8 @@ def fit_firth(problem: Problem, _: Settings) -> Prediction:
 
 def seconds(shape: Shape, _: Settings) -> float:
     rank = min(shape.n, shape.columns)
-    steps = 5 if rank == shape.n else 20 if shape.n < 6 * rank else 8
+    spare = shape.n / rank - 1
+    steps = 2 + 12 * spare if spare < 1 else 20 if spare < 5 else 8
     return 2e-4 + steps * shape.n * rank * (2e-9 + 2.5e-11 * rank)
 
 

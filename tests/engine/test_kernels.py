@@ -7,6 +7,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.svm import SVC
 
 from engine.arms import arms_of
+from engine.kernels import nearly_square
 from engine.kernels.boosting import boost
 from engine.kernels.distinct import distinct_rows
 from engine.kernels.irls import fit_firth, fit_logistic
@@ -124,6 +125,28 @@ def test_a_saturated_model_keeps_the_first_independent_columns(dependent):
     estimate = fit_logistic(columns, 1.0 * cases, 1.0 * ~cases)
     assert estimate.kept.tolist() == [j for j in range(80) if j != dependent][:60]
     assert ((estimate.coefficients @ columns > 0) == cases).all()
+
+
+@pytest.mark.parametrize("rows", [101, 150, 199])
+def test_nearly_square_least_squares_are_numpy_s_as_weights_drift_apart(rows):
+    random = np.random.default_rng(rows)
+    design, weights = random.choice([-1.0, 1.0], (100, rows)), np.ones(rows)
+    shortcut, rates = nearly_square.NearlySquare(design, weights), random.uniform(0, 3, rows)
+    for _ in range(12):
+        weights, target = weights * np.exp(-rates), random.normal(size=rows)
+        expected = np.linalg.lstsq((design * weights**0.5).T, target * weights**0.5, rcond=0)[0]
+        assert shortcut.solve(weights, target) == pytest.approx(expected, abs=1e-6 * abs(expected).max())
+
+
+def test_a_nearly_square_logistic_fit_takes_the_same_steps(monkeypatch):
+    x, y = made_up(3, 260, 10, 10)
+    given = products(x, formula_terms(20, 2)), 1.0 * y, 1.0 - y
+    assert nearly_square.suits(given[0])
+    quick = fit_logistic(*given)
+    monkeypatch.setattr(nearly_square, "suits", lambda _: False)
+    plain = fit_logistic(*given)
+    assert (quick.steps, quick.notes) == (plain.steps, plain.notes)
+    assert quick.coefficients == pytest.approx(plain.coefficients, abs=1e-3)
 
 
 def test_firth_adds_a_half_to_each_cell_of_a_separated_table():
