@@ -13,7 +13,7 @@ from engine.commands import browse
 from engine.commands.show import MOST_CHARTS, Showing, show
 from engine.commands.terminal import Stop, progress_display, say, stop_signals
 from engine.display.data import describe_file
-from engine.display.words import counted, duration, explain_estimate
+from engine.display.words import counted, duration, explain_estimate, some_of
 from engine.errors import Exit, RunFailed
 from engine.plan import make_plan
 from engine.request import studies_of
@@ -58,8 +58,9 @@ def run(
                 scheduler=scheduler,
             )
         say(f"{plan.missing:,} of {counted(plan.asked, 'fit')} missing." if scheduler else explain_estimate(estimate))
-        for name in plan.changed:
-            say(f"{name} has changed. Results that no longer apply are kept, but not shown.")
+        if plan.changed:
+            verb = "has" if len(plan.changed) == 1 else "have"
+            say(f"{some_of(plan.changed)} {verb} changed. Results that no longer apply are kept, but not shown.")
         if estimate.needs_compiling and not scheduler:
             say(server.COMPILING)
         if has_work:

@@ -25,6 +25,7 @@ PATTERNS = {
     "F": "regression leads at first, and machine learning in the end",
     "G": "regression leads at both ends, and machine learning somewhere between",
 }
+MOST_NAMED = 4
 FAMILIES = {"ml": "machine learning", "regression": "regression", "baseline": "baseline"}
 METHOD_NAMES = {
     "null": "the null model",
@@ -48,6 +49,11 @@ METHOD_NAMES = {
     "c_logic": "C.Logic",
 }
 MEASURE_NAMES = {"auc": "AUC", "brier": "Brier score"}
+
+
+def some_of(names: Sequence[str]) -> str:
+    rest = len(names) - MOST_NAMED
+    return printable(listed([*names[:MOST_NAMED], counted(rest, "other")] if rest > 1 else names))
 
 
 def method_name(method: str) -> str:

@@ -6,10 +6,10 @@ from pathlib import Path
 from duckdb import DuckDBPyConnection
 
 from engine.display.tables import Table, write_csv
-from engine.display.words import listed, measure_name
+from engine.display.words import listed, measure_name, some_of
 from engine.publishing import ademp, files, listing, markup, result_tables
 from engine.publishing.listing import ITEMS, MOST_PANELS, SUFFIXES, Item
-from engine.publishing.subject import Subject, some_of, subject_of
+from engine.publishing.subject import Subject, subject_of
 from engine.request import check_measure
 from scenarios.errors import ScenarioError, did_you_mean
 from store import exporting, reading

@@ -15,11 +15,11 @@ import jinja2
 from engine.display import answers, words
 from engine.display.results import mean_text
 from engine.display.tables import Table, printable
-from engine.display.words import counted, listed, measure_name, method_name
+from engine.display.words import counted, listed, measure_name, method_name, some_of
 from engine.publishing import ademp, canvas, files, markup, reproduction, scenario_figures, setting_figures
 from engine.publishing import result_tables as tables
 from engine.publishing.listing import MOST_PANELS
-from engine.publishing.subject import Subject, some_of, subject_of
+from engine.publishing.subject import Subject, subject_of
 from scenarios.catalog import built_in_catalogs
 from scenarios.errors import ScenarioError
 from scenarios.population import file_of

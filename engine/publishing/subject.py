@@ -11,7 +11,7 @@ from duckdb import DuckDBPyConnection
 from engine import library
 from engine.display import answers
 from engine.display.tables import printable
-from engine.display.words import counted, listed
+from engine.display.words import some_of
 from engine.request import check_measure
 from scenarios.errors import ScenarioError
 from scenarios.spec import Scenario
@@ -19,8 +19,6 @@ from store import exporting, inference
 from store.answers import BreakEven, Difference, Driver
 from store.exporting import Block, Method, Tally
 from store.queries import Label, Point
-
-MOST_NAMED = 4
 
 
 @dataclass(frozen=True)
@@ -110,11 +108,6 @@ class Subject:
         whole = [name for name, part in self.catalogs.items() if len(part.names) > 1 and set(part.names) <= set(names)]
         covered = {name for catalog in whole for name in self.catalogs[catalog].names}
         return printable("; ".join([*(f"all from {name}" for name in whole), *(n for n in names if n not in covered)]))
-
-
-def some_of(names: Sequence[str]) -> str:
-    rest = len(names) - MOST_NAMED
-    return printable(listed([*names[:MOST_NAMED], counted(rest, "other")] if rest > 1 else names))
 
 
 def _natural_order(scenario: Scenario) -> list[str | float]:
