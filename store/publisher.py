@@ -135,8 +135,8 @@ def _writers_kept_out(store: Store) -> Iterator[BinaryIO | None]:
 
 
 def pause_after(duration: float, age: float) -> float:
-    """A young run's curves change fast, so publishing may take a tenth of a core then, and later a hundredth."""
-    pause = min(max(age / 5, 10 * duration), 100 * duration)
+    """A young run's curves change fast, so publishing may take a tenth of a core then, and later 0.25%."""
+    pause = min(max(age / 5, 10 * duration), 400 * duration)
     return min(max(pause, SHORTEST_PAUSE), LONGEST_PAUSE)
 
 
