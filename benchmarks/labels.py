@@ -94,8 +94,9 @@ def main() -> None:
     print(f"\nOn average {labels.plausible.map(len).mean():.1f} of the 7 labels are within noise. Beyond it:")
     for row in labels[~labels.recurs & ~labels.is_near].itertuples():
         print(f"{row.scenario} {row.measure}: published {row.published_pattern}, ours {row.pattern}")
-    for pair in combinations(MEASURES, 2):
-        print("", *confusion(labels[labels.catalog == "exploratory"], *pair), sep="\n")
+    for catalog, own in labels.groupby("catalog"):
+        for pair in combinations(MEASURES, 2):
+            print(f"\n{catalog}\n", *confusion(own, *pair), sep="\n")
 
 
 if __name__ == "__main__":
