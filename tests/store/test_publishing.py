@@ -31,12 +31,13 @@ def test_text_that_is_not_unicode_is_stored_with_question_marks(put, rows):
     assert rows("SELECT cause FROM replications") == [("caf? \\udce9 \U0001f600",)]
 
 
-def test_publishing_is_frequent_at_first_and_cheap_over_a_long_run():
+@pytest.mark.parametrize(("seconds", "share"), [(1200, 0.015), (3600, 0.005)])
+def test_publishing_is_frequent_at_first_and_cheap_over_a_long_run(seconds, share):
     moments = [0.0]
-    while moments[-1] < 3600:
+    while moments[-1] < seconds:
         moments.append(moments[-1] + 0.2 + publisher.pause_after(0.2, moments[-1]))
     assert sum(moment < 10 for moment in moments) == 5
-    assert 0.2 * len(moments) / moments[-1] < 0.005
+    assert 0.2 * len(moments) / moments[-1] < share
 
 
 def test_a_long_spool_is_published_in_groups(put, rows, monkeypatch):
