@@ -1,6 +1,7 @@
 """The store's format: its tables, its version and its views."""
 
 import hashlib
+import importlib
 import re
 from dataclasses import dataclass
 from functools import cache
@@ -12,7 +13,6 @@ from duckdb import DuckDBPyConnection
 
 from store.errors import StoreError, StoreHeld
 
-FORMAT_VERSION = 1
 MEASURES = (
     "accuracy",
     "sensitivity",
@@ -29,6 +29,7 @@ _SOURCE = re.compile(r"\b(?:FROM|JOIN) +(\w+)")
 _PART = re.compile(r"\{(\w+)(?:\(([^{}]*)\))?\}")
 _HERE = Path(__file__).parent
 MIGRATIONS = _HERE / "migrations"
+FORMAT_VERSION = max((int(file.stem) for file in MIGRATIONS.glob("*.sql")), default=1)
 
 
 @dataclass(frozen=True)
@@ -158,10 +159,15 @@ def is_current(db: DuckDBPyConnection, path: Path) -> bool:
 
 
 def upgrade(db: DuckDBPyConnection) -> None:
-    """migrations/N.sql turns format N − 1 into format N. It runs on a copy, so a failure leaves the store as it was."""
+    """Bring a store to this release's format. This runs on a copy, so a failure leaves the store as it was.
+
+    Format N − 1 becomes format N by migrations/N.sql, and then by `migrate(db)` in migrations/to_N.py if there is one.
+    """
     [(version,)] = db.execute("SELECT version FROM breakeven_format").fetchall()
     for target in range(version + 1, FORMAT_VERSION + 1):
         db.execute((MIGRATIONS / f"{target}.sql").read_text(encoding="utf-8"))
+        if (MIGRATIONS / f"to_{target}.py").exists():
+            importlib.import_module(f"store.migrations.to_{target}").migrate(db)
         db.execute(f"UPDATE breakeven_format SET version = {target}")
     create_views(db)
 
