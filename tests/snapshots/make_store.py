@@ -18,7 +18,7 @@ import pandas as pd
 HERE = Path(__file__).parent
 COMMANDS = [
     "run cohort.toml",
-    "infer cohort.csv --outcome died",
+    "infer cohort.toml",
     "run swept.toml",
     "run E-21 --sizes 16,64,256 --replications 1",
     "run OR-8 --sizes 200,500 --seeds 1,2 --replications 2",
