@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal
 from pydantic import Field, JsonValue, TypeAdapter, ValidationError
 
 from engine.measures import SCORING_REVISION
-from engine.methods import METHODS, estimator, search
+from engine.methods import METHODS, arguments, estimator, search
 from engine.methods.contract import Family, Method, Parameter, Positive, Protocol, Range, Settings, Shape, Space
 from scenarios import user_code
 from scenarios.errors import ScenarioError, did_you_mean, first_problem
@@ -26,7 +26,7 @@ class Written(Protocol):
     family: Family | None = None
     standardise: bool = False
     scored_on: Literal["test", "all rows"] = "test"
-    params: dict[str, JsonValue] = {}
+    params: dict[str, Any] = {}
     search: dict[str, Any] = {}
     time_limit: Annotated[Positive, Field(le=10**7)] | None = None
     memory_limit: Annotated[Positive, Field(ge=0.3)] | None = None
@@ -92,6 +92,9 @@ def _arm(scenario: Scenario, name: str, written: Written) -> Arm:
     is_tuned = method.parameters or written.estimator
     deciding = settings.model_dump(include=None if is_tuned else {"tie_positive", "scored_on"})
     deciding["estimator"] = settings.estimator and settings.estimator.deciding()
+    deciding.pop("inner_estimators", None)
+    if settings.inner_estimators:
+        deciding["inner_estimators"] = [code.deciding() for code in settings.inner_estimators.values()]
     key = identity(method.name, method.revision, deciding, order, SCORING_REVISION, scenario.scoring.key)
     return Arm(
         name, method.name, family, settings, order, scenario.scoring, key, written.time_limit, written.memory_limit
@@ -106,6 +109,7 @@ def _settings(method: Method, written: Written, folder: str) -> Settings:
     if unknown := given.keys() - parameters.keys():
         hint = did_you_mean(min(unknown), parameters)
         raise ScenarioError(f"no parameter is named {min(unknown)}.{hint} It has: {', '.join(parameters) or 'none'}.")
+    inner = sorted(arguments.references_in(list(given.values()))) if written.estimator else []
     settings = Settings.model_construct(
         **{name: getattr(written, name) for name in (*Protocol.model_fields, "standardise", "scored_on")},
         space={
@@ -113,6 +117,7 @@ def _settings(method: Method, written: Written, folder: str) -> Settings:
             for name, each in parameters.items()
         },
         estimator=user_code.find(written.estimator, folder) if written.estimator else None,
+        inner_estimators={reference: user_code.find(reference, folder) for reference in inner} or None,
     )
     if search.count(settings) > MOST_CANDIDATES:
         raise ScenarioError(f"search has {search.count(settings):,} combinations; the limit is {MOST_CANDIDATES:,}.")

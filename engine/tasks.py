@@ -3,8 +3,9 @@
 from typing import Any, NamedTuple
 
 from engine.arms import Arm
+from scenarios.sources.generated import Generated
 from scenarios.spec import Data
-from scenarios.user_code import Bundle
+from scenarios.user_code import Bundle, UserCode
 
 Rows = dict[str, list[dict[str, Any]]]  # by table
 
@@ -31,6 +32,12 @@ class Task(NamedTuple):
     seed: int
     orders: tuple[Order, ...]
     code: tuple[Bundle, ...] = ()  # for a worker that cannot see the user's files
+    needs_fresh_worker: bool = False  # its one fit has failed where an earlier fit may have been to blame
+
+    def users_code(self) -> set[UserCode]:
+        """The estimators and the generator that it runs."""
+        codes = {code for order in self.orders for code in order.arm.settings.users_code()}
+        return codes | {self.data.generator} if isinstance(self.data, Generated) else codes
 
 
 class Finished(NamedTuple):

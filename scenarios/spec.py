@@ -1,10 +1,10 @@
 """The validated description of a scenario: its data, its design and its methods' settings."""
 
+import math
 from functools import cached_property
-from math import comb
 from typing import Annotated, Any, Literal
 
-from pydantic import Field
+from pydantic import AfterValidator, ConfigDict, Field
 
 from scenarios.base import LARGEST_N, Distinct, Name, Number, Spec, Whole
 from scenarios.identity import identity
@@ -18,6 +18,18 @@ LARGEST_SEED = 2**31 - 1
 
 Data = Simulation | Stated | Generated | RealData
 Pattern = Literal["A", "B", "C", "D", "E", "F", "G"]
+
+
+def _with_one_nan(value: Any) -> Any:
+    """A table that holds NaN equals another only if both hold the very same NaN object."""
+    if isinstance(value, dict):
+        return {key: _with_one_nan(each) for key, each in value.items()}
+    if isinstance(value, list):
+        return [_with_one_nan(each) for each in value]
+    return math.nan if isinstance(value, float) and math.isnan(value) else value
+
+
+MethodSettings = Annotated[dict[str, Any], AfterValidator(_with_one_nan)]
 
 
 class Design(Spec):
@@ -43,6 +55,8 @@ class Scoring(Spec):
 
 
 class Scenario(Spec):
+    model_config = ConfigDict(ser_json_inf_nan="constants")  # `C = inf` would otherwise come back as null
+
     name: Name
     catalog: Name
     about: str = ""
@@ -51,7 +65,7 @@ class Scenario(Spec):
     scoring: Scoring = Scoring()
     headline: str = "auc"  # the measure that is shown first
     formula_order: Annotated[Whole, Field(ge=1, le=10)] = 1
-    settings: dict[Name, dict[str, Any]] = {}  # per method; the engine knows what each one takes
+    settings: dict[Name, MethodSettings] = {}  # per method; the engine knows what each one takes
     published: dict[str, Pattern] = {}
     same_settings_as: str | None = None
     factors: dict[str, str] = {}  # its place in a sweep
@@ -60,4 +74,4 @@ class Scenario(Spec):
     @property
     def formula_columns(self) -> int:
         """How many products of covariates a regression method is given."""
-        return sum(comb(self.data.width, degree) for degree in range(1, self.formula_order + 1))
+        return sum(math.comb(self.data.width, degree) for degree in range(1, self.formula_order + 1))

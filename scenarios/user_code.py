@@ -4,8 +4,12 @@ import ast
 import hashlib
 import importlib
 import importlib.util
+import inspect
+import os
 import sys
+import traceback
 from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cache
 from importlib.machinery import PathFinder
 from importlib.metadata import packages_distributions, version
@@ -13,6 +17,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from types import ModuleType
 from typing import Any, NamedTuple
+from urllib.parse import quote
 
 from scenarios.base import Spec
 from scenarios.errors import ScenarioError
@@ -32,6 +37,7 @@ class UserCode(Spec):
 class Bundle(NamedTuple):
     digest: str
     files: dict[str, bytes]  # by path from the first one's folder
+    unpack_in: str | None = None  # a folder that is removed even if the receiving process is killed
 
 
 _received: dict[str, tuple[TemporaryDirectory[str], Path]] = {}
@@ -57,9 +63,30 @@ def load(code: UserCode) -> Any:
         _check_unchanged(code)
     try:
         file = sent[1] if sent else _beside(module, Path(code.folder))
-        return getattr(_run(file, code.digest) if file else importlib.import_module(module), name)
+        with forks_end_here():
+            return getattr(importlib.import_module(module_name(file) if file else module), name)
     except (Exception, SystemExit) as error:  # the user's code may raise anything
         raise ScenarioError(f"{code.reference} cannot be imported: {error!r}. Mend it and run again.") from None
+
+
+@contextmanager
+def forks_end_here() -> Iterator[None]:
+    """A process that a user's code forks exits where it leaves that code, as it would at the end of a script."""
+    parent = os.getpid()
+    exit_code = 0
+    try:
+        yield
+    except BaseException as error:
+        if os.getpid() == parent:
+            raise
+        if isinstance(error, SystemExit) and isinstance(error.code, int | None):
+            exit_code = error.code or 0
+        else:
+            exit_code = 1
+            traceback.print_exc()
+    finally:
+        if os.getpid() != parent:
+            os._exit(exit_code)
 
 
 @cache
@@ -75,7 +102,7 @@ def bundle(code: UserCode) -> Bundle | None:
 
 def receive(sent: Bundle) -> None:
     if sent.digest not in _received:
-        folder = TemporaryDirectory(prefix="breakeven-")
+        folder = TemporaryDirectory(prefix="breakeven-", dir=sent.unpack_in)
         for name, source in sent.files.items():
             (file := Path(folder.name) / name).parent.mkdir(parents=True, exist_ok=True)
             file.write_bytes(source)
@@ -107,10 +134,15 @@ def _beside(module: str, folder: Path) -> Path | None:
 
 def _digest(reference: str, folder: Path) -> str:
     module, _ = _split(reference)
-    if file := _beside(module, folder):
-        parts = [source.read_bytes() for source in _with_imports(file, file.parent, set())]
-    else:
-        parts = _installed(module.partition(".")[0], reference)
+    file = _beside(module, folder)
+    return _hash(_sources(file) if file else _installed(module.partition(".")[0], reference))
+
+
+def _sources(file: Path) -> list[bytes]:
+    return [source.read_bytes() for source in _with_imports(file, file.parent, set())]
+
+
+def _hash(parts: list[bytes]) -> str:
     return hashlib.sha256(b"\0".join(parts)).hexdigest()[:16]
 
 
@@ -150,11 +182,15 @@ def _with_imports(file: Path, root: Path, seen: set[Path]) -> Iterator[Path]:
                         yield from _with_imports(imported, root, seen)
 
 
-def _run(file: Path, digest: str) -> ModuleType:
-    """The file's neighbours can be imported while it loads. They come last, and are forgotten afterwards."""
-    spec = importlib.util.spec_from_file_location(f"user_code_{digest}", file)
-    assert spec
-    module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
+def module_name(file: Path) -> str:
+    """The name by which any process on this machine can import the file as it is now."""
+    path = quote(os.fsencode(file.absolute())).replace(".", "%2E")
+    return f"scenarios.user_modules.{_hash(_sources(file))}_{path}"
+
+
+def execute(module: ModuleType) -> None:
+    """Run a user's file. While it loads, its neighbours can be imported by name, after all other modules."""
+    file = Path(str(module.__file__))
     before, sys.dont_write_bytecode = set(sys.modules), True  # cached bytecode can miss a quick edit
     neighbours = {str(each) for each in _with_imports(file, file.parent, set())}
     sys.path.append(str(file.parent))
@@ -164,5 +200,12 @@ def _run(file: Path, digest: str) -> ModuleType:
         sys.path.remove(str(file.parent))
         for name in set(sys.modules) - before:
             if getattr(sys.modules[name], "__file__", None) in neighbours:
-                del sys.modules[name]
-    return module
+                _rename(name, f"{module.__name__}.{name.replace('.', '/')}")
+
+
+def _rename(old: str, new: str) -> None:
+    """Another folder may have a file of the old name. Pickle must still find this one's classes and functions."""
+    neighbour = sys.modules[new] = sys.modules.pop(old)
+    for value in vars(neighbour).values():
+        if (inspect.isclass(value) or inspect.isfunction(value)) and value.__module__ == old:
+            value.__module__ = new

@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
-from pydantic import Field, model_validator
+from pydantic import ConfigDict, Field, model_validator
 
 from scenarios.base import Spec
 from scenarios.identity import stream
@@ -136,10 +136,17 @@ class Protocol(Spec):
 
 
 class Settings(Protocol):
+    model_config = ConfigDict(ser_json_inf_nan="constants")  # `C = inf` would otherwise be stored as null
+
     space: dict[str, Space] = {}  # for every parameter
     estimator: UserCode | None = None
+    inner_estimators: dict[str, UserCode] | None = None  # those that its parameters name, by reference
     scored_on: Literal["test", "all rows"] = "test"
     standardise: bool = False  # the columns that a user's estimator is given
+
+    def users_code(self) -> list[UserCode]:
+        """The estimator and those inside it. A built-in method has none."""
+        return [self.estimator, *(self.inner_estimators or {}).values()] if self.estimator else []
 
     def value(self, name: str) -> Any:
         """Of a parameter that cannot be tuned."""

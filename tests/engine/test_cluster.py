@@ -9,6 +9,7 @@ import sys
 import time
 
 import numpy as np
+import psutil
 import pytest
 
 from engine import actions
@@ -39,17 +40,24 @@ class Slow(GaussianNB):
 def dask(tmp_path_factory):
     folder, started = tmp_path_factory.mktemp("elsewhere"), []
 
-    def start(role, *arguments):
+    def start(role, *arguments, **environment):
         command = [sys.executable, "-P", "-m", f"distributed.cli.dask_{role}", "--host", "127.0.0.1", "--no-dashboard"]
         command += ["--dashboard-address", "127.0.0.1:0", "--scheduler-file", "scheduler.json", *arguments]
-        started.append(subprocess.Popen(command, cwd=folder, stderr=subprocess.DEVNULL, start_new_session=True))
+        started.append(
+            subprocess.Popen(
+                command, cwd=folder, env=os.environ | environment, stderr=subprocess.DEVNULL, start_new_session=True
+            )
+        )
         return started[-1]
 
     start("scheduler", "--port", "0")
     while not (folder / "scheduler.json").exists() or not (folder / "scheduler.json").read_text().endswith("}"):
         assert started[0].poll() is None
         time.sleep(0.05)
-    yield json.loads((folder / "scheduler.json").read_text())["address"], lambda: start("worker", "--nthreads", "1")
+    yield (
+        json.loads((folder / "scheduler.json").read_text())["address"],
+        lambda **environment: start("worker", "--nthreads", "1", **environment),
+    )
     for process in started:
         if process.poll() is None:
             os.killpg(process.pid, signal.SIGKILL)
@@ -83,6 +91,60 @@ def test_a_cluster_that_loses_and_gains_workers_gives_the_local_measures(
     assert run.returncode == 0, errors
     assert rows(FITS) == rows(FITS, Store.at(tmp_path / "local.duckdb"))
     assert rows("SELECT count(*), bool_and(status = 'ok') FROM fits") == [(72, True)]
+
+
+GATED = """
+import os, pathlib, subprocess, time
+from sklearn.naive_bayes import GaussianNB
+class Gated(GaussianNB):
+    def fit(self, x, y):
+        folder = pathlib.Path({folder!r})
+        child = subprocess.Popen(["sleep", "300"])
+        (folder / f"fit-{{os.getpid()}}-{{child.pid}}").touch()
+        while not (folder / "open").exists():
+            time.sleep(0.02)
+        child.kill()
+        child.wait()
+        return super().fit(x, y)
+"""
+
+
+def test_a_late_worker_with_other_versions_is_refused_and_no_fit_process_stays(dask, start_engine, rows, tmp_path):
+    address, add_worker = dask
+    (tmp_path / "gated.py").write_text(GATED.format(folder=str(tmp_path)))
+    (tmp_path / "s.toml").write_text(
+        'effects = [3]\nmethods = ["gated"]\nsizes = [40]\nseeds = 8\ntest_rows = 200\n'
+        'settings.gated = { estimator = "gated.py:Gated", family = "ml" }'
+    )
+    (other := tmp_path / "other/scipy-0.1.dist-info").mkdir(parents=True)
+    (other / "METADATA").write_text("Name: scipy\nVersion: 0.1\n")
+
+    def start_fitting():
+        run = start_engine("run", "s.toml", "--scheduler", address)
+        while not any(tmp_path.glob("fit-*")):
+            assert run.poll() is None, run.communicate()[1]
+            time.sleep(0.05)
+        return run
+
+    def no_fit_process_stays():
+        for file in list(tmp_path.glob("fit-*")):
+            for pid in map(int, file.name.split("-")[1:]):
+                if psutil.pid_exists(pid):
+                    psutil.Process(pid).wait(timeout=60)
+            file.unlink()
+
+    add_worker()
+    start_fitting().kill()
+    no_fit_process_stays()
+
+    run = start_fitting()
+    add_worker(PYTHONPATH=os.pathsep.join([str(other.parent), *sys.path]))
+    assert any("has scipy 0.1" in line for line in run.stderr)
+    (tmp_path / "open").touch()
+    errors = run.communicate(timeout=200)[1]
+    assert run.returncode == 0, errors
+    assert rows("SELECT count(*), bool_and(status = 'ok') FROM fits") == [(8, True)]
+    no_fit_process_stays()
 
 
 def test_a_worker_with_other_versions_refuses_the_task():
