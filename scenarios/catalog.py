@@ -1,13 +1,14 @@
 """Catalogs: TOML files of scenarios, built in or the user's own."""
 
 import tomllib
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
-from scenarios import sweeps
-from scenarios.errors import ScenarioError, did_you_mean
+from scenarios import limits, sweeps
+from scenarios.errors import ScenarioError, did_you_mean, quoted
 from scenarios.keys import Keys, scenario_from
 from scenarios.spec import Scenario
 
@@ -39,10 +40,7 @@ def parse_catalog(path: Path, text: str) -> Catalog:
 
     A file with no such table is one scenario, named after the file.
     """
-    try:
-        shared = tomllib.loads(text)
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise ScenarioError(f"{path} is not valid TOML: {error}. Correct it there.") from None
+    shared = _parse_toml(path, text)
     description = str(shared.pop("description", ""))
     tables = shared.pop("scenarios", {path.stem: {}})
     if not (isinstance(tables, dict) and tables and all(isinstance(own, dict) for own in tables.values())):
@@ -50,18 +48,50 @@ def parse_catalog(path: Path, text: str) -> Catalog:
     folder = "" if path.parent == BUILT_IN else str(path.parent.resolve())
     scenarios, name = [], path.stem
     try:
-        tables = {base: sweeps.overlay(shared, own) for base, own in tables.items()}
-        if (count := sum(map(sweeps.size, tables.values()))) > sweeps.MOST_SCENARIOS:
-            raise ScenarioError(f"that makes {count:,} scenarios; the limit is {sweeps.MOST_SCENARIOS:,}. Sweep less.")
-        for base, table in tables.items():
-            for name, keys, factors in sweeps.expand(base, table):
+        _check_size(shared, tables)
+        for base, own in tables.items():
+            for name, keys, factors in sweeps.expand(base, sweeps.overlay(shared, own)):
                 scenarios.append(scenario_from(name, path.stem, folder, _with_protocol(keys), factors))
     except ScenarioError as error:
-        raise ScenarioError(f"{path}{f', scenario {name}' * (name != path.stem)}: {error}") from None
+        place = path if name == path.stem else f"{path}, scenario {name}"
+        raise ScenarioError(f"{place}: {error}") from None
     for name in (path.stem, *tables) if folder else ():
         if name.casefold() in _built_in_targets():
             raise ScenarioError(f"{path}: the name {name} belongs to a built-in catalog. Choose another.")
     return Catalog(path.stem, description, tuple(scenarios))
+
+
+def _parse_toml(path: Path, text: str) -> Keys:
+    try:
+        keys = tomllib.loads(text)
+        limits.check_numbers_and_depth(keys)
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise ScenarioError(f"{path} is not valid TOML: {error}. Correct it there.") from None
+    except ValueError:  # Python refuses to read over 4,300 digits
+        raise ScenarioError(f"{path} has {limits.TOO_MANY_DIGITS}") from None
+    except ScenarioError as error:
+        raise ScenarioError(f"{path}: {error}") from None
+    return keys
+
+
+def _check_size(shared: Keys, tables: dict[str, Keys]) -> None:
+    """Count a file's scenarios and their values before any is made, and stop as soon as either is past its limit."""
+    scenarios = 0
+    values = Counter[str]()
+    for base, own in tables.items():
+        table = sweeps.overlay(shared, own)
+        scenarios += sweeps.size(table)
+        if scenarios > sweeps.MOST_SCENARIOS:
+            count = f"{scenarios:,}" if len(tables) == 1 and scenarios < 10**12 else "too many"
+            raise ScenarioError(f"that makes {count} scenarios; the limit is {sweeps.MOST_SCENARIOS:,}. Sweep less.")
+        for _, keys, _ in sweeps.expand(base, table):
+            values.update(limits.values_by_key(keys))
+            if values.total() > limits.MOST_FILE_VALUES:
+                [(largest, _)] = values.most_common(1)
+                raise ScenarioError(
+                    f"its scenarios together have over {limits.MOST_FILE_VALUES:,} values, which is the limit, and "
+                    f"{largest} has the most. Ask for less there, or split the scenarios over several files."
+                )
 
 
 @cache
@@ -74,7 +104,7 @@ def _with_protocol(keys: Keys) -> Keys:
     if (name := keys.pop("protocol", None)) is None:
         return keys
     if not isinstance(name, str) or name not in protocols():
-        raise ScenarioError(f"protocol can be {' or '.join(map(repr, protocols()))}; found {name!r}.")
+        raise ScenarioError(f"protocol can be {' or '.join(map(repr, protocols()))}; found {quoted(name)}.")
     return sweeps.overlay(protocols()[name], keys)
 
 

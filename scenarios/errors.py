@@ -1,5 +1,6 @@
 """The error for a scenario that cannot be used, and the wording that such errors share."""
 
+import reprlib
 from collections.abc import Iterable
 from difflib import get_close_matches
 
@@ -8,6 +9,14 @@ from pydantic import ValidationError
 
 class ScenarioError(Exception):
     """Bad input. The message is one line that names the cause and the next step."""
+
+
+def quoted(value: object) -> str:
+    """A user's value for a message, cut short if it is long."""
+    short = reprlib.Repr()
+    short.maxstring = short.maxother = 80
+    short.maxlevel = 2
+    return short.repr(value)
 
 
 def did_you_mean(name: str, known: Iterable[str]) -> str:
@@ -32,4 +41,5 @@ def first_problem(error: ValidationError, keys: Iterable[str]) -> str:
     if problem["type"] == "value_error":
         return f"{key}: " * bool(key) + problem["msg"].removeprefix("Value error, ")
     rule = problem["msg"].replace("Input ", "").replace("Tuple ", "").replace("valid tuple", "list")
-    return f"{key} {rule.replace(' after validation', '')}; found {problem['input']!r}."
+    rule = rule.removeprefix("Dictionary ").removeprefix("Value ")
+    return f"{key} {rule.replace(' after validation', '')}; found {quoted(problem['input'])}."

@@ -6,9 +6,9 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from scenarios import user_code
+from scenarios import limits, user_code
 from scenarios.base import Spec
-from scenarios.errors import ScenarioError, first_problem
+from scenarios.errors import ScenarioError, first_problem, quoted
 from scenarios.sources.covariates import Covariate
 from scenarios.sources.drawn import Simulation
 from scenarios.sources.files import DataFile, open_file
@@ -36,11 +36,12 @@ KEYS = sorted({*_OWN, *Design.model_fields, *Scoring.model_fields, *_DATA_KEYS, 
 
 def scenario_from(name: str, catalog: str, folder: str, keys: Keys, factors: dict[str, str] | None = None) -> Scenario:
     """Paths start at `folder`. A ScenarioError names the key and what it allows."""
+    limits.check_keys(keys)
     rest = dict(keys)
     design, scoring, own = (_take(rest, names) for names in (Design.model_fields, Scoring.model_fields, _OWN))
     try:
         data = _data(rest, folder)
-        if isinstance(design.get("seeds"), int) and 0 < design["seeds"] <= 100_000:  # a count
+        if isinstance(design.get("seeds"), int):  # a count
             design["seeds"] = list(range(1, design["seeds"] + 1))
         return Scenario(
             name=name,
@@ -76,7 +77,7 @@ def _data(keys: Keys, folder: str) -> Data:
         raise ScenarioError(f"{found}. Give one of {', '.join(_KINDS)}; `engine new` writes an example.")
     marker, kind = markers[0], _KINDS[markers[0]]
     if marker not in ("effects", "covariates") and not isinstance(keys[marker], str):
-        raise ScenarioError(f"{marker} should be text, in quotes; found {keys[marker]!r}.")
+        raise ScenarioError(f"{marker} should be text, in quotes; found {quoted(keys[marker])}.")
     if marker in ("file", "covariates_from"):
         options = TableOptions.model_validate(_as_text(_take(keys, TableOptions.model_fields)))
         if marker == "file" and options.outcome is None:
@@ -89,7 +90,10 @@ def _data(keys: Keys, folder: str) -> Data:
         allowed = ", ".join(key for key in kind.model_fields if key not in ("kind", "stand_in"))
         raise ScenarioError(f"{stray[0]} does not go with {marker}. With it you can set {allowed}.")
     data: Any = kind.model_validate(keys)
-    return RealData(stand_in=data, **split) if split else data
+    whole = RealData(stand_in=data, **split) if split else data
+    if kind is Stated:
+        limits.check_draws(data, whole.rows if split else None)
+    return whole
 
 
 def _as_text(options: Keys) -> Keys:

@@ -22,6 +22,7 @@ TestRows = Annotated[Whole, Field(ge=100, le=1_000_000)]
 POOL_ROWS = 50_000  # of the thesis
 MOST_WITH_EFFECTS = 1_000
 MOST_EFFECTS = 20_000
+DEEPEST = 20  # covariates in one interaction
 LEVELS = ("a", "b", "c", "d")
 LOG_SD = 0.8
 BEYOND_THE_THESIS = ("noise", "correlation", "skewed", "categorical", "curved", "thresholds", "prevalence", "true_auc")
@@ -57,8 +58,10 @@ class Simulation(Source):
         covariates = self.effects[0]
         if not 1 <= covariates <= MOST_WITH_EFFECTS:
             raise ValueError(f"effects must start with the number of covariates, 1 to {MOST_WITH_EFFECTS:,}.")
-        if sum(self.effects) > MOST_EFFECTS or len(self.effects) > 20:
-            raise ValueError(f"effects add up to {sum(self.effects):,}; the limit is {MOST_EFFECTS:,}, up to depth 20.")
+        if len(self.effects) > DEEPEST:
+            raise ValueError(f"effects goes to depth {len(self.effects):,}; the limit is {DEEPEST}. Shorten it.")
+        if sum(self.effects) > MOST_EFFECTS:
+            raise ValueError(f"effects add up to {sum(self.effects):,}; the limit is {MOST_EFFECTS:,}. Use fewer.")
         if len(self.distinct_coefficients) != len(self.effects):
             raise ValueError("distinct_coefficients needs one number for each number in effects.")
         for depth, (count, distinct) in enumerate(zip(self.effects, self.distinct_coefficients, strict=True), start=1):

@@ -57,7 +57,7 @@ class Stated(Source):
                 raise ValueError(f"covariates names {min(twice)} twice. Remove one.")
             names.update(names_in(entry))
             if len(names) > MOST_COVARIATES + MOST_ENTRIES:
-                raise ValueError(f"there are over {MOST_COVARIATES:,} covariates. Use fewer.")
+                raise ValueError(f"with noise there are over {MOST_COVARIATES + MOST_ENTRIES:,} covariates. Use fewer.")
         for pair in self.pairs:
             unknown = pair - self.entries.keys()
             if unknown or len(pair) > 2 or (len(pair) == 1 and len(names_in(min(pair))) == 1):
