@@ -7,6 +7,7 @@ import uuid
 from contextlib import suppress
 from datetime import UTC, datetime
 from importlib.metadata import PackageNotFoundError, requires, version
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
@@ -36,9 +37,20 @@ def versions() -> dict[str, str]:
     found = {"python": platform.python_version()}
     needs = [need for need in requires("breakeven") or () if "extra ==" not in need]
     for package in ("breakeven", "llvmlite", *(re.split(r"[^\w.-]", need)[0] for need in needs)):
-        with suppress(PackageNotFoundError):  # one that is for another platform
-            found[package] = version(package)
+        with suppress(PackageNotFoundError):  # a run that does not need it goes on
+            found[package] = _xgboost_version() if package == "xgboost" else version(package)
     return found
+
+
+def _xgboost_version() -> str:
+    """The version that an import would give, read from the file from which XGBoost reads it.
+
+    Several distributions install a package of this name over each other, so their metadata cannot tell.
+    """
+    spec = find_spec("xgboost")
+    if not (spec and spec.origin and (file := Path(spec.origin).with_name("VERSION")).is_file()):
+        raise PackageNotFoundError("xgboost")
+    return file.read_text().strip()
 
 
 def processor() -> str:
