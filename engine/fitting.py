@@ -1,11 +1,15 @@
 """One fit from start to finish: sample, fit, score."""
 
 import json
+import os
+import sys
 import time
 import warnings
 from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, replace
 from functools import cache, lru_cache
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -15,20 +19,23 @@ from engine import measures
 from engine.arms import LEARNERS, Arm, settings_for
 from engine.kernels import cache as kernel_cache
 from engine.methods import estimator, null
+from engine.methods.conditions import PatientProblem
 from engine.methods.contract import CannotFit, Outcomes, Prediction, Problem
 from engine.methods.scales import is_binary
+from engine.methods.searched import NOT_TUNED, stops_early
 from engine.methods.tuning import label
 from engine.tasks import Failure, Order, Rows, Task
 from scenarios import user_code
 from scenarios.identity import identity, stream
-from scenarios.population import generate
+from scenarios.population import file_behind, generate, is_private
 from scenarios.sources import rows as source
 from scenarios.sources.rows import Population, Sample
-from scenarios.spec import Scoring
+from scenarios.spec import Data, Scoring
 from scenarios.tables.model import Table
 
 _last_population: dict[tuple[int, int], Population] = {}
 LONGEST_CAUSE = 500
+MESSAGE_WITHHELD = "its message could quote the data; `engine replay` shows it"
 
 
 @dataclass(frozen=True)
@@ -79,11 +86,34 @@ def perform(task: Task, population: Population) -> Iterator[Rows]:
     keys = {"data_key": task.data.key, "seed": task.seed}
     rows = {"populations": [keys | _of_truth(population, scoring)]} if population.truth else {}
     for order in task.orders:
-        sample = as_given_to(order.arm, sample_of(order.n, order.replication))
-        problem = problem_of(order, population, sample)
+        with _without_output() if is_private(task.data) else nullcontext():
+            sample = as_given_to(order.arm, sample_of(order.n, order.replication))
+            problem = problem_of(order, population, sample, task.data)
+            made = attempt(order, problem, with_message=not is_private(task.data))
         fit = keys | {"method_key": order.arm.key, "n": order.n, "replication": order.replication}
-        yield rows | {"fits": [fit | row_of(order, problem, sample, attempt(order, problem))]}
+        yield rows | {"fits": [fit | row_of(order, problem, sample, made)]}
         rows = {}
+
+
+@contextmanager
+def _without_output() -> Iterator[None]:
+    """What a user's code prints may be rows, and an engine in the background keeps its output in the store's folder."""
+
+    def point_at(descriptors: tuple[int, int]) -> None:
+        for printer, own, other in zip((sys.stdout, sys.stderr), (1, 2), descriptors, strict=True):
+            printer.flush()
+            os.dup2(other, own)
+
+    with (
+        Path(os.devnull).open("wb") as nowhere,
+        os.fdopen(os.dup(1), "wb") as out,
+        os.fdopen(os.dup(2), "wb") as errors,
+    ):
+        point_at((nowhere.fileno(), nowhere.fileno()))
+        try:
+            yield
+        finally:
+            point_at((out.fileno(), errors.fileno()))
 
 
 def as_given_to(arm: Arm, sample: Sample) -> Sample:
@@ -97,21 +127,24 @@ def as_given_to(arm: Arm, sample: Sample) -> Sample:
     return sample
 
 
-def problem_of(order: Order, population: Population, sample: Sample) -> Problem:
+def problem_of(order: Order, population: Population, sample: Sample, data: Data | None = None) -> Problem:
+    """Give `data` if the fit will be stored or shown: it decides in how much detail a model is described."""
     cell = identity(population.key, order.n, order.replication)
-    return Problem(
+    kind = PatientProblem if data and file_behind(data) else Problem
+    return kind(
         sample.x, sample.y, sample.test.x, order.arm.formula_order, cell, order.arm.scoring, sample.groups, sample.names
     )
 
 
-def attempt(order: Order, problem: Problem) -> Attempt:
+def attempt(order: Order, problem: Problem, *, with_message: bool = True) -> Attempt:
     arm, failure, error = order.arm, order.failure, None
     prediction, started = null.fit(problem, arm.settings), time.process_time()
     with warnings.catch_warnings(record=True, action="always") as warned:
         try:
             prediction = prediction if failure else _predict(arm, problem)
         except (Exception, SystemExit) as raised:  # whatever a method raises fails that fit alone
-            cause = str(raised) if isinstance(raised, CannotFit) else f"{type(raised).__name__}: {raised}"
+            message = str(raised) if with_message else MESSAGE_WITHHELD
+            cause = str(raised) if isinstance(raised, CannotFit) else f"{type(raised).__name__}: {message}"
             failure, error = Failure("memory" if isinstance(raised, MemoryError) else "error", _storable(cause)), raised
     return Attempt(prediction, failure, time.process_time() - started, warned or [], error)
 
@@ -124,8 +157,10 @@ def _predict(arm: Arm, problem: Problem) -> Prediction:
     prediction = arm.method.fit(problem, arm.settings)
     if not ((prediction.risks >= 0) & (prediction.risks <= 1)).all():
         raise CannotFit("some risks are not numbers from 0 to 1")
-    if prediction.tuning and prediction.tuning.losses is None and len(prediction.tuning.candidates) > 1:
-        return replace(prediction, notes=(*prediction.notes, "too few events to tune"))
+    tuning = prediction.tuning
+    has_choice = tuning and (len(tuning.candidates) > 1 or stops_early(arm.learner, arm.settings.space))
+    if tuning and has_choice and tuning.losses is None:
+        return replace(prediction, notes=(*prediction.notes, NOT_TUNED))
     return prediction
 
 

@@ -19,10 +19,20 @@ def file_of(data: Data) -> DataFile | None:
     return data.file if isinstance(data, RealData) else data.covariates_from if isinstance(data, Stated) else None
 
 
+def file_behind(data: Data) -> DataFile | None:
+    """The file that any of the values come from, also by way of a data set that is simulated once."""
+    return file_of(data.stand_in if isinstance(data, RealData) and data.stand_in else data)
+
+
+def is_private(data: Data) -> bool:
+    """Whether the rows may be patients'. A user's generator can read anything."""
+    return file_behind(data) is not None or isinstance(data, Generated)
+
+
 def table_key(data: Data) -> int | str | None:
     """What identifies the table that the source needs. None if it needs none."""
     if file := file_of(data):
-        return file.summary.model_dump_json()
+        return file.model_dump_json(include={"digest", "options"})
     return data.dataset or data.key if isinstance(data, RealData) else None
 
 

@@ -11,7 +11,7 @@ import numpy as np
 from engine import library
 from engine.commands.browse import optional
 from engine.commands.terminal import say
-from engine.display.data import describe_file
+from engine.display.data import describe_file, describe_rare_levels
 from engine.display.inference import inference_json, inference_lines
 from engine.display.words import counted
 from engine.inference import analysis, saving
@@ -40,6 +40,8 @@ def infer(store: Store, target: str, data_keys: dict[str, Any], *, as_json: bool
     table = load_table(data)
     assert table
     found = _on_complete_rows(table, scenario.about)
+    for line in describe_rare_levels(table.summary.columns):
+        say(line)
     if waiting := saving.save(store, scenario.name, data.key, found, shlex.join(["engine", *sys.argv[1:]])):
         say(f"Not yet in the store's file: {waiting}")
     with reading.connect(store) as db:

@@ -47,7 +47,7 @@ def replay(
     print(f"Stored: {_outcome(stored)}", flush=True)
     population = fitting.prepare(Task(scenario.data, stored["seed"], (order,)))
     sample = fitting.as_given_to(order.arm, population.sample(order.n, order.replication))
-    problem = fitting.problem_of(order, population, sample)
+    problem = fitting.problem_of(order, population, sample, scenario.data)
     if folder:  # before the fit, which may never return
         _write_rows(folder, problem, sample, None)
     with threadpool_limits(1):

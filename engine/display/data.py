@@ -1,5 +1,6 @@
 """What was understood of a data file, as the command line and the app show it before a run."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 from engine.display.tables import printable, table_lines
@@ -12,7 +13,8 @@ MOST_LEVELS = 4
 
 
 def describe_file(file: DataFile) -> list[str]:
-    summary = file.summary
+    """It quotes cells, so it is for the screen and never for the store or a report."""
+    summary = file.full_summary()
     lines = [f"{Path(file.path).name}: {counted(summary.rows, 'row')}, {counted(len(summary.columns), 'predictor')}."]
     if summary.outcome:
         share = f"{counted(summary.events, 'event')} ({summary.events / summary.rows:.1%})"
@@ -31,6 +33,16 @@ def describe_file(file: DataFile) -> list[str]:
     if len(summary.left_out) > MOST_LISTED:
         lines.append(f"Left out {len(summary.left_out) - MOST_LISTED:,} more.")
     return [printable(line) for line in (*lines, *summary.remarks)]
+
+
+def describe_rare_levels(columns: Sequence[Column]) -> list[str]:
+    """What the numbers stand for that results have in place of rare levels. It too is for the screen alone."""
+    return [
+        printable(f"{column.name}={label} is {level}. Its name could point to a patient, so it is not stored.")
+        for column in columns
+        for level, label in zip(column.levels, column.labels, strict=True)
+        if label != level
+    ]
 
 
 def describe_column(column: Column) -> str:

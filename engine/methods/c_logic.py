@@ -103,11 +103,12 @@ def risks(rule: Rule, new: Floats) -> Floats:
     return np.where(_meets(rule.terms, rule.cuts, new), inside, outside)
 
 
-def _words(rule: Rule, covariates: dict[int, Covariate]) -> str:
+def _words(problem: Problem, rule: Rule, covariates: dict[int, Covariate]) -> str:
     if not rule.terms:
-        return f"all rows: {risk_words(*rule.outside)}"
+        return f"all rows: {risk_words(problem, *rule.outside)}"
     terms = [" and ".join(covariates[j].words(high, rule.cuts[j]) for j, high in term) for term in rule.terms]
-    return "if " + "\nor ".join(terms) + f"\nthen {risk_words(*rule.inside)}\nelse {risk_words(*rule.outside)}"
+    inside, outside = risk_words(problem, *rule.inside), risk_words(problem, *rule.outside)
+    return "if " + "\nor ".join(terms) + f"\nthen {inside}\nelse {outside}"
 
 
 def fit(problem: Problem, settings: Settings) -> Prediction:
@@ -116,7 +117,7 @@ def fit(problem: Problem, settings: Settings) -> Prediction:
     covariates = {column: Covariate.of(problem, column) for column in rule.cuts}
     terms = [[covariates[j].condition(high, rule.cuts[j]) for j, high in term] for term in rule.terms]
     return Prediction(
-        risks(rule, problem.x_new), tuning.best, tuning=tuning, terms=terms, model=_words(rule, covariates)
+        risks(rule, problem.x_new), tuning.best, tuning=tuning, terms=terms, model=_words(problem, rule, covariates)
     )
 
 

@@ -26,11 +26,12 @@ from engine.methods.contract import (
 )
 from engine.methods.tuning import tune
 
+BY_SIZE = "1 to 10, by n"
 PARAMETERS = {
     "trees": Parameter(Count, (1, 3, 10, 20, 35, 60, 100, 150, 220, 330, 500, 700, 1000)),
     "depth": Parameter(Annotated[Count, Field(le=49)], (1, 2, 4, 6)),
     "shrinkage": Parameter(Share, (0.005, 0.01, 0.03, 0.1)),
-    "leaf_size": Parameter(Count, "1 to 10, by n", {"1 to 10, by n": lambda given: (min(len(given.y) // 20 + 1, 10),)}),
+    "leaf_size": Parameter(Count, BY_SIZE, {BY_SIZE: lambda given: (min(len(given.y) // 20 + 1, 10),)}),
     "subsample": fixed(Share, 0.5),
 }
 

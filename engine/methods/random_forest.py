@@ -4,9 +4,9 @@ It has its own kernels because scikit-learn keeps drawing covariates until one v
 makes a leaf, and because growing only the branches that are needed is many times faster than ranger.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from math import isqrt, log2
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 from pydantic import StrictBool
@@ -88,6 +88,11 @@ def grower(x: Floats, y: Outcomes, *, plain: bool) -> Grower:
     return grow
 
 
+def tunes_out_of_bag(space: Mapping[str, Any], *, is_grouped: bool) -> bool:
+    """A patient's other rows would be in the bag, so grouped rows are cross-validated. The report asks this too."""
+    return space["out_of_bag"][0] and not is_grouped
+
+
 def fit(problem: Problem, settings: Settings) -> Prediction:
     from engine.kernels.distinct import distinct_rows
     from engine.kernels.trees import Forest
@@ -96,8 +101,7 @@ def fit(problem: Problem, settings: Settings) -> Prediction:
     candidates = [
         each | {"mtry": min(each["mtry"], x.shape[1])} for each in search.candidates(problem, settings, PARAMETERS)
     ]
-    # A patient's other rows would be in the bag, so grouped rows are cross-validated.
-    out_of_bag = settings.value("out_of_bag") and problem.groups is None and len(candidates) > 1
+    out_of_bag = len(candidates) > 1 and tunes_out_of_bag(settings.space, is_grouped=problem.groups is not None)
     by_class = settings.value("vote") == "class"
     plain = by_class and not out_of_bag and all(each["node_size"] == 1 for each in candidates)
     grow, random = grower(x, problem.y, plain=plain), problem.stream("random_forest")

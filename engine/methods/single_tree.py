@@ -68,7 +68,7 @@ def fit(problem: Problem, settings: Settings, parameters: Mapping[str, Parameter
         tuning.best,
         tuning=tuning,
         terms=terms(root, covariates),
-        model="\n".join(_line(node, covariates) for node in root.walk()),
+        model="\n".join(_line(problem, node, covariates) for node in root.walk()),
     )
 
 
@@ -92,7 +92,7 @@ def terms(root: Node, covariates: Mapping[int, Covariate]) -> list[list[Conditio
     return [[covariates[column].condition(high, cut) for (column, high), cut in sorted(path.items())] for path in paths]
 
 
-def _line(node: Node, covariates: Mapping[int, Covariate]) -> str:
+def _line(problem: Problem, node: Node, covariates: Mapping[int, Covariate]) -> str:
     reached = covariates[node.path[-1].column].words(*node.path[-1][1:]) if node.path else "all rows"
     test = f", split with p = {node.split.p_value:.2g}" if node.split and node.split.p_value is not None else ""
-    return f"{'  ' * len(node.path)}{reached}: {risk_words(node.cases, node.rows)}{test}"
+    return f"{'  ' * len(node.path)}{reached}: {risk_words(problem, node.cases, node.rows)}{test}"

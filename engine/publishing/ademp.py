@@ -1,18 +1,22 @@
 """The methods section, in the order of Morris, White and Crowther (2019), from the stored definitions and fits."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
 from itertools import groupby
 from pathlib import Path
-from typing import Any
 
 from engine.display import answers, words
 from engine.display.tables import Table, printable
 from engine.display.words import counted, listed, measure_name, method_name
+from engine.methods.searched import NOT_TUNED
 from engine.publishing.subject import Subject
+from engine.publishing.tuning_words import settings_sentences
 from scenarios.datasets.registry import DATASETS
-from scenarios.population import file_of
+from scenarios.population import file_behind
 from scenarios.sources.real import RealData
+from scenarios.spec import Data, Scenario
+from scenarios.tables.encode import MOST_INDICATORS, RARE_BELOW
 from store import answers as stored_answers
 from store import exporting
 from store.exporting import Block, Method
@@ -52,11 +56,7 @@ def sections(subject: Subject) -> dict[str, list[str | Table]]:
         "Aims": [_aims(subject, has_truth)],
         "Data-generating mechanisms": [*_data(subject), *design(subject), _redraws(subject)],
         "Estimands": list(_estimands(subject)),
-        "Methods": [
-            "All methods were given the same training samples. Tuning and preprocessing used the training sample "
-            "alone, and classes were not rebalanced within it.",
-            *methods(subject),
-        ],
+        "Methods": [*_protocol(subject), *methods(subject)],
         "Performance measures": [
             _measure(subject),
             *[COMPARISON] * bool(subject.drivers),
@@ -97,23 +97,68 @@ def _data(subject: Subject) -> Iterator[str | Table]:
         "formula cannot express. Both are averaged over the seeds that were run; a dash means not known.",
     )
     real = [each.data for each in subject.scenarios if isinstance(each.data, RealData)]
-    if real:
-        yield (
-            "On a data set, each seed splits the rows anew into a test set and a pool, by class and keeping any "
-            "groups whole. Training samples are drawn from the pool without replacement."
-        )
+    yield from _by_scenario(subject, _splitting)
+    yield from _by_scenario(subject, _preparation)
     for name in dict.fromkeys(data.dataset for data in real if data.dataset):
         yield f"The {name} data are from {DATASETS[name].credit}. Terms: {DATASETS[name].terms}"
-    for file in dict.fromkeys(filter(None, (file_of(each.data) for each in subject.scenarios))):
+    for file in dict.fromkeys(filter(None, (file_behind(each.data) for each in subject.scenarios))):
         summary = file.summary
         missing = sum(column.missing for column in summary.columns)
         yield printable(
             f"{Path(file.path).name} (SHA-256 {file.digest}) gave {counted(summary.rows, 'row')} and "
-            f"{counted(len(summary.columns), 'predictor')}, with {counted(missing, 'missing value')}"
-            f"{', which were filled in with a median or the commonest level' * bool(missing)}. Left out on reading: "
+            f"{counted(len(summary.columns), 'predictor')}, with {counted(missing, 'missing value')}. "
+            "Left out on reading: "
             f"{counted(sum(each.rows for each in summary.dropped), 'row')} and "
             f"{counted(len(summary.left_out), 'column')}."
         )
+
+
+def _by_scenario(subject: Subject, describe: Callable[[Data], str | None]) -> Iterator[str]:
+    """Each different description once, with the scenarios that it is for unless that is all of them."""
+    alike: dict[str, list[str]] = {}
+    for scenario in subject.scenarios:
+        if text := describe(scenario.data):
+            alike.setdefault(printable(text), []).append(scenario.name)
+    for text, names in alike.items():
+        yield text if names == subject.names else f"For {subject.which(names)}: {text}"
+
+
+def _splitting(data: Data) -> str | None:
+    if not isinstance(data, RealData):
+        if not file_behind(data):
+            return None
+        return (
+            "Each seed splits the file's rows anew into test rows and a pool, and training rows are drawn from the "
+            "pool without replacement. Outcomes are simulated, and test rows may repeat with new ones."
+        )
+    if data.file and data.file.summary.groups:
+        return (
+            f"Each seed splits the {data.file.summary.groups:,} groups of {data.file.summary.group} anew into a test "
+            "set and a pool, with groups that have an event and groups that have none in proportion. A training "
+            "sample is whole groups drawn from the pool without replacement, the last one cut short to give the size."
+        )
+    first = "keeps the rarer class and as many rows drawn from the other, then " if data.balance else ""
+    return (
+        f"Each seed {first}splits the rows anew, by class, into a test set and a pool. Training samples are drawn "
+        "from the pool without replacement."
+    )
+
+
+def _preparation(data: Data) -> str | None:
+    file = file_behind(data)
+    if file is None:
+        return None
+    is_from_sample = isinstance(data, RealData) and data.file is not None
+    columns, sentences = file.summary.columns, []
+    if any(column.missing for column in columns):
+        source = "of the training sample" if is_from_sample else "of the file, before outcomes were simulated"
+        sentences.append(f"A missing value was filled in with the median or the commonest level {source}.")
+    if is_from_sample and any(column.kind == "categorical" for column in columns):
+        sentences.append(
+            "Categories became indicators against the training sample's commonest level, and levels with under "
+            f"{RARE_BELOW} training rows, or beyond the {MOST_INDICATORS} commonest, were pooled."
+        )
+    return " ".join(sentences) or None
 
 
 def ranges(numbers: Sequence[int]) -> list[str]:
@@ -186,9 +231,9 @@ def _estimands(subject: Subject) -> Iterator[str]:
 
 def methods(subject: Subject) -> Iterator[Table]:
     alike: dict[tuple[str, ...], list[str]] = {}
-    for name, rows in subject.methods.items():
-        for row in rows:
-            alike.setdefault(_method_row(row), []).append(name)
+    for scenario in subject.scenarios:
+        for row in subject.methods[scenario.name]:
+            alike.setdefault(_method_row(row, scenario), []).append(scenario.name)
     differ = any(len(names) < len(subject.scenarios) for names in alike.values())
     yield Table(
         "Methods and their settings",
@@ -198,39 +243,36 @@ def methods(subject: Subject) -> Iterator[Table]:
     )
 
 
-def _method_row(row: Method) -> tuple[str, ...]:
-    settings = json.loads(row.settings)
-    space: dict[str, Any] = settings.get("space", {})
-    parts = [f"{name}: {_space_text(values)}." for name, values in space.items()]
-    if any(not isinstance(values, list) or len(values) > 1 for values in space.values()):
-        folds = f"{settings['folds']}-fold {'stratified ' * settings['stratified']}cross-validation"
-        is_drawn = any(isinstance(values, dict) for values in space.values())
-        drawn = f", over {counted(settings['candidates'], 'random candidate')}" * is_drawn
-        parts.append(
-            f"Tuned for {measure_name(settings['tune_on'])} by "
-            f"{'out-of-bag risks' if space.get('out_of_bag') == [True] else folds}{drawn}."
-        )
-    if settings.get("standardise"):
-        parts.append("Columns are standardised.")
-    if settings["tie_positive"] != 0.5:
-        parts.append(f"A risk at the threshold is positive with chance {settings['tie_positive']:g}.")
-    if settings.get("scored_on", "test") != "test":
-        parts.append("Scored on all rows, its training rows included, so it is optimistic and cannot lead.")
-    code = settings.get("estimator")
+def _method_row(row: Method, scenario: Scenario) -> tuple[str, ...]:
+    code = json.loads(row.settings).get("estimator")
     algorithm = Path(code["reference"]).name if code else method_name(row.learner).removeprefix("the ")
-    return row.method, words.FAMILIES[row.family], algorithm, " ".join(parts) or "Nothing to tune."
+    settings = " ".join(settings_sentences(row, scenario)) or "Nothing to tune."
+    return row.method, words.FAMILIES[row.family], algorithm, settings
 
 
-def _space_text(space: Any) -> str:
-    if isinstance(space, str):
-        return f"“{space}”"
-    if isinstance(space, dict):
-        kind = " in whole numbers" * space["integer"] + " on a log scale" * space["log"]
-        return f"{space['low']:g} to {space['high']:g}{kind}"
-    return ", ".join(
-        f"{value:g}" if isinstance(value, float) else json.dumps(value, ensure_ascii=False).strip('"')
-        for value in space
+def _protocol(subject: Subject) -> Iterator[str]:
+    """What holds for all methods, with the exceptions that the stored settings and fits show."""
+    rows = [row for own in subject.methods.values() for row in own]
+    on_all_rows = {printable(row.method) for row in rows if json.loads(row.settings)["scored_on"] == "all rows"}
+    exception = f" but {listed(sorted(on_all_rows))}, which also saw the test rows," if on_all_rows else ""
+    yield (
+        f"All methods{exception} were given the same training samples, and were tuned on those alone. Breakeven did "
+        "not resample the classes within a sample; any weighting is a method's own."
     )
+    orders: dict[int, list[str]] = {}
+    for each in subject.scenarios:
+        if each.formula_order > 1:
+            orders.setdefault(each.formula_order, []).append(each.name)
+    for order, names in orders.items():
+        where = "" if names == subject.names else f" in {subject.which(names)}"
+        yield f"The regression formula{where} had all products of up to {order} covariates."
+    untuned = Counter[str]()
+    for note in exporting.notes(subject.db, subject.names):
+        if NOT_TUNED in note.notes:
+            untuned[printable(note.method)] += note.fits
+    if untuned:
+        fits = listed([f"{counted(count, 'fit')} of {method}" for method, count in untuned.items()])
+        yield f"In {fits}, a class had too few rows or groups for tuning, so the simplest candidate was taken."
 
 
 def _measure(subject: Subject) -> str:
@@ -240,7 +282,8 @@ def _measure(subject: Subject) -> str:
     clips = sorted({each.scoring.risk_clip for each in subject.scenarios})
     return (
         f"The main measure is {measure_name(subject.measure)}: {DEFINITIONS[subject.measure]}; {better} is better. "
-        f"A row was labelled positive above a risk of {' or '.join(f'{value:g}' for value in thresholds)}, and risks "
+        f"A row was labelled positive above a risk of {' or '.join(f'{value:g}' for value in thresholds)}, with "
+        "ties drawn at random unless a method's settings say otherwise. Risks "
         f"were kept {' or '.join(f'{value:g}' for value in clips)} away from 0 and 1 where a logarithm was taken. "
         "Measures were averaged within each seed and then over seeds, and a standard error is the standard deviation "
         "of the seed means over the square root of their number. A failed fit was scored as the null model."

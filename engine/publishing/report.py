@@ -18,6 +18,7 @@ from engine.display.tables import Table, printable
 from engine.display.words import counted, listed, measure_name, method_name, some_of
 from engine.publishing import ademp, canvas, files, markup, reproduction, scenario_figures, setting_figures
 from engine.publishing import result_tables as tables
+from engine.publishing.disclosed import disclosure
 from engine.publishing.listing import MOST_PANELS
 from engine.publishing.subject import Subject, subject_of
 from scenarios.catalog import built_in_catalogs
@@ -81,7 +82,9 @@ def write_report(
 
 
 def _name_of(target: str) -> str:
-    return Path(target).stem if Path(target).suffix and Path(target).is_file() else target
+    return (
+        Path(target).stem if Path(target).suffix and (Path(target).is_file() or Path(target).is_absolute()) else target
+    )
 
 
 def page(subject: Subject, title: str) -> str:
@@ -117,6 +120,8 @@ def _sections(subject: Subject) -> Iterator[Section]:
         yield Section("Failures", list(_failures(subject)))
         parts = ademp.sections(subject)
         yield Section("Methods", [part for title, own in parts.items() for part in (Heading(title), *own)])
+    if disclosed := list(disclosure(subject)):
+        yield Section("What this report discloses", [" ".join(disclosed)])
     yield Section("Reproducing this report", list(_reproducing(subject)))
 
 

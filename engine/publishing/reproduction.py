@@ -13,9 +13,13 @@ from engine.request import with_threshold
 from scenarios.catalog import built_in_catalogs
 from scenarios.keys import keys_of
 from scenarios.spec import Design, Scenario
+from scenarios.tables.model import TableOptions
 from scenarios.writing import to_toml
 from store import exporting
 from store.exporting import Block
+
+PRIVATE_FLAGS = ("--store", "--scheduler")
+FLAGS_WITH_NAMES = {f"--{name}" for name in (*TableOptions.model_fields, "name", "methods")}  # a slash is no folder
 
 
 class Recipe(NamedTuple):
@@ -47,7 +51,7 @@ def recipe(subject: Subject) -> Recipe:
             flags, designs = ["--threshold", repr(threshold)] * changed, [own[each.name].design for each in scenarios]
         commands += [shlex.join(["engine", "run", *targets, *flags, *_flags(block, designs)]) for block in blocks]
         reported += targets
-    inferred = [run.command for run in exporting.runs(subject.db, (), subject.inferences)]
+    inferred = [shareable(run.command) for run in exporting.runs(subject.db, (), subject.inferences)]
     reported += [name for name in subject.inferences if name not in subject.names]
     report = shlex.join(["engine", "report", *reported, "--measure", subject.measure])
     exact = all(block.whole for _, blocks, _ in alike for block in blocks)
@@ -96,6 +100,20 @@ def _without_folders(keys: dict[str, Any]) -> dict[str, Any]:
     return keys
 
 
+def shareable(command: str) -> str:
+    """A stored command without the author's folders, store and cluster."""
+    words = iter(shlex.split(command))
+    kept = []
+    for word in words:
+        flag, has_value, _ = word.partition("=")
+        if flag in (*PRIVATE_FLAGS, *FLAGS_WITH_NAMES):
+            option = [word] if has_value else [word, next(words, "")]
+            kept += [] if flag in PRIVATE_FLAGS else option
+        else:
+            kept.append(Path(word).name if Path(word).suffix or Path(word).is_absolute() else word)
+    return " ".join(word if word == "&&" else shlex.quote(word) for word in kept)  # the app joins commands
+
+
 def software(subject: Subject) -> Iterator[Table]:
     """Host names are left out: they do not help to reproduce anything."""
     setups: dict[tuple[str, str], int] = {}
@@ -106,7 +124,9 @@ def software(subject: Subject) -> Iterator[Table]:
         cluster = "; fits made on a Dask cluster" * ("scheduler" in machine)
         versions = ", ".join(f"{package} {version}" for package, version in json.loads(run.versions).items())
         setup = setups.setdefault((versions, hardware + cluster), len(setups) + 1)
-        rows.append([run.started_at, printable(run.command), f"{run.fits:,}" if run.fits else "–", str(setup)])
+        rows.append(
+            [run.started_at, printable(shareable(run.command)), f"{run.fits:,}" if run.fits else "–", str(setup)]
+        )
     yield Table("The runs that made these results", ["started (UTC)", "command", "fits", "setup"], rows, "")
     described = [[str(number), *map(printable, setup)] for setup, number in setups.items()]
     yield Table("Versions and machines", ["setup", "versions", "machine"], described, "")

@@ -10,7 +10,7 @@ from scenarios.base import LARGEST_N, Number, Source, Whole
 from scenarios.datasets.registry import DATASETS, dataset_named
 from scenarios.errors import ScenarioError
 from scenarios.identity import identity, stream
-from scenarios.sources.files import DataFile
+from scenarios.sources.files import DataFile, withhold_cells
 from scenarios.sources.rows import Ints, Outcomes, Population, Rows, Sample, with_both_classes
 from scenarios.sources.stated import Stated
 from scenarios.tables.encode import fixed_encoding, learn_encoding
@@ -45,7 +45,12 @@ class RealData(Source):
             raise ValueError("balance would break up the groups. Remove one of the two.")
         if (rarer := min(self.counts)) < FEWEST_PER_CLASS:
             raise ValueError(f"one class has {rarer} rows; splitting needs at least {FEWEST_PER_CLASS}.")
+        withhold_cells(self, "file")
         return self
+
+    @cached_property
+    def key(self) -> int:
+        return (self.file and self.file.data_key) or super().key
 
     @cached_property
     def counts(self) -> tuple[int, int]:

@@ -54,7 +54,7 @@ def learn_encoding(x_train: Floats, columns: Sequence[Column]) -> Encoding:
             codes = x_train[:, position]
             counts = np.bincount(codes[~np.isnan(codes)].astype(np.intp), minlength=len(column.levels))
             fill[position] = counts.argmax()
-            indicators[position] = _by_frequency(counts, column.levels)
+            indicators[position] = _by_frequency(counts, column.labels)
     return _lay_out(columns, fill, indicators)
 
 
@@ -63,7 +63,7 @@ def fixed_encoding(columns: Sequence[Column]) -> Encoding:
     if incomplete := [column.name for column in columns if column.missing]:
         raise ValueError(f"a fixed encoding cannot impute {', '.join(incomplete)}")
     indicators = {
-        position: [(level, [code]) for code, level in enumerate(column.levels) if code]
+        position: [(level, [code]) for code, level in enumerate(column.labels) if code]
         for position, column in enumerate(columns)
         if column.kind == "categorical"
     }
@@ -96,7 +96,7 @@ def _lay_out(columns: Sequence[Column], fill: Floats, indicators: dict[int, Indi
                 slots[position][codes] = slot
             labels = [label for label, _ in indicators[position]]
         else:
-            labels = [column.levels[1]] if column.kind == "binary" and column.levels != ("0", "1") else []
+            labels = [column.labels[1]] if column.kind == "binary" and column.levels != ("0", "1") else []
         own = [f"{column.name}={label}" for label in labels] or [column.name]
         names += own
         source += [position] * len(own)

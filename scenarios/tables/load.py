@@ -25,6 +25,7 @@ from scenarios.tables.model import (
     content_key,
 )
 from scenarios.tables.predictors import Predictor, predictor_of, without_unit
+from scenarios.tables.rarity import with_rare_levels
 from scenarios.tables.screening import FEW_LEVELS, names_a_person, names_an_identifier, unusable
 from scenarios.tables.sheet import Cells, Sheet, listed
 from scenarios.tables.values import AmbiguousNumberError, Reading
@@ -139,7 +140,7 @@ def _table(sheet: Sheet, options: TableOptions) -> Table:
         raise ScenarioError(f"no predictor is left ({reasons}). Add one, or use one anyway with --keep.")
 
     x = np.stack([predictor.x for predictor in predictors], axis=1)
-    columns = tuple(predictor.column for predictor in predictors)
+    columns = tuple(with_rare_levels(predictor.column, predictor.x, groups) for predictor in predictors)
     summary = Summary(
         key=content_key(x, y, groups, columns),
         rows=len(y),

@@ -6,8 +6,10 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+from pydantic import Field
 
 from scenarios.base import Spec
+from scenarios.disclosure import numbered_level
 from scenarios.identity import identity
 
 Floats = NDArray[np.float64]
@@ -41,6 +43,12 @@ class Column(Spec):
     kind: Kind
     levels: tuple[str, ...] = ()
     missing: int = 0
+    rare: frozenset[int] = Field(default=frozenset(), exclude=True)  # positions of the levels that few rows have
+
+    @property
+    def labels(self) -> tuple[str, ...]:
+        """The levels as results may name them."""
+        return tuple(numbered_level(code) if code in self.rare else level for code, level in enumerate(self.levels))
 
 
 class LeftOut(Spec):
@@ -54,7 +62,7 @@ class Dropped(Spec):
 
 
 class Summary(Spec):
-    """What was understood. It holds no patient rows, so it may be stored and shown."""
+    """What was understood. Its levels and remarks quote cells, so a scenario keeps it without them."""
 
     key: int
     rows: int

@@ -84,7 +84,7 @@ class DataForm(Dialog[Scenario]):
 
     def _show(self, understood: Understood) -> None:
         is_new, self._understood = [each.name for each in understood.columns] != self._names, understood
-        summary = understood.file.summary if understood.file else None
+        summary = understood.file.full_summary() if understood.file else None
         self._headline.say(self._verdict())
         about, choices = _about_columns(summary) if summary else {}, self._choices.within(understood.columns)
         roles: dict[str, list[str]] = {}

@@ -1,0 +1,39 @@
+"""What a report says that it discloses of the user's own data."""
+
+from collections.abc import Iterator
+
+from engine.publishing.subject import Subject
+from scenarios.disclosure import FEWEST_ROWS
+from scenarios.population import file_behind, is_private
+from store import exporting
+
+NO_ROWS = "This report has no row of the data, and no error message from fitting them."
+OF_A_FILE = (
+    "Of a data file it has the name and SHA-256, counts of rows, events, groups and missing values, the outcome's name "
+    "and event, the name of any grouping column, and the options and terms that its author wrote."
+)
+LEVELS = (
+    "It names columns, and the levels of categories, which may be the names of doctors or hospitals. In a data file, a "
+    f"level that under {FEWEST_ROWS} rows have is given a number instead, unless it is a plain yes or no."
+)
+TREES = (
+    f"Trees and rules on a data file have rounded cut points, and the events and rows in parts of {FEWEST_ROWS} rows "
+    f"or more. A smaller part's counts may follow by subtraction. A cut with under {FEWEST_ROWS} rows on one side is "
+    "withheld."
+)
+
+
+def disclosure(subject: Subject) -> Iterator[str]:
+    """Nothing, if all data are simulated or published. An inference does not record where its data came from."""
+    on_files = [each.name for each in subject.scenarios if file_behind(each.data)]
+    public = [each.name for each in subject.scenarios if not is_private(each.data)]
+    has_odds_ratios = any(name not in public for name in subject.inferences)
+    has_trees = bool(exporting.having_rows(subject.db, "found_fits", on_files))
+    if has_odds_ratios or len(public) < len(subject.scenarios):
+        yield NO_ROWS
+    if on_files or has_odds_ratios:
+        yield OF_A_FILE
+    if has_trees or has_odds_ratios:
+        yield LEVELS
+    if has_trees:
+        yield TREES

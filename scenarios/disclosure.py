@@ -1,0 +1,9 @@
+"""The one rule for what may be stored or reported of a user's rows. docs/privacy.md lists what follows from it."""
+
+FEWEST_ROWS = 10  # what fewer rows have in common may point to a patient
+WITHHELD = "(withheld)"
+
+
+def numbered_level(position: int) -> str:
+    """What a level is called where its name is withheld."""
+    return f"(level {position + 1})"
