@@ -9,6 +9,8 @@ from store.queries import _select
 from store.schema import expand, literal
 
 FEWEST_SEEDS = int(expand("{fewest_seeds}"))
+CALIBRATED_WITHIN = float(expand("{calibrated_within}"))
+THRESHOLD_MEASURES = ("accuracy", "sensitivity", "specificity", "net_benefit")
 
 
 class Difference(NamedTuple):
@@ -116,11 +118,12 @@ class Factor(NamedTuple):
 
 
 class Basis(NamedTuple):
-    """What a scenario's seeds stand for."""
+    """What a scenario's seeds stand for, and the threshold at which its fits were scored."""
 
     source: str
     data_rows: int | None
     overlap: float | None
+    threshold: float
 
 
 class Direction(NamedTuple):
@@ -172,6 +175,12 @@ def factors(db: DuckDBPyConnection, catalog: str) -> list[Factor]:
 def basis(db: DuckDBPyConnection, scenario: str) -> Basis | None:
     source = "current_definitions JOIN split_overlap USING (scenario)"
     return next(iter(_select(db, Basis, source, "source", {"scenario": scenario})), None)
+
+
+def thresholds(db: DuckDBPyConnection, catalog: str) -> list[float]:
+    """The different thresholds of a catalog's stored scenarios."""
+    query = f"SELECT DISTINCT threshold FROM current_definitions WHERE catalog = {literal(catalog)}"
+    return [threshold for (threshold,) in db.execute(query).fetchall()]
 
 
 def directions(db: DuckDBPyConnection) -> dict[str, Direction]:

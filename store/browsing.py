@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from statistics import mode
 from typing import Any, NamedTuple
 
 from duckdb import DuckDBPyConnection
@@ -46,6 +47,13 @@ class Typical(NamedTuple):
     scenario: str
 
 
+class Scoring(NamedTuple):
+    scenario: str
+    catalog: str
+    headline: str
+    threshold: float
+
+
 class Fit(NamedTuple):
     seed: int
     replication: int
@@ -65,6 +73,14 @@ class Census:
     confusion: Sequence[Confusion] = ()
     pairs: Sequence[Pair] = ()
     typical: Sequence[Typical] = ()
+    scorings: Sequence[Scoring] = ()
+
+    def headline(self, catalog: str) -> str:
+        """The commonest headline measure of a stored catalog."""
+        return mode(row.headline for row in self.scorings if row.catalog == catalog)
+
+    def thresholds(self, catalog: str) -> list[float]:
+        return [row.threshold for row in self.scorings if row.catalog == catalog]
 
 
 def curves_and_leads(db: DuckDBPyConnection, scenario: str, measure: str) -> tuple[list[Point], list[Lead]]:
@@ -109,7 +125,12 @@ def crossed_measures() -> list[str]:
 
 
 def census(db: DuckDBPyConnection, measures: Sequence[str]) -> Census:
-    """Labelling reads every fit, so it is done once, into a table that hides `patterns` from the other views' SQL."""
+    """For the given measures and every stored scenario's headline.
+
+    Labelling reads every fit, so it is done once, into a table that hides `patterns` from the other views' SQL.
+    """
+    scorings = _select(db, Scoring, "current_definitions", "scenario")
+    measures = tuple(dict.fromkeys([*measures, *(row.headline for row in scorings)]))
     # With `measure IN (...)`, DuckDB would work out the other measures too.
     chosen = " UNION ALL ".join(f"SELECT * FROM patterns WHERE measure = {literal(name)}" for name in measures)
     db.execute(f"CREATE TEMP TABLE patterns AS {chosen}")
@@ -120,6 +141,7 @@ def census(db: DuckDBPyConnection, measures: Sequence[str]) -> Census:
             _select(db, Confusion, f"({views()['pattern_confusion'].sql})", "ALL"),
             _select(db, Pair, f"({views()['pattern_pairs'].sql})", "length(scenario), scenario"),
             _select(db, Typical, f"({views()['typical_scenarios'].sql})", "ALL"),
+            scorings,
         )
     finally:
         db.execute("DROP TABLE temp.patterns")

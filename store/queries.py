@@ -19,6 +19,21 @@ class Point(NamedTuple):
     seeds: int
     fits: int
     failed: int
+    # The rest are for calibration measures alone.
+    median: float | None = None
+    lower_quartile: float | None = None
+    upper_quartile: float | None = None
+    distance: float | None = None
+    in_range: int | None = None
+
+    @property
+    def is_calibration(self) -> bool:
+        return self.in_range is not None
+
+    @property
+    def height(self) -> float | None:
+        """Where the curve is drawn. A few wild slopes would carry a mean away, so calibration takes the median."""
+        return self.median if self.is_calibration else self.mean
 
 
 class Lead(NamedTuple):

@@ -7,15 +7,19 @@ from typing import Any
 
 from duckdb import DuckDBPyConnection
 
+from engine.display.points import explain_fewer_seeds, most_seeds, seeds_mark
 from engine.display.tables import Table, printable
 from engine.display.words import (
     FAMILIES,
     METHOD_NAMES,
+    at_threshold,
     counted,
     decimals_for,
     listed,
     measure_name,
+    measure_text,
     method_name,
+    range_text,
     size_interval,
     size_text,
     with_interval,
@@ -36,6 +40,32 @@ class Answer:
     firmness: Firmness | None
     sizes_needed: list[SizeNeeded]
     directions: Mapping[str, Direction]
+
+    @property
+    def thresholds(self) -> list[float]:
+        """The stored threshold, or none for a scenario that has not been run."""
+        return [self.basis.threshold] if self.basis else []
+
+    @property
+    def measure_text(self) -> str:
+        return measure_text(self.measure, self.thresholds)
+
+    @property
+    def curves_name(self) -> str:
+        """What crosses at the break-even size."""
+        return "means" if self.directions[self.measure].ideal is None else "distances"
+
+    @property
+    def compared(self) -> str:
+        """What the families are compared in."""
+        return compared_text(self.directions[self.measure], self.thresholds)
+
+
+def compared_text(direction: Direction, thresholds: Sequence[float]) -> str:
+    """The quantity in which a difference is given."""
+    if direction.ideal is None:
+        return measure_text(direction.measure, thresholds)
+    return f"the {measure_name(direction.measure)}'s typical distance from {direction.ideal:g}"
 
 
 def answer_of(db: DuckDBPyConnection, scenario: str, measure: str, targets: Sequence[Target] = ()) -> Answer:
@@ -58,13 +88,14 @@ def headline(answer: Answer) -> str:
     """Who leads, from which size and by how much."""
     even = answer.break_even
     if even is None:
+        in_most = "" if answer.directions[answer.measure].ideal is None else " in most fits"
         return (
             f"No answer yet: that takes a size at which a regression and a machine-learning method both have "
-            f"a value for {measure_name(answer.measure)} and fail on at most a tenth of their fits."
+            f"a value for {answer.measure_text}{in_most} and fail on at most a tenth of their fits."
         )
     if even.verdict == "too few seeds":
         seeds = max(row.seeds for row in answer.differences)
-        means = f"{_means(answer.differences[-1], answer.measure)}."
+        means = f"{_means(answer.differences[-1], answer)}."
         if seeds >= FEWEST_SEEDS:
             return f"No verdict: the sizes of the test sets are not stored. {means}"
         return (
@@ -72,30 +103,30 @@ def headline(answer: Answer) -> str:
             f"Run it with --seeds {','.join(str(seed + 1) for seed in range(FEWEST_SEEDS))} or more. {means}"
         )
     judged = [row for row in answer.differences if row.leader]
-    sentences = _race(even, judged, answer.measure)
+    sentences = _race(even, judged, answer)
     if thin := [f"{row.n:,}" for row in answer.differences if not row.leader]:
         sentences.append(f"Left out for having fewer than {FEWEST_SEEDS} seeds: n = {listed(thin)}.")
     return " ".join(sentences)
 
 
-def _race(even: BreakEven, rows: Sequence[Difference], measure: str) -> list[str]:
+def _race(even: BreakEven, rows: Sequence[Difference], answer: Answer) -> list[str]:
     runs = [list(run) for _, run in groupby(rows, key=lambda row: row.leader)]
     decided = [run for run in runs if run[0].leader != "undecided"]
     last, interval = rows[-1], size_interval(even.lower, even.upper, even.smallest_n, even.largest_n)
     every = f"at every size from {rows[0].n:,} to {last.n:,}" if len(rows) > 1 else "at the only size compared"
     crossing = f"n ≈ {size_text(even.n)} ({interval})" if even.n else ""
-    crossed = [f"The means last cross at {crossing}."] if crossing else []
+    crossed = [f"The {answer.curves_name} last cross at {crossing}."] if crossing else []
     if last.leader == "undecided":
         gap = (
             f"At n = {last.n:,} the advantage of {method_name(last.best_ml)} over {method_name(last.best_regression)} "
-            f"is {_gap(last, 1, measure)}."
+            f"is {_gap(last, 1, answer.compared)}."
         )
         if _excludes_zero(last):
             gap += " That interval is for one size; the band over all sizes includes zero."
         if not decided:
             return ["Undecided: neither family is shown to lead.", gap]
         return [*map(_stretch, decided), "Beyond that it is undecided.", *crossed, gap]
-    by = f"by {_gap(last, 1 if last.leader == 'ml' else -1, measure)} at n = {last.n:,}"
+    by = f"by {_gap(last, 1 if last.leader == 'ml' else -1, answer.compared)} at n = {last.n:,}"
     winner = _side(runs[-1])
     if winner == FAMILIES[str(last.leader)]:
         by += f" with {method_name(_best(last))}"
@@ -139,18 +170,19 @@ def _capital(text: str) -> str:
     return text[0].upper() + text[1:] if is_ours else text
 
 
-def _means(row: Difference, measure: str) -> str:
+def _means(row: Difference, answer: Answer) -> str:
+    what = f"the mean {answer.compared}" if answer.directions[answer.measure].ideal is None else answer.compared
     return (
-        f"At n = {row.n:,} the mean {measure_name(measure)} is {row.regression:.3f} for "
+        f"At n = {row.n:,} {what} is {row.regression:.3f} for "
         f"{method_name(row.best_regression)} and {row.ml:.3f} for {method_name(row.best_ml)}"
     )
 
 
-def _gap(row: Difference, sign: int, measure: str) -> str:
+def _gap(row: Difference, sign: int, compared: str) -> str:
     lower, upper = sorted(sign * limit for limit in (row.lower, row.upper) if limit is not None)
     digits = decimals_for(lower, upper)
     gap, low, high = (f"{value + 0:.{digits}f}" for value in (sign * row.difference, lower, upper))
-    return f"{gap} ({low} to {high}) in {measure_name(measure)}"
+    return f"{gap} ({low} to {high}) in {compared}"
 
 
 def estimand(answer: Answer) -> str:
@@ -180,9 +212,10 @@ def _percent(share: float) -> str:
 
 
 def differences_table(answer: Answer) -> Table:
+    most = most_seeds(answer.differences)
     rows = [
         [
-            f"{row.n:,}",
+            f"{row.n:,}{seeds_mark(row, most)}",
             printable(row.best_regression),
             printable(row.best_ml),
             *with_interval(row.difference, row.lower, row.upper),
@@ -191,20 +224,22 @@ def differences_table(answer: Answer) -> Table:
         ]
         for row in answer.differences
     ]
+    note = "Both allow for choosing each family's best. The band holds over all sizes at once, and names the leader."
     return Table(
-        f"Advantage of machine learning in {measure_name(answer.measure)}",
+        f"Advantage of machine learning in {answer.compared}",
         ["n", "regression", "ML", "difference", "95% interval", "95% band", "leader"],
         rows,
-        "Both allow for choosing each family's best. The band holds over all sizes at once, and names the leader.",
+        f"{note} {explain_fewer_seeds(answer.differences)}".strip(),
     )
 
 
-def target_text(target: Target, direction: Direction) -> str:
-    name = measure_name(target.measure)
+def target_text(target: Target, direction: Direction, thresholds: Sequence[float] = ()) -> str:
+    name, threshold = measure_name(target.measure), at_threshold(target.measure, thresholds)
     if target.of_ceiling:
-        return f"{name} within {target.value:g} of the ceiling"
-    from_below = direction.better == "higher" or (direction.ideal is not None and target.value < direction.ideal)
-    return f"{name} {'≥' if from_below else '≤'} {target.value:g}"
+        return f"{name} within {target.value:g} of the ceiling{threshold}"
+    if direction.ideal is not None:
+        return f"{name} {range_text(direction.ideal, abs(target.value - direction.ideal))}"
+    return f"{name} {'≥' if direction.better == 'higher' else '≤'} {target.value:g}{threshold}"
 
 
 def needed_text(row: SizeNeeded) -> str:
@@ -223,9 +258,12 @@ def needed_text(row: SizeNeeded) -> str:
 
 def _by_target(answer: Answer) -> dict[str, list[SizeNeeded]]:
     groups: dict[str, list[SizeNeeded]] = {}
+    first_asked: dict[str, Target] = {}  # a slope of 0.9 and one of 1.1 name the same range
     for row in answer.sizes_needed:
         target = Target(row.measure, row.target, row.of_ceiling)
-        groups.setdefault(target_text(target, answer.directions[row.measure]), []).append(row)
+        text = target_text(target, answer.directions[row.measure], answer.thresholds)
+        if first_asked.setdefault(text, target) == target:
+            groups.setdefault(text, []).append(row)
     return groups
 
 
@@ -235,16 +273,21 @@ def sizes_table(answer: Answer) -> Table:
         for target, group in _by_target(answer).items()
         for method, both in groupby(group, key=lambda row: row.method)
     ]
+    note = "The size from which the target stays met. ≤ and > point outside the sizes run: nothing is extrapolated."
+    usually = "on average"
+    if any(answer.directions[row.measure].ideal is not None for row in answer.sizes_needed):
+        usually = "typically"
+        note += " A calibration target is typically met if most fits meet it, and any other if the mean does."
     return Table(
         "Training size needed (95% interval)",
-        ["target", "method", "on average", "with 80% assurance"],
+        ["target", "method", usually, "with 80% assurance"],
         rows,
-        "The size from which the target stays met. ≤ and > point outside the sizes run: nothing is extrapolated.",
+        note,
     )
 
 
 def explain_sizes(answer: Answer) -> list[str]:
-    """A sentence for each target: the method of each family that needs the fewest rows on average."""
+    """A sentence for each target: the method of each family that needs the fewest rows."""
     sentences = []
     for target, group in _by_target(answer).items():
         judged = [row for row in group if row.assurance == "average" and row.verdict != "too few seeds"]
@@ -255,9 +298,8 @@ def explain_sizes(answer: Answer) -> list[str]:
             size = needed_text(first)
             parts.append(f"{who} n {'' if size[0] in '≤>' else '≈ '}{size}")
         if parts:
-            ideal = None if group[0].of_ceiling else answer.directions[group[0].measure].ideal
-            caution = "" if ideal is None else f" (overshooting {ideal:g} counts too)"
-            sentences.append(f"For {target} on average{caution}: {', '.join(parts)}.")
+            usually = "on average" if answer.directions[group[0].measure].ideal is None else "in most fits"
+            sentences.append(f"For {target} {usually}: {', '.join(parts)}.")
     return sentences
 
 
@@ -265,6 +307,7 @@ def as_json(answer: Answer) -> dict[str, Any]:
     return {
         "scenario": answer.scenario,
         "measure": answer.measure,
+        "threshold": answer.basis.threshold if answer.basis else None,
         "answer": headline(answer),
         "estimand": estimand(answer),
         "source": answer.basis.source if answer.basis else None,

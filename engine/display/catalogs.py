@@ -3,7 +3,7 @@
 from duckdb import DuckDBPyConnection
 
 from engine.display.tables import Table, printable
-from engine.display.words import measure_name, size_text, with_interval
+from engine.display.words import measure_text, size_text, with_interval
 from store import answers
 
 
@@ -31,7 +31,7 @@ def catalog_table(db: DuckDBPyConnection, catalog: str, measure: str) -> Table:
     ]
     answer_columns = ["verdict", "break-even", "its interval", "largest n", "final gap", "95% interval"]
     return Table(
-        f"{printable(catalog)}: {measure_name(measure)} by scenario",
+        f"{printable(catalog)}: {measure_text(measure, answers.thresholds(db, catalog))} by scenario",
         ["scenario", *map(printable, settings), *answer_columns],
         rows,
         "A positive gap favours machine learning. An open limit lies outside the sizes run.",
@@ -55,7 +55,7 @@ def levels_table(db: DuckDBPyConnection, catalog: str, measure: str) -> Table:
         for row in answers.levels(db, catalog, measure)
     ]
     return Table(
-        f"{printable(catalog)}: {measure_name(measure)} by setting",
+        f"{printable(catalog)}: {measure_text(measure, answers.thresholds(db, catalog))} by setting",
         ["setting", "level", "scenarios", "ML leads", "regression leads", "median gap", "median break-even"],
         rows,
         "Leads and gaps are at each scenario's largest size. The median break-even covers only scenarios in which "

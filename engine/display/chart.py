@@ -13,6 +13,7 @@ from typing import Any
 
 from rich.text import Text
 
+from engine.display.points import FEWER_SEEDS, has_fewer_seeds, most_seeds
 from store.queries import Point
 
 # Of the terminal's 256 colours, these have enough contrast on both black and white.
@@ -50,6 +51,7 @@ class Line:
     joined: bool = True
     band: Sequence[tuple[float, float]] = ()  # a lower and an upper limit at each x, in place of `spread`
     symbol: str = ""  # drawn in place of the family's stroke
+    flagged: Sequence[float] = ()  # the x of points that rest on fewer seeds than the others
 
     @property
     def limits(self) -> Sequence[tuple[float, float]]:
@@ -97,14 +99,22 @@ def is_drawable(value: float | None) -> bool:
 def curve_lines(
     points: Sequence[Point], styles: Mapping[str, Style] | None = None, *, bands: bool = False
 ) -> list[Line]:
-    """A line for each method of `styles` that has a value. A band is one standard error either side."""
+    """A line for each method of `styles` that has a value.
+
+    A band is one standard error either side, or for calibration the middle half of the fits.
+    """
     if styles is None:
         styles = styles_for({point.method: point.family for point in points})
-    lines = []
+    lines, most = [], most_seeds(points)
     for method, style in styles.items():
-        if own := [point for point in points if point.method == method and is_drawable(point.mean)]:
-            spread = [point.se or 0.0 if is_drawable(point.se) else 0.0 for point in own] if bands else []
-            lines.append(Line(method, style, [p.n for p in own], [p.mean or 0.0 for p in own], spread))
+        if own := [point for point in points if point.method == method and is_drawable(point.height)]:
+            flagged = [point.n for point in own if has_fewer_seeds(point, most)]
+            line = Line(method, style, [p.n for p in own], [p.height or 0.0 for p in own], flagged=flagged)
+            if bands and own[0].is_calibration:
+                line = replace(line, band=[(p.lower_quartile or 0.0, p.upper_quartile or 0.0) for p in own])
+            elif bands:
+                line = replace(line, spread=[p.se or 0.0 if is_drawable(p.se) else 0.0 for p in own])
+            lines.append(line)
     return lines
 
 
@@ -196,6 +206,10 @@ def _plot(figure: Any, lines: Sequence[Line], place: Callable[[float], float]) -
         if line.style.letter.strip():
             x, y = [line.x[i] for i in marked], [line.y[i] for i in marked]
             figure.draw(signal(x, y, line.style.letter, line.style.colour, "bold"))
+    for line in reversed(lines):
+        if line.flagged:
+            y = [line.y[line.x.index(x)] for x in line.flagged]
+            figure.draw(signal(line.flagged, y, FEWER_SEEDS, line.style.colour, "bold"))
 
 
 def _strip(at: Mapping[int, Style]) -> Text:

@@ -7,9 +7,17 @@ from duckdb import DuckDBPyConnection
 from rich.text import Text
 
 from engine.display import answers, chart, recovery, words
+from engine.display.points import (
+    calibration_table,
+    explain_fewer_seeds,
+    most_seeds,
+    seeds_mark,
+    statistic_name,
+)
+from engine.display.points import mean_text as mean_text
 from engine.display.splits import HEADINGS, split_table
 from engine.display.tables import Table, printable, table_lines
-from engine.display.words import measure_name
+from engine.display.words import at_threshold
 from scenarios.spec import Scenario
 from store import queries
 from store.answers import Target
@@ -57,17 +65,26 @@ def _figures(
     table: bool,
 ) -> Iterator[Text]:
     sizes, lines = {point.n for point in points}, chart.curve_lines(points)
+    measure = answer.measure + at_threshold(answer.measure, answer.thresholds)
+    fewer_seeds = explain_fewer_seeds(points)
     if len(sizes) > 1 and lines:
-        yield Text(f"\nMean {answer.measure} by training size{' (log scale)' * log_sizes}", "bold")
+        scale = " (log scale)" if log_sizes else ""
+        yield Text(f"\n{statistic_name(points).capitalize()} {measure} by training size{scale}", "bold")
         yield chart.draw(lines, min(max(width, 40), 120), 20, log_x=log_sizes)
         yield chart.legend(lines)
+        if fewer_seeds:
+            yield Text(fewer_seeds)
     if len(sizes) == 1:
         yield Text("\n" + "\n".join(split_table(db, scenario, *sizes)), no_wrap=True, overflow="ignore")
-    if points and (table or (len(sizes) == 1 and answer.measure not in HEADINGS)):
-        yield Text(f"\nMean {answer.measure} ± standard error", "bold")
+    if points and points[0].is_calibration:  # a median near the ideal does not show how far single fits are from it
+        yield from table_parts(calibration_table(points, answer.directions[answer.measure]))
+    elif points and (table or (len(sizes) == 1 and answer.measure not in HEADINGS)):
+        yield Text(f"\nMean {measure} ± standard error", "bold")
         yield Text("\n".join(curve_table(points)), no_wrap=True, overflow="ignore")
+        if fewer_seeds:
+            yield Text(fewer_seeds)
     if ceiling := queries.ceiling(db, scenario.name, answer.measure):
-        yield Text(f"The true risks achieve {ceiling.mean:.3f} in {measure_name(answer.measure)} (the ceiling).")
+        yield Text(f"The true risks achieve {ceiling.mean:.3f} in {answer.measure_text} (the ceiling).")
     for each in (answers.differences_table(answer), answers.sizes_table(answer)):
         if table and each.rows:
             yield from table_parts(each)
@@ -86,7 +103,8 @@ def _verdict(
         if shown := [
             f"{label.measure} {label.pattern} (thesis {label.published_pattern})" for label in others if label.pattern
         ]:
-            yield Text(f"Other measures: {', '.join(shown)}.")
+            threshold = next(filter(None, (at_threshold(label.measure, answer.thresholds) for label in others)), "")
+            yield Text(f"Other measures{threshold}: {', '.join(shown)}.")
         yield from map(Text, answers.explain_sizes(answer))
     yield Text("\n" + answers.headline(answer), "bold")
     if answer.break_even and answer.break_even.leader:
@@ -102,15 +120,10 @@ def table_parts(table: Table) -> Iterator[Text]:
 def curve_table(points: Sequence[Point]) -> list[str]:
     """Sizes down, methods across, mean ± standard error."""
     methods = list(dict.fromkeys(point.method for point in points))
-    cells = {(point.n, point.method): mean_text(point) for point in points}
+    most = most_seeds(points)
+    cells = {(point.n, point.method): mean_text(point) + seeds_mark(point, most) for point in points}
     rows = [[n, *(cells.get((n, method), "") for method in methods)] for n in sorted({n for n, _ in cells})]
     return table_lines(["n", *methods], rows)
-
-
-def mean_text(point: Point) -> str:
-    if point.mean is None:
-        return "undefined"
-    return f"{point.mean:.3f}" + (f" ±{point.se:.3f}" if point.se is not None else "")
 
 
 def _failure_lines(failures: Sequence[Failure]) -> Iterator[str]:

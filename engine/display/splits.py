@@ -2,6 +2,7 @@
 
 from duckdb import DuckDBPyConnection
 
+from engine.display.points import explain_fewer_seeds, most_seeds, seeds_mark
 from engine.display.tables import table_lines
 from scenarios.spec import Scenario
 from store import queries
@@ -21,12 +22,20 @@ def split_table(db: DuckDBPyConnection, scenario: Scenario, n: int) -> list[str]
     found = {(row.method, row.measure): row for row in queries.split_summary(db, scenario.name, n)}
     methods = dict.fromkeys(method for method, _ in found)
 
+    points = [point for point in queries.curves(db, scenario.name, "accuracy") if point.n == n]
+    marks = {point.method: seeds_mark(point, most_seeds(points)) for point in points}
+
     def cell(method: str, measure: str) -> str:
         row = found[method, measure]
         return "undefined" if row.median is None else f"{row.median:.2f} {row.lowest:.2f}–{row.highest:.2f}"
 
     lines = [f"Median and range at n = {n:,}, with a cut-off of {scenario.scoring.threshold:g}"]
     for measures in ([*HEADINGS][:3], [*HEADINGS][3:]):
-        rows = [[method, *(cell(method, measure) for measure in measures)] for method in methods]
+        rows = [
+            [method + marks.get(method, ""), *(cell(method, measure) for measure in measures)] for method in methods
+        ]
         lines += [*table_lines(["method", *(HEADINGS[measure] for measure in measures)], rows), ""]
-    return lines[:-1] if found else []
+    if not found:
+        return []
+    fewer_seeds = explain_fewer_seeds(points)
+    return [*lines, fewer_seeds] if fewer_seeds else lines[:-1]

@@ -1,6 +1,6 @@
 """Numbers, methods, scenarios and patterns in plain words."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -10,6 +10,7 @@ from scenarios.sources.generated import Generated
 from scenarios.sources.real import RealData
 from scenarios.sources.stated import Stated
 from scenarios.spec import Data, Design, Scenario
+from store.answers import THRESHOLD_MEASURES
 from store.queries import Label
 from store.queue import Job
 
@@ -62,6 +63,23 @@ def method_name(method: str) -> str:
 
 def measure_name(measure: str) -> str:
     return MEASURE_NAMES.get(measure) or measure.replace("_", " ")
+
+
+def at_threshold(measure: str, thresholds: Iterable[float]) -> str:
+    """The words that follow a measure's name, with their leading space. There are none if no threshold affects it."""
+    values = [f"{value:g}" for value in sorted(set(thresholds))]
+    if measure not in THRESHOLD_MEASURES or not values:
+        return ""
+    return f" at {'threshold' if len(values) == 1 else 'thresholds'} {listed(values)}"
+
+
+def measure_text(measure: str, thresholds: Iterable[float]) -> str:
+    """A measure's name, with the threshold if it depends on one."""
+    return measure_name(measure) + at_threshold(measure, thresholds)
+
+
+def range_text(middle: float, half_width: float) -> str:
+    return f"from {middle - half_width:g} to {middle + half_width:g}"
 
 
 def size_text(n: float) -> str:

@@ -25,6 +25,7 @@ MM = 1 / 25.4  # inches
 DPI = 600
 CHARACTER = 1.45  # mm, a generous mean at the size of labels
 GREY = "#666666"
+FEWER_SEEDS_KEY = "fewer seeds"
 # From Okabe and Ito's and Tol's palettes for colour-blind readers: cool for regression, warm for machine learning.
 COLOURS = {
     "regression": ("#0072B2", "#009E73", "#332288", "#56B4E9", "#117733", "#44AA99"),
@@ -142,7 +143,16 @@ class Sheet:
             if y and place % self.columns == 0:
                 axes.set_ylabel(y)
 
+    def ring(self, axes: Axes, x: Sequence[float], y: Sequence[float]) -> None:
+        """Mark points that rest on fewer seeds than the others."""
+        if x:
+            look: dict[str, Any] = {"marker": "o", "markersize": 7.5, "markerfacecolor": "none", "markeredgewidth": 0.5}
+            (self.legend[FEWER_SEEDS_KEY],) = axes.plot(x, y, linestyle="none", color=GREY, zorder=4, **look)
+
     def finish(self, caption: str) -> Drawing:
+        if FEWER_SEEDS_KEY in self.legend:
+            self.legend[FEWER_SEEDS_KEY] = self.legend.pop(FEWER_SEEDS_KEY)  # after the methods
+            caption += " A ring marks a point that rests on fewer seeds than the others of its scenario."
         room = int((self.width - 16) / CHARACTER)
         labels = [textwrap.fill(printable(name), room) for name in self.legend]
         longest = min(max(map(len, labels), default=0), room)

@@ -28,6 +28,7 @@ _LATEX = {mark: f"\\{mark}" for mark in "&%$#_{}"} | {
     "−": "$-$",
     "–": "--",
     "…": r"\dots{}",
+    "†": r"\dag{}",
 }
 _MINUS = re.compile(r"(?<![^\s(])-(?=\d)")
 
@@ -45,7 +46,7 @@ def long_columns(table: Table) -> list[bool]:
 
 def with_minus_signs(cell: str) -> str:
     """For numbers alone: in a name, a hyphen stays a hyphen."""
-    return _MINUS.sub("−", cell) if re.fullmatch(r"([-+\d.,()± ]|to)+", cell) else cell
+    return _MINUS.sub("−", cell) if re.fullmatch(r"([-+\d.,()±† ]|to)+", cell) else cell
 
 
 def markdown_text(text: str) -> str:

@@ -8,9 +8,16 @@ from itertools import groupby
 from engine.display import answers, recovery, splits, words
 from engine.display import inference as odds
 from engine.display.catalogs import catalog_table, levels_table
-from engine.display.results import mean_text
+from engine.display.points import (
+    calibration_table,
+    explain_fewer_seeds,
+    has_fewer_seeds,
+    mean_text,
+    most_seeds,
+    seeds_mark,
+)
 from engine.display.tables import Table, printable
-from engine.display.words import measure_name
+from engine.display.words import at_threshold, measure_name, measure_text
 from engine.publishing.subject import Subject
 from scenarios.population import file_of
 from scenarios.sources.generated import Generated
@@ -18,15 +25,16 @@ from scenarios.spec import Scenario
 from store import exporting, queries
 from store import inference as stored_inference
 from store import recovery as stored_recovery
-from store.answers import Firmness
+from store.answers import Firmness, directions
 from store.queries import Label, Point
 from store.schema import MEASURES
 
 THESIS_MEASURES = ("accuracy", "sensitivity", "specificity")
 PATTERNS_NOTE = (
     "; ".join(f"{letter}: {meaning}" for letter, meaning in words.PATTERNS.items())
-    + ". Labels follow the means alone (Verlare, 2024); ? marks a scenario that is not complete. Firmness is the "
-    "share of resamples of the seeds that keep the label, and takes five seeds."
+    + ". Labels follow the means alone (Verlare, 2024), or for calibration the typical distance from the ideal; "
+    "? marks a scenario that is not complete. Firmness is the share of resamples of the seeds that keep the label, "
+    "and takes five seeds."
 )
 
 
@@ -40,14 +48,31 @@ def error_meaning(subject: Subject) -> str:
     return "Monte Carlo standard error over seeds"
 
 
+def thresholds_of(subject: Subject) -> list[float]:
+    return [each.scoring.threshold for each in subject.scenarios]
+
+
+def measure_of(subject: Subject) -> str:
+    """The subject's measure in words, with its thresholds if it depends on them."""
+    return measure_text(subject.measure, thresholds_of(subject))
+
+
+def compared_in(subject: Subject) -> str:
+    """The quantity in which the subject's differences are given."""
+    return answers.compared_text(directions(subject.db)[subject.measure], thresholds_of(subject))
+
+
 def curves(subject: Subject) -> Iterator[Table]:
     ceilings = exporting.ceilings(subject.db, subject.names, subject.measure)
     for scenario in subject.scenarios:
         points, ceiling = subject.curves[scenario.name], ceilings.get(scenario.name)
-        methods, most = list(dict.fromkeys(point.method for point in points)), max(point.seeds for point in points)
+        if points[0].is_calibration:
+            yield _named(scenario.name, calibration_table(points, directions(subject.db)[subject.measure]))
+            continue
+        methods, most = list(dict.fromkeys(point.method for point in points)), most_seeds(points)
         cells = {(point.n, point.method): _mean_cell(point, most) for point in points}
         yield Table(
-            f"{printable(scenario.name)}: Mean {measure_name(subject.measure)} by training size",
+            f"{printable(scenario.name)}: Mean {measure_of(subject.only([scenario]))} by training size",
             ["n", *map(printable, methods)],
             [[f"{n:,}", *(cells.get((n, method), "") for method in methods)] for n in sorted({n for n, _ in cells})],
             f"Mean ± {error_meaning(subject.only([scenario]))}. Means cover {words.counted(most, 'seed')} unless the "
@@ -57,7 +82,9 @@ def curves(subject: Subject) -> Iterator[Table]:
 
 
 def _mean_cell(point: Point, most: int) -> str:
-    return mean_text(point) + f" ({words.counted(point.seeds, 'seed')})" * (0 < point.seeds < most)
+    if has_fewer_seeds(point, most):
+        return f"{mean_text(point)} ({words.counted(point.seeds, 'seed')})"
+    return mean_text(point)
 
 
 def differences(subject: Subject) -> Iterator[Table]:
@@ -78,12 +105,14 @@ def split_summary(subject: Subject) -> Iterator[Table]:
             for row in queries.split_summary(subject.db, scenario.name, n)
         }
         methods = [row.method for row in subject.methods[scenario.name] if (row.method, "auc") in cells]
+        points = [point for point in queries.curves(subject.db, scenario.name, "accuracy") if point.n == n]
+        marks = {point.method: seeds_mark(point, most_seeds(points)) for point in points}
         yield Table(
             f"{printable(scenario.name)}: Median and range over all fits at n = {n:,}",
             ["method", *splits.HEADINGS.values()],
-            [[printable(method), *(cells[method, measure] for measure in splits.HEADINGS)] for method in methods],
+            [[printable(m) + marks[m], *(cells[m, measure] for measure in splits.HEADINGS)] for m in methods],
             f"A row is labelled positive above a risk of {scenario.scoring.threshold:g}. False positives are a share "
-            "of the controls, and false negatives of the cases.",
+            f"of the controls, and false negatives of the cases. {explain_fewer_seeds(points)}".rstrip(),
         )
 
 
@@ -104,6 +133,7 @@ def patterns(subject: Subject) -> Iterator[Table]:
     ]
     published = any(row.published_pattern for own in labelled.values() for row in own)
     note = PATTERNS_NOTE + " The published label is in brackets." * published
+    note += f" Rows are labelled positive or negative{at_threshold('accuracy', thresholds_of(subject))}."
     yield Table("Pattern of each measure", columns, rows, note)
 
 
@@ -126,9 +156,10 @@ def confusion(subject: Subject) -> Iterator[Table]:
             cells = list(group)
             if not any(cell.scenarios for cell in cells):
                 continue
+            threshold = at_threshold(down, thresholds_of(subject.catalogs[catalog]))
             provisional = sum(cell.provisional for cell in cells)
             yield Table(
-                f"{printable(catalog)}: Patterns of {down} (rows) and {across} (columns)",
+                f"{printable(catalog)}: Patterns of {down} (rows) and {across} (columns){threshold}",
                 ["pattern", *words.PATTERNS],
                 [[a, *(str(cell.scenarios) for cell in row)] for a, row in groupby(cells, lambda cell: cell.pattern_a)],
                 "Numbers of scenarios." + f" Not complete: {provisional:,} of them." * bool(provisional),

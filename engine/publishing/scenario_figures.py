@@ -4,15 +4,19 @@ from collections.abc import Sequence
 from itertools import groupby
 from typing import Any
 
+import numpy as np
 from matplotlib.axes import Axes
+from numpy.typing import ArrayLike
 
-from engine.display.words import measure_name, size_text
+from engine.display.points import has_fewer_seeds, most_seeds, statistic_name
+from engine.display.words import size_text
 from engine.publishing.canvas import GREY, Drawing, Sheet, capital, gaps_kept, line_styles
-from engine.publishing.result_tables import error_meaning
+from engine.publishing.result_tables import compared_in, error_meaning, measure_of
 from engine.publishing.subject import Subject
 from store import exporting, queries
 from store import recovery as stored_recovery
-from store.answers import BreakEven, Difference
+from store.answers import BreakEven, Difference, directions
+from store.queries import Point
 
 SIZE_LABEL = "Training size (log scale)"
 FAMILY_KEY = "Regression has solid lines and filled markers, machine learning dashed lines and open markers."
@@ -23,25 +27,37 @@ def _styles(subject: Subject) -> dict[str, dict[str, Any]]:
     return line_styles({row.method: row.family for rows in subject.methods.values() for row in rows})
 
 
-def _with_errors(axes: Axes, x: Sequence[float], y: Sequence[float], se: Sequence[float], style: dict[str, Any]) -> Any:
-    axes.errorbar(x, y, se, fmt="none", ecolor=style["color"], elinewidth=0.6, capsize=1.2, capthick=0.6)
+def _with_errors(axes: Axes, x: Sequence[float], y: Sequence[float], bars: ArrayLike, style: dict[str, Any]) -> Any:
+    axes.errorbar(x, y, bars, fmt="none", ecolor=style["color"], elinewidth=0.6, capsize=1.2, capthick=0.6)
     return axes.plot(x, y, zorder=3, **style)[0]
 
 
+def _bars(points: Sequence[Point]) -> ArrayLike:
+    """A standard error either side of each mean, or from each median down and up to the quartiles."""
+    if not points[0].is_calibration:
+        return gaps_kept(point.se for point in points)
+    medians = np.array(gaps_kept(point.median for point in points))
+    quartiles = [gaps_kept(p.lower_quartile for p in points), gaps_kept(p.upper_quartile for p in points)]
+    return np.abs(quartiles - medians)
+
+
 def curves(subject: Subject, width: float | None) -> Drawing | None:
-    drawn = {name: own for name, own in subject.curves.items() if any(point.mean is not None for point in own)}
+    drawn = {name: own for name, own in subject.curves.items() if any(point.height is not None for point in own)}
     if not drawn:
         return None
     sheet, styles = Sheet(len(drawn), width, same_y=True), _styles(subject)
     ceilings = exporting.ceilings(subject.db, drawn, subject.measure)
     is_single = all(len(subject.sizes(name)) == 1 for name in drawn)
     for axes, (name, points) in zip(sheet.panels, drawn.items(), strict=True):
-        methods = list(dict.fromkeys(point.method for point in points if point.mean is not None))
+        methods = list(dict.fromkeys(point.method for point in points if point.height is not None))
+        most = most_seeds(points)
         for place, method in enumerate(methods):
             own = [point for point in points if point.method == method]
-            means, errors = gaps_kept(point.mean for point in own), gaps_kept(point.se for point in own)
+            heights = gaps_kept(point.height for point in own)
             x, style = ([place], {"linestyle": "none"}) if is_single else ([point.n for point in own], {})
-            sheet.legend[method] = _with_errors(axes, x, means, errors, styles[method] | style)
+            sheet.legend[method] = _with_errors(axes, x, heights, _bars(own), styles[method] | style)
+            fewer = [k for k, point in enumerate(own) if has_fewer_seeds(point, most)]
+            sheet.ring(axes, [x[k] for k in fewer], [heights[k] for k in fewer])
         if name in ceilings:
             line = axes.axhline(ceilings[name].mean, color="black", linewidth=0.7, linestyle=(0, (7, 2, 1, 2)))
             sheet.legend["ceiling (true risks)"] = line
@@ -50,13 +66,18 @@ def curves(subject: Subject, width: float | None) -> Drawing | None:
         else:
             sheet.size_axis(axes, subject.sizes(name))
         sheet.title(axes, subject.short_name(name))
-    sheet.label(None if is_single else SIZE_LABEL, capital(measure_name(subject.measure)))
+    sheet.label(None if is_single else SIZE_LABEL, sheet.wrapped(capital(measure_of(subject))))
+    every = [point for own in drawn.values() for point in own]
+    if every[0].is_calibration:
+        bars, failed = "span the middle half of the fits", " Failed fits are left out."
+    else:
+        bars, failed = f"are ± 1 {error_meaning(subject)}", " Failed fits are scored as the null model."
     return sheet.finish(
-        f"Mean {measure_name(subject.measure)} by {'method' if is_single else 'training size'}. "
-        f"Bars are ± 1 {error_meaning(subject)}. "
+        f"{capital(statistic_name(every))} {measure_of(subject)} by {'method' if is_single else 'training size'}. "
+        f"Bars {bars}. "
         + ("Regression has filled markers, and machine learning open ones." if is_single else FAMILY_KEY)
         + " The ceiling is what the true risks achieve." * bool(ceilings)
-        + " Failed fits are scored as the null model." * any(p.failed for own in drawn.values() for p in own)
+        + (failed if any(point.failed for point in every) else "")
     )
 
 
@@ -65,9 +86,10 @@ def differences(subject: Subject, width: float | None) -> Drawing | None:
     if not drawn:
         return None
     sheet = Sheet(len(drawn), width, same_y=True)
+    line_name = "mean difference" if directions(subject.db)[subject.measure].ideal is None else "difference"
     for axes, (name, rows) in zip(sheet.panels, drawn.items(), strict=True):
         axes.axhline(0, color=GREY, linewidth=0.6)
-        _draw_differences(sheet, axes, rows)
+        _draw_differences(sheet, axes, rows, line_name)
         sheet.size_axis(axes, [row.n for row in rows])
         if (even := subject.break_evens.get(name)) and even.n:
             _draw_break_even(sheet, axes, even, even.n)
@@ -78,10 +100,10 @@ def differences(subject: Subject, width: float | None) -> Drawing | None:
     for text, height, side in (("Machine learning better", 0.99, "top"), ("Regression better", 0.015, "bottom")):
         first = sheet.panels[0]
         first.text(0.025, height, text, transform=first.transAxes, va=side, fontsize=7, color=GREY, style="italic")
-    sheet.label(SIZE_LABEL, sheet.wrapped(f"Advantage of ML in {measure_name(subject.measure)}"))
+    sheet.label(SIZE_LABEL, sheet.wrapped(f"Advantage of ML in {measure_of(subject)}"))
     judged = [row.leader is not None for rows in drawn.values() for row in rows]
     return sheet.finish(
-        f"Advantage in {measure_name(subject.measure)} of the best machine-learning method over the best regression, "
+        f"Advantage in {compared_in(subject)} of the best machine-learning method over the best regression, "
         "paired by sample."
         + " Bars are 95% intervals for one size; the shaded 95% band holds over all sizes at once." * any(judged)
         + " Sizes with too few seeds have no interval." * (not all(judged))
@@ -90,11 +112,14 @@ def differences(subject: Subject, width: float | None) -> Drawing | None:
     )
 
 
-def _draw_differences(sheet: Sheet, axes: Axes, rows: Sequence[Difference]) -> None:
+def _draw_differences(sheet: Sheet, axes: Axes, rows: Sequence[Difference], name: str) -> None:
     sizes = [row.n for row in rows]
     lower, upper = gaps_kept(row.band_lower for row in rows), gaps_kept(row.band_upper for row in rows)
     (line,) = axes.plot(sizes, [row.difference for row in rows], color="black", marker="o", markersize=2.6, zorder=3)
-    sheet.legend["mean difference"] = line
+    sheet.legend[name] = line
+    most = most_seeds(rows)
+    fewer = [row for row in rows if has_fewer_seeds(row, most)]
+    sheet.ring(axes, [row.n for row in fewer], [row.difference for row in fewer])
     if any(row.leader for row in rows):
         sheet.legend["95% band"] = axes.fill_between(sizes, lower, upper, color="#CFE0EE", linewidth=0)
         axes.vlines(sizes, lower, upper, color="#CFE0EE", linewidth=2, zorder=1)  # a lone size has no area to fill

@@ -8,8 +8,8 @@ from typing import Any
 from matplotlib import ticker
 from matplotlib.axes import Axes
 
-from engine.display.words import measure_name
 from engine.publishing.canvas import CHARACTER, COLOURS, GREY, Drawing, Sheet, size_ticks
+from engine.publishing.result_tables import compared_in, measure_of
 from engine.publishing.subject import Subject
 from store.answers import SETTINGS, Driver
 
@@ -113,9 +113,9 @@ def gaps(subject: Subject, width: float | None) -> Drawing | None:
     sheet = _against_settings(subject, width, lambda row: row.gap, intervals)
     for axes in sheet.panels:
         axes.axhline(0, color=GREY, linewidth=0.6)
-    sheet.label(None, sheet.wrapped(f"Final gap in {measure_name(subject.measure)}"))
+    sheet.label(None, sheet.wrapped(f"Final gap in {measure_of(subject)}"))
     return sheet.finish(
-        f"The advantage of machine learning in {measure_name(subject.measure)} at each scenario's largest size, with "
+        f"The advantage of machine learning in {compared_in(subject)} at each scenario's largest size, with "
         f"its 95% interval, against each setting. Above zero, machine learning is better. {SPREAD_NOTE}"
     )
 
@@ -149,7 +149,7 @@ def break_even(subject: Subject, width: float | None) -> Drawing | None:
         axes.axhspan(none / step, none * step, color="#EEEEEE", linewidth=0, zorder=0)
     sheet.label(None, "Break-even size (log scale)")
     return sheet.finish(
-        f"The break-even size in {measure_name(subject.measure)}, with its 95% interval (dotted where it is open), "
+        f"The break-even size in {measure_of(subject)}, with its 95% interval (dotted where it is open), "
         "against each setting. In the grey strip are scenarios without one: within the sizes run, the means never "
         f"cross or no size is decided. {SPREAD_NOTE}"
     )

@@ -6,31 +6,36 @@
 -- n: training size
 -- best_regression: the best regression method
 -- best_ml: the best machine-learning method
--- difference: the second one's advantage; for a calibration measure, how much nearer its mean is to the ideal
+-- difference: the second one's advantage; for a calibration measure, how much nearer to the ideal its typical fit is
 -- lower: lower limit of a 95% interval for this size, allowing for the choice of both methods; NULL below five seeds
 -- upper: its upper limit
 -- band_lower: lower limit of a 95% band that holds over all sizes at once
 -- band_upper: its upper limit
 -- leader: ml or regression if the band excludes zero, else undecided; NULL below five seeds
 -- seeds: the fewest seeds that any pair of methods shares
--- regression: the mean of best_regression over the fits that it shares with best_ml
--- ml: the mean of best_ml over those
+-- regression: the mean of best_regression over the fits that it shares with best_ml; for calibration, its typical distance from the ideal
+-- ml: the same of best_ml
 -- regression_methods: regression methods that took part
 -- ml_methods: machine-learning methods that took part
-WITH moments AS (
+WITH paired AS (
+    SELECT scenario, measure, n, ml_method, regression_method, ml, regression FROM seed_pairs WHERE NOT {is_calibration}
+    UNION ALL
+    SELECT scenario, measure, n, m.method, r.method, m.value, r.value
+    FROM seed_distances m JOIN seed_distances r USING (scenario, measure, n, seed)
+    WHERE m.family = 'ml' AND r.family = 'regression'
+),
+moments AS (
     SELECT
         scenario, measure, n, ml_method, regression_method, count(*) AS seeds,
-        avg(ml) AS ml, avg(regression) AS regression,
-        var_samp(ml - regression) AS gap_variance, var_samp(ml + regression) AS total_variance
-    FROM seed_pairs
+        avg(ml) AS ml, avg(regression) AS regression, var_samp(ml - regression) AS gap_variance
+    FROM paired
     GROUP BY scenario, measure, n, ml_method, regression_method
 ),
 pairs AS (
     SELECT
-        p.*, better, ideal, overlap,
-        ml - regression AS gap, sqrt(gap_variance * (1 / seeds + overlap)) AS gap_se,
-        ml + regression - 2 * ideal AS total, sqrt(total_variance * (1 / seeds + overlap)) AS total_se,
-        CASE better WHEN 'nearer' THEN 2 ELSE 1 END AS sides,
+        p.*, overlap,
+        CASE better WHEN 'higher' THEN ml - regression ELSE regression - ml END AS gap,
+        sqrt(gap_variance * (1 / seeds + overlap)) AS gap_se,
         greatest(seeds, {fewest_seeds})::DOUBLE - 1 AS df,
         count(DISTINCT ml_method) OVER size AS ml_methods,
         count(DISTINCT regression_method) OVER size AS regression_methods,
@@ -53,20 +58,17 @@ weighted AS (
     -- The difference is the max over ML methods of the min over regressions of a pair's advantage, and so are its limits.
     -- The lower one is too high only if some ML method's limit against the truly best regression is, so it shares its 2.5%
     -- among the ML methods alone. Likewise the upper one among the regressions.
-with_low AS ({quantile(weighted; low; sides * ml_methods)}),
-with_high AS ({quantile(with_low; high; sides * regression_methods)}),
-with_band_low AS ({quantile(with_high; band_low; sides * ml_methods * parts)}),
-critical AS ({quantile(with_band_low; band_high; sides * regression_methods * parts)}),
+with_low AS ({quantile(weighted; low; ml_methods)}),
+with_high AS ({quantile(with_low; high; regression_methods)}),
+with_band_low AS ({quantile(with_high; band_low; ml_methods * parts)}),
+critical AS ({quantile(with_band_low; band_high; regression_methods * parts)}),
 against_all AS (
     SELECT *,
-        round(
-            CASE better WHEN 'higher' THEN gap WHEN 'lower' THEN -gap ELSE abs(regression - ideal) - abs(ml - ideal) END,
-            12
-        ) AS difference,
-        min({pair_bound(-t_low)}) OVER rivals AS lower,
-        min({pair_bound(t_high)}) OVER rivals AS upper,
-        min({pair_bound(-t_band_low)}) OVER rivals AS band_lower,
-        min({pair_bound(t_band_high)}) OVER rivals AS band_upper,
+        round(gap, 12) AS difference,
+        min(gap - t_low * gap_se) OVER rivals AS lower,
+        min(gap + t_high * gap_se) OVER rivals AS upper,
+        min(gap - t_band_low * gap_se) OVER rivals AS band_lower,
+        min(gap + t_band_high * gap_se) OVER rivals AS band_upper,
         CASE WHEN pairs = ml_methods * regression_methods THEN fewest ELSE 0 END AS shared
     FROM critical
     WINDOW rivals AS (PARTITION BY scenario, measure, n, ml_method)

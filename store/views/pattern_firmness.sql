@@ -44,14 +44,19 @@ means AS (
         scenario, measure, resample, n, method, max(copies) AS copies,
         sum(weight * value) / sum(CASE WHEN value IS NOT NULL THEN weight END) AS mean,
         sum(weight * failed) AS failed, sum(weight * fits) AS fits, count(*) AS seeds
-    FROM seed_means JOIN weights USING (scenario, seed)
+    FROM (
+        SELECT scenario, measure, method, family, n, seed, value, fits, failed FROM seed_means WHERE NOT {is_calibration}
+        UNION ALL
+        SELECT scenario, measure, method, family, n, seed, value, fits, failed FROM seed_distances
+    )
+    JOIN weights USING (scenario, seed)
     WHERE family <> 'baseline'
     GROUP BY scenario, measure, resample, n, method
 ),
 races AS (
     SELECT scenario, measure, resample, n, max(copies) AS copies, min(seeds) AS seeds, {lead}
     FROM (
-        SELECT scenario, measure, resample, n, copies, family, learner, seeds, {merit} AS merit
+        SELECT scenario, measure, resample, n, copies, family, learner, seeds, {merit(mean)} AS merit
         FROM means JOIN scenario_methods USING (scenario, method) JOIN measures USING (measure)
         WHERE mean IS NOT NULL AND {may_lead}
     )

@@ -1,12 +1,12 @@
 -- One row per method, target and kind of assurance: the smallest size from which the method meets the target,
--- interpolated in log n. The targets are AUC ≥ 0.8, calibration slope ≥ 0.9 and AUC within 0.02 of the ceiling. For
--- others, select from sizes_needed_for(measure, target) or sizes_needed_within(measure, distance from the ceiling).
+-- interpolated in log n. The targets are AUC ≥ 0.8, a calibration slope from 0.9 to 1.1, and AUC within 0.02 of the
+-- ceiling. For others, select from sizes_needed_for(measure, target) or sizes_needed_within(measure, distance).
 --
 -- scenario: the scenario's name
 -- measure: the measure's name
--- target: the value to reach or, if of_ceiling, the distance from the ceiling
+-- target: the value to reach or, if of_ceiling, the distance from the ceiling; for calibration, one end of a range around the ideal
 -- of_ceiling: whether the target is a distance from each seed's own ceiling
--- assurance: average (the mean meets the target) or 80% (that share of single fits does)
+-- assurance: average (the mean meets the target; for calibration, most fits do) or 80% (that share of single fits does)
 -- method: the method's name
 -- family: regression or ml
 -- verdict: reached, from the start (met at every size), not reached (missed at the largest size) or too few seeds

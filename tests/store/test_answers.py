@@ -31,11 +31,11 @@ def test_quantiles_are_scipys():
     assert t == pytest.approx(stats.t.isf(0.025 / k, df), rel=2e-5)
 
 
-@pytest.mark.parametrize(("measure", "sign"), [("auc", 1), ("brier", -1), ("calibration_slope", 1)])
+@pytest.mark.parametrize(("measure", "sign"), [("auc", 1), ("brier", -1)])
 def test_two_methods_get_the_paired_t_interval(measure, sign):
     values = np.random.default_rng(1).normal(0.5, 0.02, (1, 7, 2, 2))
     rows = answers.differences(made_up_store(values, TWO, SIZES[:2], measure), "0", measure)
-    alpha = 0.025 if measure == "calibration_slope" else 0.05
+    alpha = 0.05
     for row, (regression, ml), share in zip(rows, sign * values[0].T, (1 / 3, 2 / 3), strict=True):
         paired = stats.ttest_rel(ml, regression)
         assert row.difference == pytest.approx((ml - regression).mean())
@@ -186,11 +186,10 @@ def test_sizes_needed():
 
     db.execute("""
         INSERT INTO populations BY NAME SELECT 0 AS data_key, 0 AS scoring_key, range AS seed, 0.9 AS auc FROM range(20);
-        UPDATE fits SET brier = 1 - auc, calibration_slope = auc + 0.1
+        UPDATE fits SET brier = 1 - auc
     """)
     by_target = {row[:3]: row.n for row in answers.sizes_needed(db, "0") if row.assurance == "average"}
     assert by_target["auc", 0.02, True] == size(x.mean(axis=0), 0.88)
-    assert by_target["calibration_slope", 0.9, False] == pytest.approx(average.n)
     assert answers.sizes_needed(db, "0", Target("auc", 0.1, True))[0].n == pytest.approx(average.n)
     assert answers.sizes_needed(db, "0", Target("brier", 0.2))[1].n == pytest.approx(assured.n)
 

@@ -7,6 +7,7 @@ from rich.text import Text
 
 from engine.display import answers, chart
 from engine.display.answers import Answer
+from engine.display.points import FEWER_SEEDS, has_fewer_seeds, most_seeds
 from engine.display.tables import Table
 from tui.findings import Findings
 from tui.results.shown import Shown
@@ -52,16 +53,21 @@ def _chart(answer: Answer) -> Drawing | None:
     rows = [row for row in answer.differences if chart.is_drawable(row.difference)]
     if len(rows) < 2:
         return None
+    most = most_seeds(rows)
+    flagged = [row.n for row in rows if has_fewer_seeds(row, most)]
     lines = [
-        chart.Line("difference", DIFFERENCE, [row.n for row in rows], [row.difference for row in rows]),
+        chart.Line("difference", DIFFERENCE, [r.n for r in rows], [r.difference for r in rows], flagged=flagged),
         chart.Line("zero", ZERO, (rows[0].n, rows[-1].n), (0, 0)),
     ]
     key = chart.legend(lines)
+    if flagged:
+        key.append(f"{FEWER_SEEDS} fewer seeds  ")
     if banded := [row for row in rows if chart.is_drawable(row.band_lower) and chart.is_drawable(row.band_upper)]:
         band = [(row.band_lower or 0.0, row.band_upper or 0.0) for row in banded]
         lines.append(chart.Line("", BAND, [r.n for r in banded], [r.difference for r in banded], band=band))
         key.append("░░ 95% band  ")
     even = answer.break_even.n if answer.break_even and banded else None
-    key.append("┊ the means last cross" * bool(even))
+    if even:
+        key.append(f"┊ the {answer.curves_name} last cross")
     draw = chart_over(lambda width, height: chart.draw(lines, width, height, log_x=True, cursor=even), key)
     return lambda width, height: draw(width, min(height - 4, 22))

@@ -10,12 +10,13 @@ from textual.binding import Binding
 from textual.containers import Horizontal
 
 from engine.display import chart
-from engine.display.results import mean_text
+from engine.display.points import most_seeds, seeds_mark, value_text
 from engine.display.tables import printable
+from store.queries import Point
 from tui.page import WIDE
 from tui.results.shown import Adjust, ResultsView, Shown
 from tui.session import Session
-from tui.widgets.canvas import Canvas, Caption, Drawing, chart_over, notice, press
+from tui.widgets.canvas import Canvas, Caption, Drawing, chart_over, notice, press, wrapped
 from tui.widgets.grid import Grid
 
 T = TypeVar("T")
@@ -79,19 +80,22 @@ class Charted(ResultsView, can_focus=True):
     def _list(self, shown: Shown) -> None:
         n, method, is_wide = shown.n, shown.method, self.app.size.width >= WIDE
         at_n = [{point.method: point for point in each.points if point.n == n} for each in shown.findings]
+        most = [most_seeds(each.points) for each in shown.findings]
         rows: list[list[Any]] = []
         key = Text.assemble((f"n = {n:,}  ", "bold"))
         for name, style in shown.styles.items():
             is_hidden = name in shown.choice.hidden
             swatch = Text("   ") if is_hidden else chart.swatch(style)
             look = "dim strike" if is_hidden else ""
-            points = [each.get(name) for each in at_n]
-            values = [mean_text(p if is_wide else p._replace(se=None)) if p else "" for p in points]
+            values = [_value(each.get(name), seeds, is_wide=is_wide) for each, seeds in zip(at_n, most, strict=True)]
             rows.append([Text.assemble(swatch, " ", (printable(name), look)), *values])
             key.append(style.letter, f"bold color({style.colour})").append("\N{NO-BREAK SPACE}")
             key.append(printable(name), f"{look} reverse" if name == method else look).append("  ")
         rows += [[chart.swatch(style).append(f" {name}"), *values] for style, name, values in self.references(shown)]
-        heading = f"{shown.measure} ±SE" if is_wide else shown.measure if len(shown.measure) <= 8 else "mean"
+        if shown.is_calibration:
+            heading = "median (calibrated)" if is_wide else "median"
+        else:
+            heading = f"{shown.measure} ±SE" if is_wide else shown.measure if len(shown.measure) <= 8 else "mean"
         for style, name, _ in self.references(shown):
             key.append_text(chart.swatch(style)).append(name)
         names = [each.scenario.name for each in shown.findings] if len(at_n) > 1 else [heading]
@@ -130,9 +134,21 @@ class Charted(ResultsView, can_focus=True):
         self._adjust(lambda shown: {"side": 1 - shown.choice.side})
 
 
+def _value(point: Point | None, most: int, *, is_wide: bool) -> str:
+    """A narrow legend has room for the first number alone."""
+    if point is None:
+        return ""
+    text = value_text(point)
+    return (text if is_wide else text.partition(" ")[0]) + seeds_mark(point, most)
+
+
 def beside(options: Sequence[T], current: T, by: int) -> T:
     return options[max(min(options.index(current) + by, len(options) - 1), 0)]
 
 
 def _titled(title: Text, drawing: Drawing) -> Drawing:
-    return lambda width, height: Text.assemble(" " * 5, title, "\n", drawing(width, height - 1))
+    def both(width: int, height: int) -> Text:
+        lines = [Text.assemble(" " * 5, line) for line in wrapped(title, max(width - 5, 1))]
+        return Text("\n").join([*lines, drawing(width, height - len(lines))])
+
+    return both

@@ -5,9 +5,12 @@ from dataclasses import replace
 from functools import partial
 from itertools import groupby
 
+from rich.text import Text
 from textual.binding import Binding
 
 from engine.display import chart
+from engine.display.points import explain_fewer_seeds
+from engine.display.words import at_threshold
 from store import browsing
 from store.browsing import SeedMean
 from tui.background import Lane
@@ -15,7 +18,7 @@ from tui.findings import CEILING, Findings
 from tui.results.charted import Charted, Plot
 from tui.results.shown import Shown
 from tui.session import Session
-from tui.widgets.canvas import notice
+from tui.widgets.canvas import Drawing, chart_over, notice
 
 MOST_SEEDS_DRAWN = 30
 
@@ -23,7 +26,7 @@ MOST_SEEDS_DRAWN = 30
 class Curves(Charted):
     TITLE = "Curves"
     BINDINGS = [
-        Binding("e", "bands", "SE", tooltip="Show or hide bands of one standard error"),
+        Binding("e", "bands", "SE", tooltip="Show or hide bands: a standard error, or calibration's quartiles"),
         Binding("s", "seeds", "Seeds", tooltip="Show or hide a line for each seed of this method"),
         Binding("l", "log", "Log", show=False, tooltip="Log or linear sizes"),
         Binding("t", "ceiling", "Show or hide the ceiling: what the true risks achieve", show=False),
@@ -46,14 +49,24 @@ class Curves(Charted):
             )
         lines = [self._lines(shown, findings) for findings in shown.findings]
         every = [line for own in lines for line in own]
-        title = f"{shown.measure}{' ±SE' * self._bands} by {'log ' * self._log}n"
-        title += f", seeds of {shown.method}" * self._seeds
         draw = partial(chart.draw, log_x=self._log, y_limits=chart.y_range(every) if every else None, cursor=shown.n)
         undefined = notice(f"No visible method has a finite {shown.measure}.")
-        return [
-            (title, partial(draw, own, leaders=findings.leaders(shown.styles)) if own else undefined)
-            for findings, own in zip(shown.findings, lines, strict=True)
-        ]
+        plots: list[Plot] = []
+        for findings, own in zip(shown.findings, lines, strict=True):
+            drawing: Drawing = partial(draw, own, leaders=findings.leaders(shown.styles)) if own else undefined
+            if fewer_seeds := explain_fewer_seeds(findings.points):
+                drawing = chart_over(drawing, Text(fewer_seeds, "dim"))
+            plots.append((self._title(shown, findings), drawing))
+        return plots
+
+    def _title(self, shown: Shown, findings: Findings) -> str:
+        title = shown.measure + at_threshold(shown.measure, [findings.scenario.scoring.threshold])
+        if shown.is_calibration:
+            title = f"median {title}"
+        if self._bands:
+            title += " and quartiles" if shown.is_calibration else " ±SE"
+        title += " by log n" if self._log else " by n"
+        return f"{title}, seeds of {shown.method}" if self._seeds else title
 
     def references(self, shown: Shown) -> Sequence[tuple[chart.Style, str, Sequence[str]]]:
         values = [f"{each.ceiling.mean:.3f}" if each.ceiling else "" for each in shown.findings]

@@ -7,6 +7,7 @@ from typing import ClassVar
 from textual.message import Message
 
 from engine.display import chart
+from engine.display.words import at_threshold
 from tui.findings import Findings
 from tui.tabbed import View
 
@@ -33,6 +34,15 @@ class Shown:
     @property
     def measure(self) -> str:
         return self.findings[0].measure
+
+    @property
+    def at_threshold(self) -> str:
+        """The words that follow the measure's name, if it depends on the threshold."""
+        return at_threshold(self.measure, [each.scenario.scoring.threshold for each in self.findings])
+
+    @property
+    def is_calibration(self) -> bool:
+        return any(point.is_calibration for each in self.findings for point in each.points)
 
     @property
     def focused(self) -> Findings:

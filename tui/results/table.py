@@ -6,7 +6,7 @@ from rich.text import Text
 from textual.app import ComposeResult
 
 from engine.display import chart
-from engine.display.results import mean_text
+from engine.display.points import FEWER_SEEDS, explain_fewer_seeds, most_seeds, seeds_mark, value_text
 from store.queries import Lead, Point
 from tui.results.shown import Adjust, ResultsView, Shown
 from tui.session import Session
@@ -19,7 +19,7 @@ class Table(ResultsView):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self._grid = Grid(cells=True, pinned=1)
-        self._grid.add_class("panel").border_subtitle = "mean ±SE · * best of all · ! has failed fits"
+        self._grid.add_class("panel")
         self._sizes: list[int] = []
         self._columns: list[tuple[str, int]] = []  # method and side
         self._filled_from: object = None
@@ -38,10 +38,13 @@ class Table(ResultsView):
         self._columns = [(method, side) for method in shown.styles for side in range(len(sides))]
         points = [{(point.method, point.n): point for point in each.points} for each in sides]
         leads = [{lead.n: lead for lead in each.leads} for each in sides]
+        most = [most_seeds(each.points) for each in sides]
         rows = [
-            [n, *(_cell(points[side].get((method, n)), leads[side].get(n)) for method, side in self._columns)]
+            [n, *(_cell(points[k].get((method, n)), leads[k].get(n), most[k]) for method, k in self._columns)]
             for n in self._sizes
         ]
+        self._grid.border_title = Text(shown.measure + shown.at_threshold) if shown.at_threshold else ""
+        self._grid.border_subtitle = _key(shown)
         names = [method + f" {sides[side].scenario.name}" * (len(sides) > 1) for method, side in self._columns]
         self._grid.show(["n", *names], rows)
 
@@ -50,10 +53,20 @@ class Table(ResultsView):
         self.post_message(Adjust(lambda shown: replace(shown.choice, n=n, method=method, side=side)))
 
 
-def _cell(point: Point | None, lead: Lead | None) -> Text:
+def _key(shown: Shown) -> str:
+    values = "median (calibrated fits) mean" if shown.is_calibration else "mean ±SE"
+    if any(explain_fewer_seeds(each.points) for each in shown.findings):
+        return f"{values} · * best · ! failed fits · {FEWER_SEEDS} fewer seeds"
+    return f"{values} · * best of all · ! has failed fits"
+
+
+def _cell(point: Point | None, lead: Lead | None, most: int) -> Text:
     if point is None:
         return Text()
     is_best = lead is not None and point.method == (lead.best_ml if lead.leader == "ml" else lead.best_regression)
-    mean, _, se = mean_text(point).partition(" ")
+    value, space, detail = value_text(point).partition(" ")
+    if point.median is not None:
+        detail += f" {point.mean:.3f}"
+    marks = ("*" if is_best else "") + ("!" if point.failed else "") + seeds_mark(point, most)
     look = f"bold {chart.family_colour(point.family)}" if is_best else ""
-    return Text.assemble((mean, look), (f" {se}" * bool(se), "dim"), ("*" * is_best + "!" * bool(point.failed), look))
+    return Text.assemble((value, look), (space + detail, "dim"), (marks, look))

@@ -69,8 +69,10 @@ class Verdict(Caption):
         differences = answers.differences(db, scenario, measure) if turn == self._turn else []
         labels = queries.labels(db, scenario, measure) if turn == self._turn else []
         firmness = answers.firmness(db, scenario, measure) if turn == self._turn else None
-        answer = Answer(scenario, measure, None, even, differences, next(iter(labels), None), firmness, [], {})
-        return answer if turn == self._turn else None
+        if turn != self._turn:
+            return None
+        basis, directions = answers.basis(db, scenario), answers.directions(db)
+        return Answer(scenario, measure, basis, even, differences, next(iter(labels), None), firmness, [], directions)
 
     def _arrived(self, found: list[Answer]) -> None:
         if found:

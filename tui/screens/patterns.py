@@ -12,10 +12,11 @@ from store.browsing import Census
 from tui.background import Lane
 from tui.page import step
 from tui.patterns import VIEWS
+from tui.patterns.crossed import Crossed
 from tui.patterns.members import Survey
 from tui.publishing import PublishingPage, Subject
 from tui.session import Session
-from tui.widgets.canvas import press
+from tui.widgets.canvas import Caption, press
 
 
 class PatternsPage(PublishingPage[Survey]):
@@ -34,19 +35,22 @@ class PatternsPage(PublishingPage[Survey]):
 
     def __init__(self, session: Session, titles: Sequence[str]) -> None:
         super().__init__(session, titles)
-        first = session.scenarios[session.current or ""]
-        self._catalog, self._measure = first.catalog, first.headline
+        self._catalog = session.scenarios[session.current or ""].catalog
+        self._chosen: str | None = None  # until a measure is chosen, each catalog is shown in its own headline
         self._census: Census | None = None
         self._problem: str | None = None
         self._lane = Lane(self, self._failed)
+        self._threshold = Caption()
 
     def body(self) -> ComposeResult:
         yield self.tabs
         yield self.placeholder
         yield from self.views
+        yield self._threshold
 
     def update(self) -> None:
-        measures = tuple(dict.fromkeys([*browsing.crossed_measures(), self._measure]))
+        chosen = [self._chosen] if self._chosen else []
+        measures = tuple(dict.fromkeys([*browsing.crossed_measures(), *chosen]))
         self._lane.read(
             self.session, measures, lambda db: browsing.census(db, measures) if db else Census(measures), self._arrived
         )
@@ -70,11 +74,18 @@ class PatternsPage(PublishingPage[Survey]):
         return sorted({label.catalog for label in self._census.labels if label.pattern}) if self._census else []
 
     @property
+    def _measure(self) -> str:
+        if self._chosen is None and self._census and self._catalog in self._catalogs:
+            return self._census.headline(self._catalog)
+        return self._chosen or self.session.scenarios[self.session.current or ""].headline
+
+    @property
     def subject(self) -> Subject | None:
         return ([self._catalog], self._measure) if self._catalog in self._catalogs else None
 
     def redraw(self) -> None:
-        if self._census is None or self._measure not in self._census.measures:
+        self._threshold.display = False
+        if self._census is None or (self._chosen and self._chosen not in self._census.measures):
             self.explain(self._problem or "Labelling every scenario…", Text())
         elif not (catalogs := self._catalogs):
             self.explain(
@@ -83,7 +94,16 @@ class PatternsPage(PublishingPage[Survey]):
         else:
             self._catalog = step(catalogs, self._catalog, 0)
             note = Text(f"{self._catalog} · {self._measure}", "bold")
+            self._state_threshold(self._census.thresholds(self._catalog))
             self.present(Survey(self._census, self._catalog, self._measure), note)
+
+    def _state_threshold(self, thresholds: Sequence[float]) -> None:
+        """On a line of its own, because a narrow screen cuts the note beside the tabs."""
+        measures = browsing.crossed_measures() if isinstance(self.view, Crossed) else [self._measure]
+        if threshold := words.at_threshold(measures[0], thresholds):
+            names = words.listed([words.measure_name(measure) for measure in measures])
+            self._threshold.say(Text(f" {names.capitalize()}{threshold}", "dim"))
+            self._threshold.display = True
 
     def action_catalog(self) -> None:
         if self._catalogs:
@@ -92,7 +112,7 @@ class PatternsPage(PublishingPage[Survey]):
 
     def action_measure(self) -> None:
         def chosen(measure: str) -> None:
-            self._measure = measure
+            self._chosen = measure
             self.update()
             self.redraw()
 

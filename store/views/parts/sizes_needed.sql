@@ -2,10 +2,10 @@
 WITH margins AS (
     -- How far a fit is on the right side of the target.
     SELECT scenario, measure, target, of_ceiling, method, family, n, seed, status, CASE
-        WHEN of_ceiling THEN target - CASE better
-            WHEN 'higher' THEN ceiling - value WHEN 'lower' THEN value - ceiling ELSE abs(value - ceiling)
-        END
-        WHEN better = 'higher' OR target < ideal THEN value - target
+        WHEN {is_calibration} AND of_ceiling THEN target - {distance(value; ceiling)}
+        WHEN {is_calibration} THEN round(abs(target - ideal), 12) - {distance(value; ideal)}
+        WHEN of_ceiling THEN target - CASE better WHEN 'higher' THEN ceiling - value ELSE value - ceiling END
+        WHEN better = 'higher' THEN value - target
         ELSE target - value
     END AS margin
     FROM (
@@ -43,6 +43,7 @@ points AS (
         count(*) OVER race AS sizes,
         sqrt(variance * (1 / defined + overlap)) AS se,
         sqrt(0.2 * 0.8 * (1 / seeds + overlap)) AS share_se,
+        sqrt(0.5 * 0.5 * (1 / seeds + overlap)) AS half_se,
     -- The median-unbiased position of the 20th percentile: definition 8 of Hyndman and Fan (1996).
         greatest(0.2 * (fits + 1 / 3) + 1 / 3, 1) AS position,
         seeds >= {fewest_seeds} AND overlap IS NOT NULL AS judged
@@ -59,15 +60,24 @@ bounded AS (
         scenario, measure, target, of_ceiling, method, family, n, judged, seeds, {may_lead} AS works,
         unnest(['average', '80%']) AS assurance,
         unnest([
-            coalesce(mean, -1e300),
+            -- Most fits meet the target exactly when the lower of the middle ones does.
+            CASE WHEN {is_calibration} THEN sorted[(fits + 1) // 2] ELSE coalesce(mean, -1e300) END,
             sorted[floor(position)::BIGINT] * (1 - position % 1) + sorted[ceil(position)::BIGINT] * (position % 1)
         ]) AS estimate,
         unnest([
-            CASE WHEN defined >= {fewest_seeds} THEN mean - t_one * se ELSE -1e300 END,
+            CASE
+                WHEN {is_calibration} THEN sorted[greatest(ceil((0.5 - z_one * half_se) * fits)::BIGINT, 1)]
+                WHEN defined >= {fewest_seeds} THEN mean - t_one * se
+                ELSE -1e300
+            END,
             CASE WHEN z_one * share_se < 0.2 THEN sorted[ceil((0.2 - z_one * share_se) * fits)::BIGINT] ELSE -1e300 END
         ]) AS low,
         unnest([
-            CASE WHEN defined >= {fewest_seeds} THEN mean + t_any * se ELSE 1e300 END,
+            CASE
+                WHEN {is_calibration} THEN sorted[least(ceil((0.5 + z_any * half_se) * fits)::BIGINT + 1, fits)]
+                WHEN defined >= {fewest_seeds} THEN mean + t_any * se
+                ELSE 1e300
+            END,
             sorted[least(ceil((0.2 + z_any * share_se) * fits)::BIGINT + 1, fits)]
         ]) AS high
     FROM critical
