@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from scipy import stats
 
 from benchmarks.coverage import made_up_store
 from engine.display import answers as display
@@ -123,5 +124,9 @@ def test_intervals_cover_the_difference_in_typical_distance_of_skewed_slopes(see
 
     regression, ml = np.median(abs(slopes(1, 400_000) - 1), axis=1).ravel()
     db = made_up_store(slopes(400, seeds), TWO, [100], SLOPE)
-    query = f"SELECT avg(({regression - ml} BETWEEN lower AND upper)::INT) FROM differences WHERE measure = '{SLOPE}'"
-    assert 0.92 <= db.execute(query).fetchall()[0][0] <= 0.99
+    [(covered, width, error)] = db.execute(f"""
+        SELECT avg(({regression - ml} BETWEEN lower AND upper)::INT), median(upper - lower), stddev(difference)
+        FROM differences WHERE measure = '{SLOPE}'
+    """).fetchall()
+    assert covered >= 0.92
+    assert width / 2 <= 1.5 * stats.t.isf(0.025, seeds - 1) * error

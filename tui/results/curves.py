@@ -66,7 +66,7 @@ class Curves(Charted):
         if self._bands:
             title += " and quartiles" if shown.is_calibration else " ±SE"
         title += " by log n" if self._log else " by n"
-        return f"{title}, seeds of {shown.method}" if self._seeds else title
+        return f"{title}, seeds\N{NO-BREAK SPACE}of\N{NO-BREAK SPACE}{shown.method}" if self._seeds else title
 
     def references(self, shown: Shown) -> Sequence[tuple[chart.Style, str, Sequence[str]]]:
         values = [f"{each.ceiling.mean:.3f}" if each.ceiling else "" for each in shown.findings]

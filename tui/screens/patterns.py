@@ -36,7 +36,7 @@ class PatternsPage(PublishingPage[Survey]):
     def __init__(self, session: Session, titles: Sequence[str]) -> None:
         super().__init__(session, titles)
         self._catalog = session.scenarios[session.current or ""].catalog
-        self._chosen: str | None = None  # until a measure is chosen, each catalog is shown in its own headline
+        self._chosen_measure: str | None = None  # until one is chosen, each catalog is shown in its own headline
         self._census: Census | None = None
         self._problem: str | None = None
         self._lane = Lane(self, self._failed)
@@ -49,7 +49,7 @@ class PatternsPage(PublishingPage[Survey]):
         yield self._threshold
 
     def update(self) -> None:
-        chosen = [self._chosen] if self._chosen else []
+        chosen = [self._chosen_measure] if self._chosen_measure else []
         measures = tuple(dict.fromkeys([*browsing.crossed_measures(), *chosen]))
         self._lane.read(
             self.session, measures, lambda db: browsing.census(db, measures) if db else Census(measures), self._arrived
@@ -75,9 +75,9 @@ class PatternsPage(PublishingPage[Survey]):
 
     @property
     def _measure(self) -> str:
-        if self._chosen is None and self._census and self._catalog in self._catalogs:
+        if self._chosen_measure is None and self._census and self._catalog in self._catalogs:
             return self._census.headline(self._catalog)
-        return self._chosen or self.session.scenarios[self.session.current or ""].headline
+        return self._chosen_measure or self.session.scenarios[self.session.current or ""].headline
 
     @property
     def subject(self) -> Subject | None:
@@ -85,7 +85,7 @@ class PatternsPage(PublishingPage[Survey]):
 
     def redraw(self) -> None:
         self._threshold.display = False
-        if self._census is None or (self._chosen and self._chosen not in self._census.measures):
+        if self._census is None or (self._chosen_measure and self._chosen_measure not in self._census.measures):
             self.explain(self._problem or "Labelling every scenario…", Text())
         elif not (catalogs := self._catalogs):
             self.explain(
@@ -112,7 +112,7 @@ class PatternsPage(PublishingPage[Survey]):
 
     def action_measure(self) -> None:
         def chosen(measure: str) -> None:
-            self._chosen = measure
+            self._chosen_measure = measure
             self.update()
             self.redraw()
 
