@@ -236,6 +236,8 @@ def legend(lines: Sequence[Line]) -> Text:
         mark = Text(line.symbol, f"color({line.style.colour})") if line.symbol else swatch(line.style)
         mark.rstrip()
         text.append_text(mark).append(f"\N{NO-BREAK SPACE}{line.name}  ")
+    if any(line.flagged for line in lines):
+        text.append(f"{FEWER_SEEDS}\N{NO-BREAK SPACE}fewer\N{NO-BREAK SPACE}seeds  ")
     return text
 
 

@@ -21,7 +21,7 @@ async def test_curves_are_explained_and_adjusted(using, studied, store):
         assert "seeds of logistic" in await user.press("s")
         assert "±SE by n" in await user.press("l")
         assert "Every method is hidden" in await user.press("space", "down", "space")
-        assert "sensitivity ±SE" in await user.press("b", "m")
+        assert "sensitivity at threshold 0.5 ±SE" in await user.press("b", "m")
 
 
 async def test_every_view_and_the_fits_behind_a_point(using, studied):

@@ -7,7 +7,7 @@ from rich.text import Text
 
 from engine.display import answers, chart
 from engine.display.answers import Answer
-from engine.display.points import FEWER_SEEDS, has_fewer_seeds, most_seeds
+from engine.display.points import has_fewer_seeds, most_seeds
 from engine.display.tables import Table
 from tui.findings import Findings
 from tui.results.shown import Shown
@@ -60,8 +60,6 @@ def _chart(answer: Answer) -> Drawing | None:
         chart.Line("zero", ZERO, (rows[0].n, rows[-1].n), (0, 0)),
     ]
     key = chart.legend(lines)
-    if flagged:
-        key.append(f"{FEWER_SEEDS} fewer seeds  ")
     if banded := [row for row in rows if chart.is_drawable(row.band_lower) and chart.is_drawable(row.band_upper)]:
         band = [(row.band_lower or 0.0, row.band_upper or 0.0) for row in banded]
         lines.append(chart.Line("", BAND, [r.n for r in banded], [r.difference for r in banded], band=band))
