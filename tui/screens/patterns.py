@@ -41,6 +41,7 @@ class PatternsPage(PublishingPage[Survey]):
         self._problem: str | None = None
         self._lane = Lane(self, self._failed)
         self._threshold = Caption()
+        self._threshold.styles.height = 1
 
     def body(self) -> ComposeResult:
         yield self.tabs
@@ -102,7 +103,7 @@ class PatternsPage(PublishingPage[Survey]):
         measures = browsing.crossed_measures() if isinstance(self.view, Crossed) else [self._measure]
         if threshold := words.at_threshold(measures[0], thresholds):
             names = words.listed([words.measure_name(measure) for measure in measures])
-            self._threshold.say(Text(f" {names.capitalize()}{threshold}", "dim"))
+            self._threshold.say(Text(f"{names.capitalize()}{threshold}", "dim"))
             self._threshold.display = True
 
     def action_catalog(self) -> None:
