@@ -11,6 +11,14 @@
 -- value: the slope or intercept; NULL if it is undefined or the fit failed
 -- distance: how far that is from 1 (slope) or 0 (intercept)
 -- failed: whether the fit failed
-{fit_distances(calibration_slope)}
-UNION ALL
-{fit_distances(calibration_intercept)}
+SELECT
+    scenario, measure, method, family, n, seed, replication,
+    CASE WHEN status = 'ok' THEN stored END AS value,
+    {distance(stored; ideal)} AS distance,
+    status <> 'ok' AS failed
+FROM (
+    -- With the names as constants, DuckDB drops this whole view while it plans a query on another measure.
+    SELECT *, CASE measure WHEN 'calibration_slope' THEN calibration_slope ELSE calibration_intercept END AS stored
+    FROM (SELECT 'calibration_slope' AS measure UNION ALL SELECT 'calibration_intercept')
+    JOIN measures USING (measure) CROSS JOIN replications
+)
