@@ -3,7 +3,7 @@
 from enum import IntEnum
 
 from scenarios.errors import ScenarioError
-from store.errors import StoreError
+from store.errors import StoreError, SystemRefusal, diagnosis
 
 
 class RunFailed(Exception):
@@ -11,6 +11,14 @@ class RunFailed(Exception):
 
 
 BAD_INPUT = (ScenarioError, StoreError)
+
+
+def message_of(error: Exception) -> str:
+    """An error as one line. One that comes straight from the operating system gains its next step."""
+    message = str(error)
+    if isinstance(error, OSError) and error.errno and not isinstance(error, SystemRefusal):
+        message = f"{error.filename}: {diagnosis(error)}" if error.filename else diagnosis(error)
+    return " ".join(message.splitlines())
 
 
 class Exit(IntEnum):

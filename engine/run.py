@@ -14,7 +14,7 @@ from engine.machine import GB, default_workers
 from engine.plan import Plan
 from engine.tasks import Rows
 from store import spool
-from store.errors import StoreHeld
+from store.errors import StoreHeld, diagnosis
 from store.layout import Store
 from store.publisher import Publisher
 
@@ -77,6 +77,8 @@ def execute(
                     if publisher.is_lost or not report(meter.read(publisher)):
                         publisher.hurry()
                         break
+        except OSError as error:
+            raise RunFailed(f"The run cannot go on: {diagnosis(error)} Finished fits are kept.") from error
         finally:
             executor.close()
             if unsaved:
@@ -91,9 +93,7 @@ def _save(store: Store, run: dict[str, Any], **tables: list[dict[str, Any]]) -> 
     try:
         spool.append(store, runs=[run], **tables)
     except OSError as error:
-        raise RunFailed(
-            f"Cannot write to {store.spool}: {error.strerror}. Earlier fits are kept; mend that and run again."
-        ) from None
+        raise RunFailed(f"Cannot write to {store.spool}: {diagnosis(error)} Earlier fits are kept.") from None
 
 
 class _Meter:

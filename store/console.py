@@ -13,6 +13,22 @@ from store.errors import StoreError
 
 ROWS_PER_FETCH = 500  # a fetch holds the interpreter's lock, and so holds up the app
 INTERRUPT_EVERY = 0.05  # seconds
+# Kinds of statement that cannot reach a file by their nature. Those that change something can make temporary tables,
+# macros and variables, and fail on the store, which is attached read-only. MULTI is a PIVOT.
+ALLOWED = {
+    *("SELECT", "EXPLAIN", "MULTI", "CALL", "PRAGMA", "PREPARE", "EXECUTE", "TRANSACTION", "SET", "VARIABLE_SET"),
+    *("CREATE", "CREATE_FUNC", "INSERT", "UPDATE", "DELETE", "MERGE_INTO", "ALTER", "DROP"),
+}
+# One statement can hold another, as EXPLAIN ANALYZE does, so the connection also loses the means to open any file.
+# Without external access alone, DuckDB would still open the store's own path and its temporary folder for writing.
+NO_FILES = """
+    SET temp_directory = '';
+    SET python_enable_replacements = false;
+    SET enable_external_access = false;
+    SET disabled_filesystems = 'LocalFileSystem';
+    SET lock_configuration = true;
+"""
+ONLY_READS = "Queries here only read the store. To do more, open the file in a DuckDB client."
 
 
 @dataclass(frozen=True)
@@ -23,11 +39,14 @@ class Answer:
 
 def ask(db: DuckDBPyConnection, query: str) -> Answer:
     """Run a query on a connection from `reading.connect`, which cannot reach other files from then on."""
-    if not query.strip(" ;\n\t"):
-        raise StoreError('The query is empty. Try "SELECT * FROM patterns".')
-    # A read-only database alone would still allow COPY TO and ATTACH.
-    db.execute("SET enable_external_access = false; SET lock_configuration = true")
+    db.execute(NO_FILES)
     try:
+        statements = db.extract_statements(query)
+        if not statements:
+            raise StoreError('The query is empty. Try "SELECT * FROM patterns".')
+        for statement in statements:
+            if statement.type.name not in ALLOWED:
+                raise StoreError(f"{statement.type.name.replace('_', ' ')} is not allowed. {ONLY_READS}")
         db.execute(query)
     except duckdb.Error as error:
         raise _explain(error) from None
@@ -65,5 +84,5 @@ def _fetch(db: DuckDBPyConnection) -> Iterator[tuple[Any, ...]]:
 def _explain(error: duckdb.Error) -> StoreError:
     message = " ".join(str(error).split("\n\nLINE")[0].split())
     if isinstance(error, duckdb.PermissionException) or "read-only" in message:
-        message += " Queries here only read the store. To do more, open the file in a DuckDB client."
+        message += f" {ONLY_READS}"
     return StoreError(message)

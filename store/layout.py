@@ -1,17 +1,21 @@
 """A store's files: the DuckDB file, and beside it a folder for everything that must not wait for DuckDB."""
 
+import fcntl
 import os
 import platform
-import stat
 import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from filelock import FileLock
 
-from store.errors import StoreError
+from store.access import Access
+from store.errors import StoreError, diagnosis, explained, locking
+
+# DuckDB's logs of a client's commits: those made during a checkpoint, a scratch file of recovery, and the main one.
+LOG_SUFFIXES = (".wal.checkpoint", ".wal.recovery", ".wal")
 
 
 @dataclass(frozen=True)
@@ -26,6 +30,11 @@ class Store:
     @property
     def wal(self) -> Path:
         return Path(f"{self.path}.wal")
+
+    @property
+    def logs(self) -> list[Path]:
+        """The logs that DuckDB may keep beside the file, whether or not they are there."""
+        return [Path(f"{self.path}{suffix}") for suffix in LOG_SUFFIXES]
 
     @property
     def folder(self) -> Path:
@@ -47,65 +56,99 @@ class Store:
                 raise StoreError(f"{self.path} is not a file. Give --store the name of a file.")
             return self.path.exists() and self.path.stat().st_size > 0
         except OSError as error:
-            raise StoreError(f"Cannot read {self.path}: {error.strerror}. Choose another --store.") from None
+            raise StoreError(f"Cannot read {self.path}: {diagnosis(error)}") from None
 
     def check_writable(self) -> None:
         if not self.path.parent.is_dir():
             raise StoreError(f"The folder {self.path.parent} does not exist. Create it or choose another --store.")
         for path in (self.path.parent, self.path, self.folder, self.spool):
             if path.exists() and not os.access(path, os.W_OK):
+                if os.statvfs(path).f_flag & os.ST_RDONLY:
+                    raise StoreError(f"Cannot write to {path}: its file system is read-only. Choose another --store.")
                 raise StoreError(f"Cannot write to {path}. Change its permissions or choose another --store.")
 
     def make_folders(self) -> None:
-        """Side folders are open to the same people as the store."""
         self.check_writable()
-        mode = self._mode() | (self._mode() & 0o444) >> 2 | 0o700
         try:
-            for folder in (self.folder, self.spool):
-                folder.mkdir(mode, exist_ok=True)
-                if self.exists() and (now := folder.stat()).st_mode & 0o777 != mode and now.st_uid == os.getuid():
-                    folder.chmod(mode | now.st_mode & stat.S_ISGID)
+            self.make_folder(self.folder)
+            self.make_folder(self.spool)
         except OSError as error:
-            raise StoreError(f"Cannot write to {self.path.parent}: {error.strerror}. Choose another --store.") from None
+            raise StoreError(f"Cannot write to {self.folder}: {diagnosis(error)}") from None
+
+    def make_folder(self, folder: Path) -> None:
+        """A side folder is open to the same people as the store, and private while there is no store."""
+        folder.mkdir(0o700, exist_ok=True)
+        if self.path.exists():
+            with _opened(folder) as descriptor:
+                Access.of(self.path).for_folder().give_to(descriptor)
 
     @contextmanager
     def lock(self, name: str, timeout: float = -1) -> Iterator[None]:
         """A lock that the system releases when its holder dies. Its file names the holder, for people to read."""
         path = self.folder / f"{name}.lock"
-        with FileLock(path, timeout, mode=self._mode(), thread_local=False):
-            with suppress(OSError):
-                path.write_text(f"{platform.node()} {os.getpid()}\n")
+        with ExitStack() as held:
+            with explained(f"Cannot lock {path}"), locking():
+                with open(path, "a", opener=self.opener) as file:
+                    mode = os.fstat(file.fileno()).st_mode & 0o666
+                    # This changes nothing, but fails without locks, where filelock would wait for the file to go.
+                    fcntl.flock(file, fcntl.LOCK_UN)
+                held.enter_context(FileLock(path, timeout, mode=mode, thread_local=False))
+            with suppress(OSError), open(path, "w", opener=self.opener) as file:
+                file.write(f"{platform.node()} {os.getpid()}\n")
             yield
 
     def write(self, path: Path, text: str, *, durable: bool = True) -> None:
         """Write a side file so that a reader, or a crash, finds all of it or none."""
         partial = path.with_name(f".{uuid.uuid4().hex}.partial")
-        try:
-            with open(partial, "x", opener=self.opener) as file:
-                file.write(text)
-                if durable:
-                    file.flush()
-                    os.fsync(file.fileno())
-            partial.replace(path)
-        finally:
-            partial.unlink(missing_ok=True)
-        if durable:
-            sync(path.parent)
+        with explained(f"Cannot write to {path.parent}"):
+            try:
+                with open(partial, "x", opener=self.opener) as file:
+                    file.write(text)
+                    if durable:
+                        file.flush()
+                        os.fsync(file.fileno())
+                partial.replace(path)
+            finally:
+                partial.unlink(missing_ok=True)
+            if durable:
+                sync(path.parent)
 
     def opener(self, name: str, flags: int) -> int:
-        """For `open`: a new side file is no more readable or writable than the store."""
-        descriptor = os.open(name, flags, self._mode())
-        with suppress(OSError):  # so that a group that shares the store can use the file, whatever the umask
-            os.fchmod(descriptor, self._mode())
+        """For `open`: a side file is open to the same people as the store, whatever the umask. It is never a link."""
+        try:
+            access = Access.of(self.path)
+        except FileNotFoundError:
+            access = Access.private()
+        descriptor = os.open(name, flags | os.O_NOFOLLOW, 0o600)
+        try:
+            access.for_side_file().give_to(descriptor)
+        except OSError:
+            os.close(descriptor)
+            raise
         return descriptor
 
-    def _mode(self) -> int:
-        return self.path.stat().st_mode & 0o666 if self.path.exists() else 0o600
+    def state(self) -> list[tuple[int, int, int] | None]:
+        """Changes whenever the file or one of its logs is written or replaced."""
+        return [_state_of(file) for file in (self.path, *self.logs)]
+
+
+def _state_of(file: Path) -> tuple[int, int, int] | None:
+    try:
+        status = file.stat()
+    except FileNotFoundError:
+        return None
+    return status.st_ino, status.st_size, status.st_ctime_ns
 
 
 def sync(path: Path) -> None:
+    with _opened(path) as descriptor:
+        os.fsync(descriptor)
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[int]:
     descriptor = os.open(path, os.O_RDONLY)
     try:
-        os.fsync(descriptor)
+        yield descriptor
     finally:
         os.close(descriptor)

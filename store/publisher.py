@@ -18,9 +18,9 @@ from typing import BinaryIO
 import duckdb
 from duckdb import DuckDBPyConnection
 
-from store import queue, schema, spool, sweeps
-from store.errors import StoreError, StoreHeld, StoreLost
-from store.layout import Store, sync
+from store import access, queue, rewriting, schema, spool, sweeps
+from store.errors import StoreError, StoreHeld, StoreLost, diagnosis, locking
+from store.layout import LOG_SUFFIXES, Store, sync
 
 Edit = Callable[[DuckDBPyConnection], None]
 SHORTEST_PAUSE, LONGEST_PAUSE = 2.0, 120.0
@@ -29,7 +29,10 @@ STALE = 3600  # seconds after which a half-written side file belongs to nobody
 
 
 def publish(store: Store, *, create: bool = False, edit: Edit | None = None) -> None:
-    """Bring the file up to date, and apply `edit` to it. Raises StoreHeld while someone is writing to it."""
+    """Bring the file up to date, and apply `edit` to it. Raises StoreHeld while someone is writing to it.
+
+    Nothing that an edit or a migration removes stays in the new file.
+    """
     if host := queue.engine_elsewhere(store):
         raise StoreHeld(f"The engine on {host} is writing {store.path}.")
     if not create and not store.exists():
@@ -38,7 +41,7 @@ def publish(store: Store, *, create: bool = False, edit: Edit | None = None) -> 
             "or start the run again to make a new one."
         )
     store.make_folders()
-    work = store.folder / f"publishing-{platform.node()}"
+    work = store.folder / f"publishing-{platform.node()}-{os.geteuid()}"
     try:
         with store.lock("publish"):
             batches = spool.waiting(store)
@@ -49,21 +52,21 @@ def publish(store: Store, *, create: bool = False, edit: Edit | None = None) -> 
             finally:
                 _tidy(store, work)
             for batch in damaged:
-                store.damaged.mkdir(0o700, exist_ok=True)
+                store.make_folder(store.damaged)
                 batch.replace(store.damaged / batch.name)
             for batch in batches:
                 batch.unlink(missing_ok=True)
     except (OSError, duckdb.Error) as error:
-        cause = error.strerror if isinstance(error, OSError) else str(error).splitlines()[0]
-        raise StoreError(
-            f"Cannot update {store.path}: {cause}. Finished fits wait in {store.spool}. Free some space or, "
-            "if the file is damaged, put a backup in its place or move it away."
-        ) from error
+        kept = f" Finished fits wait in {store.spool}." if spool.waiting(store) else ""
+        raise StoreError(f"Cannot update {store.path}: {diagnosis(error)}{kept}") from error
 
 
-def update_copy(copy: Path, batches: Sequence[Path], original: Path, edit: Edit | None = None) -> list[Path]:
-    """Returns the batches that were damaged."""
+def update_copy(
+    copy: Path, batches: Sequence[Path], original: Path, edit: Edit | None = None, *, is_private: bool = False
+) -> list[Path]:
+    """Returns the batches that were damaged. A private copy is soon removed, so old values may stay in it."""
     damaged, groups = [], list(spool.in_groups(batches))
+    has_old_values = edit is not None
     for group in groups:  # a connection for each, since DuckDB keeps in memory all that one has written
         is_new = not copy.exists()
         try:
@@ -74,14 +77,30 @@ def update_copy(copy: Path, batches: Sequence[Path], original: Path, edit: Edit 
             if is_new:
                 schema.create_tables(db)
             if not schema.is_current(db, original):
-                schema.upgrade(db)
+                has_old_values = has_old_values or schema.format_of(db) < schema.FORMAT_VERSION
+                schema.upgrade(db, original)
             damaged += spool.ingest(db, group, copy.with_suffix(".jsonl"))
             if group is groups[-1]:
                 if edit:
                     edit(db)
                 sweeps.update_view(db)
             db.execute("CHECKPOINT breakeven")
+            is_marked = schema.is_current(db, original)
+        if not is_marked:
+            schema.mark_current(copy)
+    if has_old_values and not is_private:
+        rewriting.rewrite(copy)
+        schema.mark_current(copy)
     return damaged
+
+
+def copy_logs(store: Store, copy: Path) -> None:
+    """A client that is writing, or died doing so, has commits in logs beside the file. They belong to its copy too."""
+    for log, copied in zip(store.logs, Store(copy).logs, strict=True):
+        try:
+            shutil.copyfile(log, copied)
+        except FileNotFoundError:
+            copied.unlink(missing_ok=True)
 
 
 def _replace(store: Store, work: Path, batches: Sequence[Path], edit: Edit | None) -> list[Path]:
@@ -90,26 +109,37 @@ def _replace(store: Store, work: Path, batches: Sequence[Path], edit: Edit | Non
         if source:
             with copy.open("wb") as target:
                 shutil.copyfileobj(source, target, 2**20)
-            if store.wal.exists():  # left by a writer that died: its changes belong in the copy
-                shutil.copyfile(store.wal, f"{copy}.wal")
+            copy_logs(store, copy)
         damaged = update_copy(copy, batches, store.path, edit)
+        if store.path.exists():
+            access.hand_over(store.path, copy)
         sync(copy)
         if source and not os.path.samestat(os.fstat(source.fileno()), store.path.stat()):
             raise StoreHeld(f"{store.path} was replaced while it was being updated. Try again.")
-        if store.path.exists():
-            shutil.copymode(store.path, copy)
-        if store.wal.exists():  # it would be replayed onto whichever file has the name
-            store.wal.replace(work / "folded.wal")
+        for log, folded in reversed(_folded_logs(store, work)):
+            if log.exists():  # it would be replayed onto whichever file has the name
+                log.replace(folded)
         copy.replace(store.path)
         sync(store.path.parent)
     return damaged
 
 
+def _folded_logs(store: Store, work: Path) -> list[tuple[Path, Path]]:
+    """Each log, and where it is kept during the swap. The main one, without which DuckDB reads none, comes last."""
+    return [(log, work / f"folded{suffix}") for log, suffix in zip(store.logs, LOG_SUFFIXES, strict=True)]
+
+
 def _tidy(store: Store, work: Path) -> None:
     """Undo a round that did not finish."""
-    if (work / "folded.wal").exists() and (work / "next.duckdb").exists() and not store.wal.exists():
-        (work / "folded.wal").replace(store.wal)
+    if (work / "next.duckdb").exists() and not store.wal.exists():
+        for log, folded in _folded_logs(store, work):
+            if folded.exists():
+                folded.replace(log)
     shutil.rmtree(work, ignore_errors=True)
+    for abandoned in store.folder.glob("publishing-*"):  # by another host or user, with a whole copy of the store
+        with suppress(OSError):
+            if time.time() - abandoned.stat().st_mtime > STALE:
+                shutil.rmtree(abandoned)
     for partial in (*store.folder.glob(".*.partial"), *store.spool.glob(".*.partial")):
         with suppress(OSError):
             if time.time() - partial.stat().st_mtime > STALE:
@@ -127,7 +157,8 @@ def _writers_kept_out(store: Store) -> Iterator[BinaryIO | None]:
         return
     with store.path.open("rb") as source:
         try:
-            fcntl.lockf(source, fcntl.LOCK_SH | fcntl.LOCK_NB)
+            with locking():
+                fcntl.lockf(source, fcntl.LOCK_SH | fcntl.LOCK_NB)
         except (BlockingIOError, PermissionError):
             schema.attach(store.path, write=False).close()  # its error names the holder
             raise StoreHeld(f"{store.path} was being written by another process. Try again.") from None

@@ -4,14 +4,18 @@ import shutil
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
 from pathlib import Path
-from tempfile import TemporaryDirectory
+from tempfile import TemporaryDirectory, gettempdir
 
 import duckdb
 from duckdb import DuckDBPyConnection
 
 from store import publisher, queue, schema, spool
-from store.errors import StoreError, StoreHeld
+from store.errors import StoreError, StoreHeld, diagnosis, explained
 from store.layout import Store
+
+COPY_ATTEMPTS = 3
+# Checking a store's definitions takes longer than many a query, so a file is checked again only once it has changed.
+_state_when_current: dict[Store, object] = {}
 
 
 def has_results(store: Store) -> bool:
@@ -74,8 +78,10 @@ def _publish(store: Store) -> str | None:
 def _attach_if_current(store: Store) -> DuckDBPyConnection | None:
     with ExitStack() as closing, suppress(StoreHeld):
         if store.exists():
+            state = store.state()
             db = closing.enter_context(schema.attach(store.path, write=False))
-            if schema.is_current(db, store.path):
+            if _state_when_current.get(store) == state == store.state() or schema.is_current(db, store.path):
+                _state_when_current[store] = state
                 closing.pop_all()
                 return db
     return None
@@ -87,26 +93,37 @@ def _or_private_copy(store: Store, db: DuckDBPyConnection | None) -> Iterator[Du
         raise StoreError(f"There is no store at {store.path}. Make one with `engine run E-21`, or give --store.")
     with ExitStack() as stack:
         if db is None:
-            folder = stack.enter_context(TemporaryDirectory(prefix="breakeven-"))
+            with explained(f"Cannot make a temporary folder for a copy of {store.path}"):
+                folder = stack.enter_context(TemporaryDirectory(prefix="breakeven-"))
             db = schema.attach(private_copy(store, Path(folder)), write=False)
         try:
             yield stack.enter_context(db)
-        except (duckdb.IOException, duckdb.SerializationException) as error:
-            raise schema.unreadable(store.path, str(error)) from None
+        except (duckdb.IOException, duckdb.SerializationException, duckdb.OutOfMemoryException) as error:
+            raise schema.unreadable(store.path, error) from None
 
 
 def private_copy(store: Store, folder: Path) -> Path:
-    # The spool goes first: a batch that vanishes meanwhile has been published, and is in the file by then.
-    copy, batches = folder / "copy.duckdb", []
-    for batch in spool.waiting(store):
-        with suppress(FileNotFoundError):
-            batches.append(Path(shutil.copy(batch, folder)))
-    if store.exists():
-        with suppress(FileNotFoundError):
-            shutil.copyfile(store.wal, f"{copy}.wal")
-        shutil.copyfile(store.path, copy)
+    """An up-to-date copy of the store in a temporary folder."""
+    copy = folder / "copy.duckdb"
     try:
-        publisher.update_copy(copy, batches, store.path)
-    except duckdb.Error as error:
-        raise schema.unreadable(store.path, str(error)) from None
+        # The spool goes first: a batch that vanishes meanwhile has been published, and is in the file by then.
+        batches = []
+        for batch in spool.waiting(store):
+            with suppress(FileNotFoundError):
+                batches.append(shutil.copyfile(batch, folder / batch.name))
+        if store.exists():
+            _copy_with_logs(store, copy)
+        publisher.update_copy(copy, batches, store.path, is_private=True)
+    except (OSError, duckdb.Error) as error:
+        raise StoreError(f"Cannot read {store.path} through a copy in {gettempdir()}: {diagnosis(error)}") from None
     return copy
+
+
+def _copy_with_logs(store: Store, copy: Path) -> None:
+    """No lock keeps writers out here, so copy again if the file and its logs may not belong together."""
+    for _ in range(COPY_ATTEMPTS):
+        state = store.state()
+        publisher.copy_logs(store, copy)
+        shutil.copyfile(store.path, copy)
+        if store.state() == state:
+            return

@@ -2,6 +2,7 @@
 
 import hashlib
 import importlib
+import os
 import re
 from dataclasses import dataclass
 from functools import cache
@@ -11,7 +12,8 @@ from pathlib import Path
 import duckdb
 from duckdb import DuckDBPyConnection
 
-from store.errors import StoreError, StoreHeld
+from store.contents import Contents, clear_the_way, columns_of
+from store.errors import NO_LOCKS, StoreError, StoreHeld, diagnosis, no_locks
 
 MEASURES = (
     "accuracy",
@@ -27,6 +29,10 @@ MEASURES = (
 ROC_STEPS, CALIBRATION_BINS, CURVE_UNIT = 40, 10, 10_000  # of the stored curves
 _SOURCE = re.compile(r"\b(?:FROM|JOIN) +(\w+)")
 _PART = re.compile(r"\{(\w+)(?:\(([^{}]*)\))?\}")
+_NO_OUTSIDE_CODE = {
+    "autoinstall_known_extensions": False,
+    "autoload_known_extensions": False,
+}
 _HERE = Path(__file__).parent
 MIGRATIONS = _HERE / "migrations"
 FORMAT_VERSION = max((int(file.stem) for file in MIGRATIONS.glob("*.sql")), default=1)
@@ -51,6 +57,14 @@ def views() -> dict[str, View]:
 @cache
 def tables() -> dict[str, str]:
     return {file.stem: file.read_text(encoding="utf-8") for file in sorted((_HERE / "tables").glob("*.sql"))}
+
+
+@cache
+def columns() -> dict[str, dict[str, str]]:
+    """For each table, the types of Breakeven's own columns. A store may also have columns that a user added."""
+    with duckdb.connect(config={"threads": 1}) as db:
+        db.execute("".join(tables().values()))
+        return {table: columns_of(db, table) for table in tables()}
 
 
 @cache
@@ -104,8 +118,10 @@ def _without_header(file: Path) -> str:
     return re.sub(r"^--.*\n", "", file.read_text(encoding="utf-8"), flags=re.MULTILINE).strip()
 
 
-def _views_hash() -> str:
-    return hashlib.sha256(repr((views(), macros())).encode()).hexdigest()[:16]
+def _fingerprint(contents: Contents) -> str:
+    """Changes when this release's views differ from another's, and when a client changes anything of ours."""
+    source = hashlib.sha256(repr((views(), macros())).encode()).hexdigest()[:16]
+    return f"{source}-{contents.fingerprint(sorted([*tables(), *views(), *macros()]))}"
 
 
 def literal(text: object) -> str:
@@ -115,61 +131,97 @@ def literal(text: object) -> str:
 
 def attach(path: Path, *, write: bool, threads: int | None = None) -> DuckDBPyConnection:
     """Open a file from a fresh in-memory database: `duckdb.connect(path)` would go on serving a replaced file."""
-    db = duckdb.connect(config={"autoinstall_known_extensions": False, **({"threads": threads} if threads else {})})
+    db = duckdb.connect(config={**_NO_OUTSIDE_CODE, **({"threads": threads} if threads else {})})
     # 1.x clients, R's among them, cannot open the format that later versions write by default.
     mode = "STORAGE_VERSION 'v1.0.0'" if write and not path.exists() else "READ_WRITE" if write else "READ_ONLY"
     try:
         db.execute(f"ATTACH {literal(path)} AS breakeven (TYPE DUCKDB, {mode}); USE breakeven")
     except duckdb.Error as error:
         db.close()
-        raise _explain(path, str(error)) from None
+        raise _explain(path, error) from None
     return db
 
 
-def _explain(path: Path, message: str) -> StoreError:
-    if "Could not set lock" in message:
+def _explain(path: Path, error: duckdb.Error) -> StoreError:
+    message = str(error)
+    is_about_locks = "Could not set lock" in message
+    if "locks are not supported" in message or (is_about_locks and any(os.strerror(n) in message for n in NO_LOCKS)):
+        return unreadable(path, no_locks())
+    if is_about_locks:
         holder = re.search(r"held in (.*?\(PID \d+\))", message)
         return StoreHeld(f"{path} is held by {holder[1] if holder else 'another process'}. Close it there.")
     if "not a valid DuckDB" in message:
         return StoreError(f"{path} is not a Breakeven store. Choose another --store.")
-    return unreadable(path, message)
+    return unreadable(path, error)
 
 
-def unreadable(path: Path, message: str) -> StoreError:
-    return StoreError(
-        f"Cannot read {path} ({message.splitlines()[0]}). If it is damaged, put a backup in its place or move it away; "
-        "fits that wait in its spool go into the next store of that name."
-    )
+def unreadable(path: Path, error: Exception) -> StoreError:
+    return StoreError(f"Cannot read {path}: {diagnosis(error)}")
 
 
 def is_current(db: DuckDBPyConnection, path: Path) -> bool:
-    """Whether the store has this release's format and views. Raises if this release must not touch it."""
+    """Whether the store has this release's format and views, unchanged. Raises if this release must not touch it."""
+    contents = Contents.of(db)
+    not_a_store = StoreError(f"{path} is a DuckDB file but not a Breakeven store. Choose another --store.")
+    if "breakeven_format" not in contents.tables:
+        raise not_a_store
     try:
-        [(version,)] = db.execute("SELECT version FROM breakeven_format").fetchall()
-    except (duckdb.CatalogException, duckdb.BinderException, ValueError):
-        raise StoreError(f"{path} is a DuckDB file but not a Breakeven store. Choose another --store.") from None
+        version = format_of(db)
+    except (duckdb.BinderException, ValueError):
+        raise not_a_store from None
     if version > FORMAT_VERSION:
         raise StoreError(
             f"{path} is from a newer Breakeven (store format {version}; this one reads up to {FORMAT_VERSION}). "
             "Upgrade Breakeven or choose another --store."
         )
-    return version == FORMAT_VERSION and db.execute("SELECT views FROM breakeven_format").fetchall() == [
-        (_views_hash(),)
-    ]
+    if version < FORMAT_VERSION:
+        return False
+    return db.execute("SELECT views FROM breakeven_format").fetchall() == [(_fingerprint(contents),)]
 
 
-def upgrade(db: DuckDBPyConnection) -> None:
+def format_of(db: DuckDBPyConnection) -> int:
+    [(version,)] = db.execute("SELECT version FROM breakeven_format").fetchall()
+    return version
+
+
+def mark_current(file: Path) -> None:
+    """Record the definitions in a file that was just brought up to date, so that a change to them is noticed.
+
+    This needs a new connection, because DuckDB words a definition differently once it has read it from a file.
+    """
+    with attach(file, write=True, threads=1) as db:
+        db.execute(f"UPDATE breakeven_format SET views = {literal(_fingerprint(Contents.of(db)))}")
+        db.execute("CHECKPOINT breakeven")
+
+
+def upgrade(db: DuckDBPyConnection, path: Path) -> None:
     """Bring a store to this release's format. This runs on a copy, so a failure leaves the store as it was.
 
     Format N − 1 becomes format N by migrations/N.sql, and then by `migrate(db)` in migrations/to_N.py if there is one.
     """
-    [(version,)] = db.execute("SELECT version FROM breakeven_format").fetchall()
-    for target in range(version + 1, FORMAT_VERSION + 1):
+    clear_the_way(db, list(views()), list(macros()))
+    for target in range(format_of(db) + 1, FORMAT_VERSION + 1):
         db.execute((MIGRATIONS / f"{target}.sql").read_text(encoding="utf-8"))
         if (MIGRATIONS / f"to_{target}.py").exists():
             importlib.import_module(f"store.migrations.to_{target}").migrate(db)
         db.execute(f"UPDATE breakeven_format SET version = {target}")
+    _check_tables(db, path)
     create_views(db)
+
+
+def _check_tables(db: DuckDBPyConnection, path: Path) -> None:
+    present = Contents.of(db).tables
+    for table, wanted in columns().items():
+        if table not in present:
+            raise _changed_in_a_client(path, f"the table {table} is missing, or was replaced by a view")
+        found = columns_of(db, table)
+        for column, kind in wanted.items():
+            if found.get(column) != kind:
+                raise _changed_in_a_client(path, f"the table {table} has lost its column {column} of type {kind}")
+
+
+def _changed_in_a_client(path: Path, what: str) -> StoreError:
+    return StoreError(f"In {path}, {what}. Undo that change in a DuckDB client, or put a backup in its place.")
 
 
 def create_tables(db: DuckDBPyConnection) -> None:
@@ -183,4 +235,3 @@ def create_views(db: DuckDBPyConnection) -> None:
         db.execute(f"COMMENT ON VIEW {view.name} IS {literal(view.summary)}")
     for name, definition in macros().items():
         db.execute(f"CREATE OR REPLACE MACRO {name}{definition}")
-    db.execute(f"UPDATE breakeven_format SET views = {literal(_views_hash())}")

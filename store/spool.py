@@ -13,8 +13,9 @@ from typing import Any
 
 from duckdb import DuckDBPyConnection
 
+from store.contents import columns_of, quoted
 from store.layout import Store
-from store.schema import keys, literal
+from store.schema import columns, keys, literal
 
 Row = Mapping[str, Any]
 BYTES_AT_ONCE = 32_000_000
@@ -70,8 +71,8 @@ def _trusted_lines(batch: Path) -> tuple[bytes, bool]:
 
 def _insert_lines(db: DuckDBPyConnection, file: Path, tables: Sequence[str]) -> None:
     def row_type(table: str) -> str:
-        columns = ", ".join(f'"{name}" {kind}' for name, kind, *_ in db.execute(f"DESCRIBE {table}").fetchall())
-        return literal(f"STRUCT({columns})")
+        fields = ", ".join(f"{quoted(name)} {kind}" for name, kind in columns()[table].items())
+        return literal(f"STRUCT({fields})")
 
     shape = ", ".join(f"{table}: {row_type(table)}" for table in tables)
     pattern = "".join(f"[{character}]" if character in "*?[" else character for character in str(file))
@@ -85,10 +86,21 @@ def _insert_lines(db: DuckDBPyConnection, file: Path, tables: Sequence[str]) -> 
 
 
 def insert_new(db: DuckDBPyConnection, table: str, source: str) -> int:
-    """Add the rows whose key is new, and count them. A failed fit gives way to a successful or a later one."""
+    """Add the rows whose key is new, and count them. A failed fit gives way to a successful or a later one.
+
+    A column that a user added to `source` is left out, unless the table has it too.
+    """
+    here = columns_of(db, table)
+    chosen = ", ".join(
+        quoted(name)
+        for name, kind in columns_of(db, source).items()
+        if name in columns()[table] or here.get(name) == kind
+    )
     key = ", ".join(keys()[table])
     best_first = "ORDER BY status = 'ok' DESC, run DESC" if table == "fits" else ""
-    db.execute(f"CREATE OR REPLACE TEMP TABLE incoming AS SELECT DISTINCT ON ({key}) * FROM {source} {best_first}")
+    db.execute(f"""
+        CREATE OR REPLACE TEMP TABLE incoming AS SELECT DISTINCT ON ({key}) {chosen} FROM {source} {best_first}
+    """)
     near = "true"
     if table == "fits":  # naming the data spares a scan of every other scenario's fits
         data_keys = db.execute("SELECT DISTINCT data_key FROM incoming").fetchall()

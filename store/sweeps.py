@@ -2,6 +2,7 @@
 
 from duckdb import DuckDBPyConnection
 
+from store.contents import quoted
 from store.schema import literal, views
 
 
@@ -23,8 +24,7 @@ def update_view(db: DuckDBPyConnection) -> None:
         while name.lower() in taken:  # DuckDB's names ignore case
             name += "_"
         taken.add(name.lower())
-        quoted = '"' + name.replace('"', '""') + '"'
-        columns.append(f"max(CASE factor WHEN {literal(factor)} THEN value END)::{kind} AS {quoted}")
+        columns.append(f"max(CASE factor WHEN {literal(factor)} THEN value END)::{kind} AS {quoted(name)}")
     query = view.sql.replace(", ".join(view.columns), ", ".join(columns), 1)
     db.execute(f"CREATE OR REPLACE VIEW sweeps AS {query}")
     db.execute(f"COMMENT ON VIEW sweeps IS {literal(view.summary)}")

@@ -12,7 +12,7 @@ from typing import Any
 from engine.display import chart
 from engine.display.tables import cell_text, is_number, write_csv
 from store import console, reading
-from store.errors import StoreError
+from store.errors import StoreError, diagnosis, explained
 from store.layout import Store
 
 MOST_ROWS = 50_000
@@ -70,10 +70,10 @@ def export(store: Store, query: str, path: Path, cancel: threading.Event) -> Non
     try:
         file = path.open("x", newline="", encoding="utf-8")
     except OSError as error:
-        raise StoreError(f"Cannot write {path}: {error.strerror}. Choose another name.") from None
+        raise StoreError(f"Cannot write {path}: {diagnosis(error)}") from None
     is_whole = False
     try:
-        with file, _answer(store, query, cancel) as answer:
+        with explained(f"Cannot write {path}"), file, _answer(store, query, cancel) as answer:
             write_csv(file, answer.columns, answer.rows)
         is_whole = True
     finally:

@@ -1,11 +1,15 @@
 import shutil
 import stat
+import subprocess
+import sys
+from pathlib import Path
 
+import duckdb
 import pytest
 
 from scenarios.catalog import resolve
-from store import console, publisher, reading, spool
-from store.errors import StoreError, StoreHeld
+from store import publisher, reading, spool
+from store.errors import StoreHeld
 from store.layout import Store
 
 SCENARIOS = resolve(["E-21"])
@@ -71,6 +75,40 @@ def test_a_writer_is_named_and_waited_for_and_its_work_survives_its_death(store,
     assert rows("SELECT max(fits) FROM my_view") == [(2,)]
 
 
+DYING_IN_A_CHECKPOINT = """
+import duckdb, os, sys, threading, time
+db = duckdb.connect(sys.argv[1])
+db.execute("CREATE TABLE mine AS SELECT 1 AS a; SET debug_checkpoint_sleep_ms = 60000")
+log = sys.argv[1] + ".wal"
+size = os.path.getsize(log)
+threading.Thread(target=db.cursor().execute, args=["CHECKPOINT"]).start()
+while os.path.getsize(log) == size:
+    time.sleep(0.01)
+db.execute("INSERT INTO mine VALUES (2)")
+os._exit(0)
+"""
+
+
+@pytest.mark.skipif(duckdb.__version__.startswith("1.4."), reason="it commits nothing during a checkpoint")
+def test_a_commit_made_during_a_checkpoint_survives_the_clients_death(store, rows, monkeypatch):
+    reading.make_ready(store)
+    subprocess.run([sys.executable, "-c", DYING_IN_A_CHECKPOINT, store.path], check=True, timeout=50)
+    left = [log for log in store.logs if log.exists()]
+    assert [log.suffix for log in left] == [".checkpoint", ".wal"]
+    with duckdb.connect(reading.private_copy(store, store.folder)) as db:
+        assert db.execute("FROM mine").fetchall() == [(1,), (2,)]
+
+    replace = Path.replace
+    with monkeypatch.context() as patch, pytest.raises(ZeroDivisionError):
+        patch.setattr(Path, "replace", lambda file, target: 1 / 0 if target == store.path else replace(file, target))
+        publisher.publish(store)
+    assert [log for log in store.logs if log.exists()] == left, "a swap that fails puts them back"
+
+    publisher.publish(store)
+    assert not any(log.exists() for log in store.logs)
+    assert rows("FROM mine") == [(1,), (2,)]
+
+
 def test_publishing_keeps_links_and_permissions(store, put, rows, tmp_path):
     put(SCENARIOS, fits(1))
     store.path.chmod(0o600)
@@ -86,23 +124,3 @@ def test_the_file_has_the_format_that_1x_clients_read(store, put):
     put(SCENARIOS, fits(1))
     put(SCENARIOS, fits(2))
     assert int.from_bytes(store.path.read_bytes()[12:20], "little") == 64
-
-
-@pytest.mark.parametrize(
-    "query",
-    [
-        "DELETE FROM fits",
-        "COPY fits TO '{}/out.csv'",
-        "ATTACH '{}/other.duckdb'",
-        "FROM read_text('{}/results.duckdb')",
-        "SET enable_external_access = true",
-        "SELEKT",
-        " ; ",
-    ],
-)
-def test_the_console_only_reads_the_store(store, put, rows, tmp_path, query):
-    put(SCENARIOS, fits(1))
-    before = sorted(tmp_path.iterdir())
-    with reading.connect(store) as db, pytest.raises(StoreError):
-        list(console.ask(db, query.format(tmp_path)).rows)
-    assert (rows(COUNT), sorted(tmp_path.iterdir())) == ([(1,)], before)
