@@ -78,9 +78,15 @@ class Store:
     def make_folder(self, folder: Path) -> None:
         """A side folder is open to the same people as the store, and private while there is no store."""
         folder.mkdir(0o700, exist_ok=True)
-        if self.path.exists():
-            with _opened(folder) as descriptor:
-                Access.of(self.path).for_folder().give_to(descriptor)
+        if not self.path.exists():
+            return
+        before = Access.of(folder)
+        with _opened(folder) as descriptor:
+            Access.of(self.path).for_folder().give_to(descriptor)
+        if Access.of(folder) != before:  # the store's permissions have changed, so its older side files follow too
+            for file in filter(Path.is_file, folder.iterdir()):
+                with suppress(OSError):  # it has gone, or it is a colleague's
+                    os.close(self.opener(str(file), os.O_RDONLY))
 
     @contextmanager
     def lock(self, name: str, timeout: float = -1) -> Iterator[None]:

@@ -57,10 +57,11 @@ def allowed(path, user, group):
 
 def test_the_acl_is_kept_and_the_side_files_get_it(store):
     reading.make_ready(store)
+    store.write(older := store.folder / "older.json", "{}")
     set_acl(store.path, acl(6, 4, 0, 4))
     publisher.publish(store)
     spool.append(store, runs=[])
-    for file in (store.path, store.folder / "publish.lock", *spool.waiting(store)):
+    for file in (store.path, older, store.folder / "publish.lock", *spool.waiting(store)):
         assert os.getxattr(file, ACL) == acl(6, 4, 0, 4)
     for folder in (store.folder, store.spool):
         assert os.getxattr(folder, ACL) == acl(7, 5, 0, 5)

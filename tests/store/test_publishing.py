@@ -1,7 +1,5 @@
 import shutil
 import stat
-import subprocess
-import sys
 from pathlib import Path
 
 import duckdb
@@ -75,24 +73,24 @@ def test_a_writer_is_named_and_waited_for_and_its_work_survives_its_death(store,
     assert rows("SELECT max(fits) FROM my_view") == [(2,)]
 
 
-DYING_IN_A_CHECKPOINT = """
-import duckdb, os, sys, threading, time
-db = duckdb.connect(sys.argv[1])
-db.execute("CREATE TABLE mine AS SELECT 1 AS a; SET debug_checkpoint_sleep_ms = 60000")
-log = sys.argv[1] + ".wal"
-size = os.path.getsize(log)
-threading.Thread(target=db.cursor().execute, args=["CHECKPOINT"]).start()
-while os.path.getsize(log) == size:
-    time.sleep(0.01)
-db.execute("INSERT INTO mine VALUES (2)")
-os._exit(0)
-"""
+def die_in_a_checkpoint(store, scratch):
+    """Leave the file and its log as they are in the middle of a checkpoint, and a later commit in a second log."""
+    shutil.copy(store.path, scratch.path)
+    with duckdb.connect(scratch.path) as db:
+        db.execute("CREATE TABLE mine AS SELECT 1 AS a; SET debug_checkpoint_abort = 'before_header'")
+        with pytest.raises(duckdb.Error):
+            db.execute("CHECKPOINT")
+    shutil.copy(scratch.path, store.path)
+    shutil.copy(scratch.wal, store.wal)
+    with duckdb.connect(scratch.path) as db:
+        db.execute("CHECKPOINT; INSERT INTO mine VALUES (2)")
+        shutil.copy(scratch.wal, f"{store.wal}.checkpoint")
 
 
 @pytest.mark.skipif(duckdb.__version__.startswith("1.4."), reason="it commits nothing during a checkpoint")
-def test_a_commit_made_during_a_checkpoint_survives_the_clients_death(store, rows, monkeypatch):
+def test_a_commit_made_during_a_checkpoint_survives_the_clients_death(store, rows, tmp_path, monkeypatch):
     reading.make_ready(store)
-    subprocess.run([sys.executable, "-c", DYING_IN_A_CHECKPOINT, store.path], check=True, timeout=50)
+    die_in_a_checkpoint(store, Store.at(tmp_path / "scratch.duckdb"))
     left = [log for log in store.logs if log.exists()]
     assert [log.suffix for log in left] == [".checkpoint", ".wal"]
     with duckdb.connect(reading.private_copy(store, store.folder)) as db:
