@@ -46,7 +46,7 @@ def ask(db: DuckDBPyConnection, query: str) -> Answer:
             raise StoreError('The query is empty. Try "SELECT * FROM patterns".')
         for statement in statements:
             if statement.type.name not in ALLOWED:
-                raise StoreError(f"{statement.type.name.replace('_', ' ')} is not allowed. {ONLY_READS}")
+                raise StoreError(f"{ONLY_READS} {statement.type.name.replace('_', ' ')} is not allowed here.")
         db.execute(query)
     except duckdb.Error as error:
         raise _explain(error) from None
