@@ -80,7 +80,12 @@ def _attach_if_current(store: Store) -> DuckDBPyConnection | None:
         if store.exists():
             state = store.state()
             db = closing.enter_context(schema.attach(store.path, write=False))
-            if _state_when_current.get(store) == state == store.state() or schema.is_current(db, store.path):
+            is_unchanged = _state_when_current.get(store) == state == store.state()
+            try:
+                is_current = is_unchanged or schema.is_current(db, store.path)
+            except duckdb.Error as error:
+                raise schema.unreadable(store.path, error) from None
+            if is_current:
                 _state_when_current[store] = state
                 closing.pop_all()
                 return db

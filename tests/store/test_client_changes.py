@@ -42,7 +42,7 @@ def test_our_views_and_macros_are_restored_and_what_stood_in_their_way_is_kept(s
     with_changes = {
         "CREATE OR REPLACE VIEW curves AS SELECT 1 AS mean": MEAN,
         "DROP VIEW seed_means; CREATE TABLE Seed_Means AS SELECT 7": MEAN,
-        'CREATE MACRO "AVG"(x) AS 42; CREATE MACRO duckdb_views() AS TABLE SELECT 1': MEAN,
+        'CREATE MACRO "AVG"(x) AS 42; CREATE MACRO generate_series() AS TABLE SELECT 1': MEAN,
         "DROP MACRO TABLE sizes_needed_for; CREATE MACRO sizes_needed_for(a) AS 1": (
             "SELECT DISTINCT target FROM sizes_needed_for('accuracy', 0.5)"
         ),
@@ -51,7 +51,7 @@ def test_our_views_and_macros_are_restored_and_what_stood_in_their_way_is_kept(s
         assert rows(query) == [(0.5,)]
         change(store, sql)
         assert rows(query) == [(0.5,)], sql
-    assert rows("SELECT own_avg(1), (FROM own_seed_means), (FROM own_duckdb_views())") == [(42, 7, 1)]
+    assert rows("SELECT own_avg(1), (FROM own_seed_means), (FROM own_generate_series())") == [(42, 7, 1)]
 
 
 def test_a_store_that_must_not_change_is_read_with_our_views_too(store, put):
