@@ -47,7 +47,7 @@ def make_store(store: Store, scale: int) -> int:
         arms = arms_of(scenario)
         design = {"replications": scale * scenario.design.replications * 6 // 5}
         scaled = scenario.model_copy(update={"design": scenario.design.model_copy(update=design)})
-        definitions.append(definition_of(scaled, arms) | {"run": run["run"], "revision": 1})
+        definitions.append(definition_of(scaled, arms) | {"run": run["run"], "revision": 1, "request": "made up"})
     publisher.publish(store, create=True)
     spool.append(store, runs=[run], definitions=definitions)
     publisher.publish(store)

@@ -134,13 +134,15 @@ def made_up_store(
         {"method": f"m{k}", "learner": f"m{k}", "family": family, "method_key": k, "in_design": True, "settings": ""}
         for k, family in enumerate(families)
     ]
+    grid = {"sizes": list(sizes), "seeds": list(range(values.shape[1])), "replications": 1}
+    asked = [{"method": method["method"], "method_key": method["method_key"], **grid} for method in methods]
     db.execute(f"""
         INSERT INTO definitions BY NAME
         SELECT
             i::VARCHAR AS scenario, '' AS run, 1 AS revision, 0 AS fingerprint, 'made up' AS catalog, i AS data_key,
             0 AS scoring_key, 'auc' AS headline, 0.5 AS threshold, 'drawn' AS source, [] AS factors,
             {list(sizes)} AS sizes, range({values.shape[1]}) AS seeds, 1 AS replications, {methods} AS methods,
-            [] AS published, '' AS spec
+            [] AS published, '' AS spec, false AS built_in, '' AS request, {asked} AS asked
         FROM range({len(values)}) AS t(i)
     """)
     study, seed, method, size = np.indices(values.shape).reshape(4, -1)

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
+from engine import superseding
 from engine.display.words import counted
 from engine.machine import default_workers, usable_cpus
 from engine.plan import Plan, make_plan
@@ -17,7 +18,7 @@ from scenarios.datasets import is_available, load_dataset
 from scenarios.errors import ScenarioError
 from scenarios.sources.real import RealData
 from scenarios.spec import Scenario
-from store import queue, reading, spool
+from store import queue, reading, spool, studies
 from store.layout import Store
 from store.queue import ACTIVE, ENDED, Heartbeat, Job, State
 
@@ -77,9 +78,13 @@ def submit(
     names = [scenario.name for scenario in scenarios]
     catalogs = ", ".join(dict.fromkeys(scenario.catalog for scenario in scenarios))
     title = ", ".join(names) if len(names) <= 3 else f"{catalogs} ({counted(len(names), 'scenario')})"
+    with reading.connect(store, drain=False) as db:
+        last_revision = studies.last_revision(db)
     return queue.add(
         store,
         encode(scenarios, choices),
+        after=last_revision,
+        replaces=superseding.stopped_jobs(store),
         title=title,
         scenarios=names,
         command=command,
@@ -91,11 +96,20 @@ def submit(
 
 def start_engine(store: Store) -> None:
     """See that an engine serves the queue and empties the spool. It outlives this process and its terminal."""
+    _start_in_background(store, "serve")
+
+
+def start_publishing(store: Store) -> None:
+    """See that the fits which wait in the spool reach the store's file. No queued run starts."""
+    _start_in_background(store, "publish")
+
+
+def _start_in_background(store: Store, command: str) -> None:
     if queue.live_engine(store):
         return
     with open(store.folder / "engine.log", "a", opener=store.opener) as log:
         engine = subprocess.Popen(
-            [sys.executable, "-P", "-m", "engine", "serve", "--store", os.fspath(store.path)],
+            [sys.executable, "-P", "-m", "engine", command, "--store", os.fspath(store.path)],
             stdin=subprocess.DEVNULL,
             stdout=log,
             stderr=log,
@@ -131,6 +145,10 @@ def resume(store: Store, job_ids: Sequence[int] = ()) -> list[Job]:
     """A failed or cancelled job is resumed only by its id."""
     states = RESUMABLE if job_ids else ("paused", "interrupted")
     stranded: tuple[State, ...] = () if queue.live_engine(store) else ACTIVE
+    _check_known(store, job_ids)
+    superseding.drop_superseded(store, [job for job in queue.jobs(store) if job.state in (*states, *stranded)])
+    if dropped := set(job_ids) - {job.id for job in queue.jobs(store)}:
+        raise ScenarioError(f"Run {min(dropped)} is dropped: its scenarios have been edited and run since.")
     resumed = _set_state(store, job_ids, (*states, *stranded), "queued")
     if resumed:
         start_engine(store)
@@ -159,5 +177,5 @@ def _set_state(store: Store, job_ids: Sequence[int], before: tuple[State, ...], 
     with queue.editing(store) as jobs:
         places = [i for i, job in enumerate(jobs) if job.state in before and (not job_ids or job.id in job_ids)]
         for place in places:
-            jobs[place] = replace(jobs[place], state=after, message=None)
+            jobs[place] = replace(jobs[place], state=after, message=None, origin=queue.origin_of(store))
         return [jobs[place] for place in places]

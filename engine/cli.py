@@ -114,6 +114,7 @@ def list_(
 def show(
     targets: Annotated[list[str], Argument(metavar="TARGET...", help="A scenario, a catalog or a .toml file.")],
     measure: Measure = None,
+    methods: cli_publish.Methods = None,
     linear: Annotated[bool, Option("--linear", help="Sizes on a linear axis, not a log one.")] = False,
     table: Annotated[bool, Option("--table", help="Also print the means, differences and sizes needed.")] = False,
     target: Annotated[list[str] | None, Option(metavar="auc=0.8", help="Find the sizes that reach this.")] = None,
@@ -122,8 +123,9 @@ def show(
 ) -> None:
     """Draw a scenario's learning curves and say who leads from which size."""
     from engine.commands.show import Showing, show
+    from engine.request import parse_methods
 
-    show(Store.at(store), targets, Showing(measure, target or (), not linear, table, as_json))
+    show(Store.at(store), targets, Showing(measure, target or (), not linear, table, as_json, parse_methods(methods)))
 
 
 @app.command()
@@ -280,6 +282,14 @@ def serve(store: StorePath = DEFAULT_STORE) -> None:
     from engine.commands.jobs import serve
 
     serve(Store.at(store))
+
+
+@app.command(hidden=True)
+def publish(store: StorePath = DEFAULT_STORE) -> None:
+    """Add the fits that wait in the spool to the store's file. The app has this done in the background."""
+    from store import reading
+
+    reading.drain_if_idle(Store.at(store))
 
 
 def main() -> None:

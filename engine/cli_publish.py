@@ -13,6 +13,7 @@ StorePath = Annotated[
     Option("--store", envvar="BREAKEVEN_STORE", metavar="FILE", readable=False, help="The DuckDB file of results."),
 ]
 Force = Annotated[bool, Option("--force", help="Replace the file if it exists.")]
+Methods = Annotated[str | None, Option(metavar="A,B", help="Only these of the study's methods.")]
 DEFAULT_STORE = Path("results.duckdb")
 
 
@@ -31,13 +32,14 @@ def report(
     measure: Annotated[
         str | None, Option(metavar="NAME", help="auc, accuracy, brier... Default: the scenarios' headline.")
     ] = None,
+    methods: Methods = None,
     force: Force = False,
     store: StorePath = DEFAULT_STORE,
 ) -> None:
     """Write one self-contained HTML file with the answer, figures, tables and methods."""
     from engine.commands.publish import report
 
-    report(Store.at(store), targets, output, measure, force=force)
+    report(Store.at(store), targets, output, measure, methods, force=force)
 
 
 def export(
@@ -62,6 +64,7 @@ def export(
         float | None, Option(metavar="MM", help="A figure's width. Default: 85 for one panel, 170 for several.")
     ] = None,
     list_only: Annotated[bool, Option("--list", help="Only list what the targets have; give no NAME.")] = False,
+    methods: Methods = None,
     force: Force = False,
     store: StorePath = DEFAULT_STORE,
 ) -> None:
@@ -71,4 +74,4 @@ def export(
     if list_only:
         list_exports(Store.at(store), words or [])
     else:
-        export(Store.at(store), words or [], output, measure, width, force=force)
+        export(Store.at(store), words or [], output, measure, methods, width, force=force)

@@ -3,18 +3,22 @@
 from typing import Any
 
 from engine.arms import Arm
+from engine.measures import ceiling_key
 from scenarios.identity import identity
-from scenarios.spec import Scenario
+from scenarios.spec import Design, Scenario
 
 
-def definition_of(scenario: Scenario, arms: dict[str, Arm]) -> dict[str, Any]:
-    """A row of the table `definitions`, less its run and revision."""
+def definition_of(scenario: Scenario, arms: dict[str, Arm], asked: Design | None = None) -> dict[str, Any]:
+    """Build a row of the table `definitions`, less its run, revision and request.
+
+    `asked` is what the run asks for, if that is not the scenario's own design.
+    """
     data, design = scenario.data, scenario.design
     row = {
         "scenario": scenario.name,
         "catalog": scenario.catalog,
         "data_key": data.key,
-        "scoring_key": scenario.scoring.key,
+        "scoring_key": ceiling_key(scenario.scoring),
         **data.facts(),
         "formula_order": scenario.formula_order,
         "headline": scenario.headline,
@@ -38,7 +42,12 @@ def definition_of(scenario: Scenario, arms: dict[str, Arm]) -> dict[str, Any]:
         ],
         "published": [{"measure": measure, "pattern": label} for measure, label in scenario.published.items()],
         "spec": scenario.model_dump_json(),
+        "built_in": not scenario.folder,
     }
+    asked = asked or design
+    grid = {"sizes": sorted(asked.sizes), "seeds": sorted(asked.seeds), "replications": asked.replications}
+    grids = [{"method": name, "method_key": arms[name].key, **grid} for name in sorted(asked.methods)]
     # DuckDB 1.0 cannot read a list column without any element. The view `current_definitions` undoes this.
     filled = {name: row.get(name) or [None] for name in ("effects", "distinct_coefficients", "factors", "published")}
-    return row | filled | {"true_terms": row.get("true_terms") or [[None]], "fingerprint": identity(row)}
+    filled["true_terms"] = row.get("true_terms") or [[None]]
+    return row | filled | {"fingerprint": identity(row), "asked": grids}

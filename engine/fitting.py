@@ -199,7 +199,7 @@ def _of_truth(population: Population, scoring: Scoring) -> dict[str, Any]:
     y, risks = population.truth.y, population.truth.risks
     labels = label(risks, scoring.threshold, 0.5, stream(population.key, "ties"))
     known = {
-        "scoring_key": scoring.key,
+        "scoring_key": measures.ceiling_key(scoring),
         "prevalence": risks.mean(),
         "unexpressed": [*population.truth.unexpressed, None],
     }

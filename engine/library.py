@@ -1,11 +1,12 @@
 """All scenarios that a user can browse: the built-in ones, and their own that a store has seen."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from duckdb import DuckDBPyConnection
 
+from engine import stored
 from scenarios.catalog import built_in_catalogs, names_for, resolve
 from scenarios.errors import ScenarioError, did_you_mean
 from scenarios.population import file_of
@@ -24,8 +25,8 @@ class Entry:
 def known_scenarios(db: DuckDBPyConnection | None) -> dict[str, Scenario]:
     """By name. Where the store has a scenario, its definition there is the one that its results belong to."""
     found = {each.name: each for catalog in built_in_catalogs().values() for each in catalog.scenarios}
-    stored = queries.definitions(db) if db else {}
-    return found | {name: Scenario.model_validate_json(row.spec) for name, row in stored.items()}
+    definitions = queries.definitions(db) if db else {}
+    return found | {name: stored.scenario_of(row) for name, row in definitions.items()}
 
 
 def pick(targets: Iterable[str], known: dict[str, Scenario]) -> list[Scenario]:
@@ -40,6 +41,13 @@ def pick(targets: Iterable[str], known: dict[str, Scenario]) -> list[Scenario]:
             raise ScenarioError(f"No scenario or catalog is named {target}.{hint} `engine list` names them all.")
         picked += found or resolve([target])
     return picked
+
+
+def narrow(db: DuckDBPyConnection, targets: Sequence[str], methods: Sequence[str]) -> None:
+    """Make the connection show only these methods, if any are given. No targets means every study."""
+    if methods:
+        known = known_scenarios(db)
+        stored.narrow(db, [each.name for each in pick(targets, known)] if targets else list(known), methods)
 
 
 def _is_file_of(scenario: Scenario, target: str) -> bool:

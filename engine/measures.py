@@ -11,6 +11,11 @@ from store.schema import CALIBRATION_BINS, CURVE_UNIT, ROC_STEPS
 SCORING_REVISION = 1  # raise it when the same risks would give other measures
 
 
+def ceiling_key(scoring: Scoring) -> int:
+    """Identify how a population's true risks were scored. Each revision of the scoring has its own key."""
+    return scoring.key + SCORING_REVISION - 1
+
+
 @dataclass(frozen=True)
 class Ranking:
     """A test set's distinct risks in rising order, with the cases and controls at each."""

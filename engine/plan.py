@@ -1,6 +1,6 @@
 """Planning: which fits are missing, in what order to make them, and about how long they will take."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -13,6 +13,8 @@ from engine.tasks import Order, Task
 from store import queries, reading
 from store.layout import Store
 from store.queries import Stored
+from store.queue import Job
+from store.studies import Asked, requests
 
 TASK_SECONDS = 0.25
 
@@ -31,12 +33,17 @@ class Gap(NamedTuple):
 class Plan:
     studies: Sequence[Study]
     gaps: Sequence[Mapping[int, list[Gap]]]  # per study, by seed
-    definitions: list[dict[str, Any]]  # those that the store does not have as they are now
+    definitions: list[dict[str, Any]]  # rows that the store lacks, to show the studies as they are asked for now
     changed: list[str]  # scenarios of which some stored results will no longer apply
     asked: int
     missing: int
     shared: int  # missing fits that serve a second scenario of this plan too
     forecast: Forecast
+
+    def unfinished(self) -> list[str]:
+        """Name the studies that have fits to make."""
+        pairs = zip(self.studies, self.gaps, strict=True)
+        return [study.scenario.name for study, by_seed in pairs if any(by_seed.values())]
 
     def tasks(self) -> Iterator[Task]:
         """Scenario by scenario, and each seed's first replication first, so that a rough curve comes early."""
@@ -69,29 +76,49 @@ def coarse_to_fine(sizes: Sequence[int]) -> list[int]:
     return [rising[i] for i in places]
 
 
-def make_plan(store: Store, studies: Sequence[Study], *, drain: bool = True) -> Plan:
+def make_plan(store: Store, studies: Sequence[Study], job: Job | None = None, *, drain: bool = True) -> Plan:
+    """Plan the studies of a queued job or, without one, see what queueing them would take."""
     stored: Mapping[tuple[int, ...], Stored] = {}
     known: Mapping[str, queries.Definition] = {}
+    earlier: dict[str, list[Asked]] = defaultdict(list)
     if reading.has_results(store):
         with reading.connect(store, drain=drain) as db:
             data_keys = {study.scenario.data.key for study in studies}
             stored = queries.stored_fits(db, data_keys, with_failed=not any(study.retry_failed for study in studies))
             known = queries.definitions(db)
+            for asked in requests(db, [study.scenario.name for study in studies]):
+                earlier[asked.scenario].append(asked)
 
     forecast, counts = Forecast(), Counter[str]()
     claimed: dict[tuple[int, ...], int] = {}
     gaps = [_gaps(study, stored, claimed, forecast, counts) for study in studies]
     definitions, changed = [], []
     for study in studies:
-        row, old = definition_of(study.scenario, study.arms), known.get(study.scenario.name)
-        if old is None or old.fingerprint != row["fingerprint"]:
-            definitions.append(row | {"revision": old.revision + 1 if old else 1})
-            methods = {method["method"]: method["method_key"] for method in row["methods"]}
-            before = {method["method"]: method["method_key"] for method in old.methods} if old else {}
-            if old and (old.data_key != row["data_key"] or not before.items() <= methods.items()):
-                changed.append(study.scenario.name)
-    asked = sum(study.design.fits for study in studies)
-    return Plan(studies, gaps, definitions, changed, asked, counts["missing"], counts["shared"], forecast)
+        name = study.scenario.name
+        row = definition_of(study.scenario, study.arms, study.design)
+        if not _is_recorded(row, known.get(name), earlier[name], job):
+            definitions.append(row | ({"revision": job.id, "request": job.request} if job else {}))
+        if name in known and _hides_results(row, known[name]):
+            changed.append(name)
+    total = sum(study.design.fits for study in studies)
+    return Plan(studies, gaps, definitions, changed, total, counts["missing"], counts["shared"], forecast)
+
+
+def _is_recorded(
+    row: dict[str, Any], current: queries.Definition | None, earlier: Sequence[Asked], job: Job | None
+) -> bool:
+    """Say whether the store already has this definition with this design. A job needs a row of its own."""
+    alike = [each for each in earlier if (each.fingerprint, each.asked) == (row["fingerprint"], row["asked"])]
+    if job:
+        return any((each.request, each.revision) == (job.request, job.id) for each in alike)
+    return bool(alike) and current is not None and current.fingerprint == row["fingerprint"]
+
+
+def _hides_results(row: dict[str, Any], current: queries.Definition) -> bool:
+    """Say whether the new definition has other data than the current one, or lacks one of its methods."""
+    now = {method["method"]: method["method_key"] for method in row["methods"]}
+    before = {method["method"]: method["method_key"] for method in current.methods}
+    return current.data_key != row["data_key"] or not before.items() <= now.items()
 
 
 def _absent(wanted: range, have: Collection[int]) -> int:

@@ -14,6 +14,11 @@ from typing import Any
 from engine.machine import usable_cpus
 
 
+def new_run_id() -> str:
+    """Make an id that sorts after those of all earlier runs."""
+    return f"{datetime.now(UTC):%Y%m%d-%H%M%S.%f}-{uuid.uuid4().hex[:4]}"
+
+
 def describe_run(command: str, workers: int, scheduler: str | None = None) -> dict[str, Any]:
     """A row of the table `runs`."""
     now = datetime.now(UTC).replace(tzinfo=None)
@@ -24,7 +29,7 @@ def describe_run(command: str, workers: int, scheduler: str | None = None) -> di
         "cpus": usable_cpus(),
     }
     return {
-        "run": f"{now:%Y%m%d-%H%M%S.%f}-{uuid.uuid4().hex[:4]}",
+        "run": new_run_id(),
         "started_at": now.isoformat(),
         "command": command,
         "workers": workers,

@@ -105,7 +105,16 @@ def encode(scenarios: Sequence[Scenario], choices: dict[str, Any]) -> dict[str, 
 
 
 def decode(request: dict[str, Any]) -> list[Study]:
-    return studies_of([Scenario.model_validate(each) for each in request["scenarios"]], request["choices"])
+    return studies_of(scenarios_of(request), request["choices"])
+
+
+def scenarios_of(request: dict[str, Any]) -> list[Scenario]:
+    return [Scenario.model_validate(each) for each in request["scenarios"]]
+
+
+def parse_methods(text: str | None) -> list[str]:
+    """Read the value of `--methods`. The list is empty if the option was not given."""
+    return parse_choices(methods=text).get("methods", [])
 
 
 def _study(scenario: Scenario, choices: dict[str, Any]) -> Study:

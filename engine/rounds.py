@@ -10,19 +10,20 @@ from engine.answers.precision import precision, seeds_for
 from engine.errors import RunFailed
 from engine.plan import Plan, make_plan
 from engine.request import Study
-from store import answers, reading
+from store import answers, narrowing, reading
 from store.layout import Store
+from store.queue import Job
 
 MOST_REPAIRS = 3
 
 
-def rounds(store: Store, studies: Sequence[Study]) -> Iterator[Plan]:
+def rounds(store: Store, studies: Sequence[Study], job: Job) -> Iterator[Plan]:
     """Each plan is made once the one before has been carried out."""
     while studies:
-        yield make_plan(store, studies)
+        yield make_plan(store, studies, job)
         studies = [replace(study, retry_failed=False) for study in studies]
         for repairs in count():
-            plan = make_plan(store, studies)
+            plan = make_plan(store, studies, job)
             if not plan.missing and not plan.definitions:
                 break
             if repairs == MOST_REPAIRS:
@@ -30,6 +31,7 @@ def rounds(store: Store, studies: Sequence[Study]) -> Iterator[Plan]:
             yield plan
         if studies := [study for study in studies if study.precision]:
             with reading.connect(store) as db:
+                narrowing.keep_up_to(db, job.scenarios, job.id)
                 studies = [larger for study in studies if (larger := _with_more_seeds(db, study))]
 
 

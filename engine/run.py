@@ -57,15 +57,16 @@ def execute(
     """Make the plan's fits until all are done or `report` answers False. The caller holds the engine's seat."""
     meter = _Meter(plan, executor)
     unsaved: Rows = defaultdict(list)
+    definitions = _WaitingDefinitions(plan, run["run"])
     saved_at = reported_at = time.monotonic()
     with Publisher(store) as publisher:
-        _save(store, run, definitions=[row | {"run": run["run"]} for row in plan.definitions])
         try:
             for finished in executor.run(plan.tasks()):
                 for order, rows in finished:
                     [fit] = rows["fits"]
                     fit["run"] = run["run"]
                     meter.count(order.arm.learner, order.guess, fit)
+                    unsaved["definitions"] += definitions.release(fit["data_key"])
                     for table, more in rows.items():
                         unsaved[table] += more
                 now = time.monotonic()
@@ -77,11 +78,13 @@ def execute(
                     if publisher.is_lost or not report(meter.read(publisher)):
                         publisher.hurry()
                         break
+            else:
+                unsaved["definitions"] += definitions.release_all()
         except OSError as error:
             raise RunFailed(f"The run cannot go on: {diagnosis(error)} Finished fits are kept.") from error
         finally:
             executor.close()
-            if unsaved:
+            if any(unsaved.values()):
                 _save(store, run, **unsaved)
     if publisher.problem and not isinstance(publisher.problem, StoreHeld):
         raise RunFailed(str(publisher.problem))
@@ -94,6 +97,21 @@ def _save(store: Store, run: dict[str, Any], **tables: list[dict[str, Any]]) -> 
         spool.append(store, runs=[run], **tables)
     except OSError as error:
         raise RunFailed(f"Cannot write to {store.spool}: {diagnosis(error)} Earlier fits are kept.") from None
+
+
+class _WaitingDefinitions:
+    """A definition is stored with the first fit on its data, so a run that cannot make one changes nothing."""
+
+    def __init__(self, plan: Plan, run: str) -> None:
+        self._by_data: dict[int, list[dict[str, Any]]] = defaultdict(list)
+        for row in plan.definitions:
+            self._by_data[row["data_key"]].append(row | {"run": run})
+
+    def release(self, data_key: int) -> list[dict[str, Any]]:
+        return self._by_data.pop(data_key, [])
+
+    def release_all(self) -> list[dict[str, Any]]:
+        return [row for data_key in list(self._by_data) for row in self.release(data_key)]
 
 
 class _Meter:

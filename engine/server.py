@@ -1,18 +1,21 @@
 """The engine proper: the one process that serves a store's queue."""
 
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
 from functools import partial
 
 from filelock import Timeout
 
+from engine import superseding
 from engine.errors import BAD_INPUT, RunFailed
+from engine.plan import make_plan
 from engine.provenance import describe_run
-from engine.request import decode
+from engine.request import Study, decode
 from engine.rounds import rounds
 from engine.run import Progress, execute, expected_seconds, needs_compiling, open_executor
+from scenarios.errors import ScenarioError
 from store import publisher, queue, spool
 from store.errors import StoreError
 from store.layout import Store
@@ -116,8 +119,24 @@ class _Turn:
             self._record(ending)
 
     def _carry_out(self) -> bool:
-        """Whether it came to its end."""
-        for number, plan in enumerate(rounds(self._store, decode(queue.request_of(self._store, self._job)))):
+        """Make the job's fits, and say whether it came to its end."""
+        studies = decode(queue.request_of(self._store, self._job))
+        try:
+            return self._make_rounds(studies)
+        except ScenarioError as error:
+            # Some bad input shows only in a worker. It must not hide the results that the name had before.
+            plan = make_plan(self._store, [replace(study, retry_failed=False) for study in studies], self._job)
+            superseding.withdraw(self._store, self._job, plan.unfinished())
+            if self._job.done and len(plan.unfinished()) < len(studies):
+                raise RunFailed(f"{error} The scenarios that were finished are kept.") from None
+            raise
+        finally:
+            with suppress(OSError, StoreError):  # the next run or resumption tries again
+                stopped = [job for job in superseding.stopped_jobs(self._store) if job.id != self._job.id]
+                superseding.drop_superseded(self._store, stopped)
+
+    def _make_rounds(self, studies: Sequence[Study]) -> bool:
+        for number, plan in enumerate(rounds(self._store, studies, self._job)):
             # A resumed job keeps its total. A later round adds to it.
             total = self._job.total + plan.missing if number else max(self._job.total, plan.missing)
             job = replace(self._job, total=total, done=total - plan.missing)

@@ -10,7 +10,7 @@ from duckdb import DuckDBPyConnection
 from store.answers import BreakEven, Difference, Driver, Firmness
 from store.errors import StoreError
 from store.queries import Ceiling, Label, Point
-from store.schema import literal
+from store.schema import expand, literal
 
 R = TypeVar("R")
 Names = Collection[str]
@@ -149,18 +149,18 @@ def causes(db: DuckDBPyConnection, names: Names) -> dict[str, list[Cause]]:
 
 
 def methods_run(db: DuckDBPyConnection, names: Names) -> dict[str, list[Method]]:
-    source = "scenario_methods SEMI JOIN fits USING (data_key, method_key)"
+    source = "scenario_methods SEMI JOIN replications USING (scenario, method)"
     return _by_scenario(db, Method, source, names, "family DESC, method")
 
 
 def tallies(db: DuckDBPyConnection, names: Names) -> dict[str, Tally]:
-    """Of the scenarios that have any fit, in their design or not."""
+    """Count the fits of each scenario that has any."""
     source = f"""(
         SELECT
             scenario, count(*) AS fits, count(CASE WHEN status <> 'ok' THEN 1 END) AS failed,
             min(test_rows) FILTER (family <> 'baseline') AS fewest_test_rows,
             max(test_rows) FILTER (family <> 'baseline') AS most_test_rows
-        FROM fits JOIN scenario_methods USING (data_key, method_key) WHERE {_among("scenario", names)} GROUP BY ALL
+        FROM {expand("{study_fits}")} WHERE {_among("scenario", names)} GROUP BY ALL
     )"""
     return _single(_by_scenario(db, Tally, source, names, "own"))
 
@@ -204,8 +204,10 @@ def notes(db: DuckDBPyConnection, names: Names) -> list[Note]:
 
 
 def _own_fits(names: Names) -> str:
+    """Give the fits of these studies, each once however many of them share it."""
     return f"""
-        fits SEMI JOIN (SELECT * FROM scenario_methods WHERE {_among("scenario", names)}) USING (data_key, method_key)
+        (SELECT DISTINCT data_key, method_key, seed, n, replication, run, redraws
+        FROM {expand("{study_fits}")} WHERE {_among("scenario", names)})
     """
 
 

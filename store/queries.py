@@ -5,7 +5,7 @@ from typing import Any, NamedTuple, TypeVar
 
 from duckdb import DuckDBPyConnection
 
-from store.schema import literal
+from store.schema import expand, literal
 
 R = TypeVar("R")
 
@@ -59,6 +59,8 @@ class Progress(NamedTuple):
     planned: int
     stored: int
     failed: int
+    asked: int = 0
+    made: int = 0
 
 
 class Failure(NamedTuple):
@@ -168,7 +170,7 @@ def first_fit(
     """The first stored fit with those of `seed`, `n` and `replication` that are given, as a row of `fits`."""
     conditions = _conditions({"scenario": scenario, "method": method, **cell}) + " AND status <> 'ok'" * failed
     row = db.execute(f"""
-        SELECT fits.* FROM fits JOIN scenario_methods USING (data_key, method_key)
+        SELECT * FROM {expand("{study_fits}")}
         WHERE {conditions} ORDER BY n, seed, replication LIMIT 1
     """).fetchone()
     return None if row is None else dict(zip((column[0] for column in db.description), row, strict=True))

@@ -5,7 +5,7 @@ import os
 import platform
 import time
 import uuid
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
@@ -19,6 +19,7 @@ State = Literal["queued", "running", "paused", "interrupted", "failed", "cancell
 ACTIVE: tuple[State, ...] = ("queued", "running")
 ENDED: tuple[State, ...] = ("failed", "cancelled", "done")
 ENDED_JOBS_KEPT = 100
+QUEUED_ELSEWHERE = "It was queued in another copy of this store. Resuming it runs any code that its scenarios name."
 SILENCE = 30.0  # seconds without a heartbeat, after which an engine on another host counts as dead
 
 
@@ -41,6 +42,7 @@ class Job:
     elapsed: float = 0.0
     seconds_left: float | None = None
     message: str | None = None  # what it is waiting for, or why it failed
+    origin: int | None = None  # see `origin_of`
 
     @property
     def rate(self) -> float:
@@ -63,11 +65,22 @@ def _heartbeat_file(store: Store) -> Path:
     return store.folder / "engine.json"
 
 
+def origin_of(store: Store) -> int:
+    """Give a number that a copy of the store's folder does not share, to mark the jobs that were queued right here."""
+    return store.folder.stat().st_ino
+
+
 def jobs(store: Store) -> list[Job]:
+    """List the jobs. One that came with a copied store may hold someone else's code, so it waits to be resumed."""
     try:
-        return [Job(**job) for job in json.loads(_jobs_file(store).read_bytes())]
+        found = [Job(**job) for job in json.loads(_jobs_file(store).read_bytes())]
+        origin = origin_of(store)
     except (OSError, ValueError, TypeError):  # a damaged queue loses no fit: planning finds what is missing
         return []
+    return [
+        replace(job, state="paused", message=QUEUED_ELSEWHERE) if job.state in ACTIVE and job.origin != origin else job
+        for job in found
+    ]
 
 
 @contextmanager
@@ -82,16 +95,32 @@ def editing(store: Store) -> Iterator[list[Job]]:
         edited = [job for job in edited if job.id not in forgotten]
         if edited != before:
             store.write(_jobs_file(store), json.dumps([asdict(job) for job in edited]))
-        for name in {job.request for job in before} - {job.request for job in edited}:
+        for name in {job.request for job in before} - {job.request for job in edited if job.state != "done"}:
             (store.folder / Path(name).name).unlink(missing_ok=True)
 
 
-def add(store: Store, request: dict[str, Any], **fields: Any) -> Job:
-    name = f"request-{uuid.uuid4().hex}.json"
+def add(store: Store, request: dict[str, Any], *, after: int, replaces: Sequence[Job] = (), **fields: Any) -> Job:
+    """Queue a job with a number above `after`. It takes the place of a job among `replaces` that asks for the same."""
     with editing(store) as queue:
-        store.write(store.folder / name, json.dumps(request))
-        queue.append(Job(id=max((job.id for job in queue), default=0) + 1, request=name, **fields))
+        number = max([after, *(job.id for job in queue)]) + 1
+        twin = next((job for job in replaces if job in queue and _asks_for(store, job, request)), None)
+        if twin:
+            queue.remove(twin)
+        name = twin.request if twin else f"request-{uuid.uuid4().hex}.json"
+        queue.append(Job(id=number, request=name, origin=origin_of(store), **fields))
+        write_request(store, queue[-1], request)
         return queue[-1]
+
+
+def _asks_for(store: Store, job: Job, request: dict[str, Any]) -> bool:
+    try:
+        return request_of(store, job) == json.loads(json.dumps(request))
+    except (OSError, ValueError):
+        return False
+
+
+def write_request(store: Store, job: Job, request: dict[str, Any]) -> None:
+    store.write(store.folder / Path(job.request).name, json.dumps(request))
 
 
 def request_of(store: Store, job: Job) -> dict[str, Any]:

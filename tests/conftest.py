@@ -107,10 +107,20 @@ def put(store):
         arms = {scenario.name: arms_of(scenario) for scenario in scenarios}
         data = {scenario.name: scenario.data.key for scenario in scenarios}
         common = {"run": run["run"], "status": "ok", "seconds": 0.01, "params": "{}", "redraws": 0}
+        fits = list(fits)
+        definitions = {s.name: definition_of(s, arms[s.name]) | {"asked": []} for s in scenarios}
+        last = {}
+        for name, method, n, seed, replication, _ in fits:
+            last[name, method, n, seed] = max(replication, last.get((name, method, n, seed), 0))
+        for (name, method, n, seed), replications in last.items():
+            grid = {"sizes": [n], "seeds": [seed], "replications": replications}
+            definitions[name]["asked"].append({"method": method, "method_key": arms[name][method].key, **grid})
         spool.append(
             store,
             runs=[run],
-            definitions=[definition_of(s, arms[s.name]) | {"run": run["run"], "revision": 1} for s in scenarios],
+            definitions=[
+                row | {"run": run["run"], "revision": 0, "request": "made up"} for row in definitions.values()
+            ],
             fits=[
                 {"data_key": data[name], "method_key": arms[name][method].key, "n": n, "seed": seed}
                 | {"replication": replication, **common, **columns}

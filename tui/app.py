@@ -81,7 +81,7 @@ class Breakeven(App[None]):
             self._has_drained = False
         elif not status.engine and not self._has_drained:
             self._has_drained = True  # once: an engine that could not publish them would fail again
-            self._drain.run(partial(actions.start_engine, session.store), lambda _: None)
+            self._drain.run(partial(actions.start_publishing, session.store), lambda _: None)
         if seen == (session.status, session.stamp):
             return
         were_active = {job.id for job in session.active_jobs}

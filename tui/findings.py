@@ -7,6 +7,7 @@ from duckdb import DuckDBPyConnection
 
 from engine.display import chart
 from engine.methods import METHODS
+from engine.stored import as_stored, scenario_of
 from scenarios.sources.real import RealData
 from scenarios.spec import Scenario
 from store import browsing, queries
@@ -67,16 +68,19 @@ class Findings:
 
 
 def read_findings(db: DuckDBPyConnection | None, scenario: Scenario, measure: str, *, is_own: bool) -> Findings:
-    """A user's own scenario has no results if its file was edited after the store last saw it."""
-    if db is None or (is_own and not _is_as_stored(db, scenario)):
+    """A scenario from one of the user's files has no results if an edit since its last run would change them.
+
+    Any other scenario is shown as the store defines it now.
+    """
+    if db is None:
+        return Findings(scenario, measure)
+    if not is_own and (definition := queries.definitions(db).get(scenario.name)):
+        scenario = scenario_of(definition)
+    stored = as_stored(db, [scenario]).get(scenario.name)
+    if stored is None:
         return Findings(scenario, measure)
     points, leads = browsing.curves_and_leads(db, scenario.name, measure)
-    return Findings(scenario, measure, points, leads, queries.ceiling(db, scenario.name, measure) if points else None)
-
-
-def _is_as_stored(db: DuckDBPyConnection, scenario: Scenario) -> bool:
-    row = queries.definitions(db).get(scenario.name)
-    return row is not None and Scenario.model_validate_json(row.spec) == scenario
+    return Findings(stored, measure, points, leads, queries.ceiling(db, scenario.name, measure) if points else None)
 
 
 def styles_of(shown: Sequence[Findings]) -> dict[str, chart.Style]:

@@ -10,10 +10,11 @@ from engine import library
 from engine.display import words
 from engine.display.tables import table_lines
 from engine.request import check_measure
+from engine.stored import as_stored
 from scenarios.catalog import built_in_catalogs
 from scenarios.sources.drawn import Simulation
 from scenarios.spec import Scenario
-from store import reading
+from store import narrowing, reading
 from store.layout import Store
 
 _THESIS_COLUMNS = ["scenario", "effects", "cont.", "variance", "order", "stored", "pattern", "thesis"]
@@ -28,12 +29,18 @@ def optional(store: Store) -> Iterator[DuckDBPyConnection | None]:
         yield db
 
 
-def list_scenarios(store: Store, targets: Sequence[str], measure: str | None = None) -> None:
+def list_scenarios(
+    store: Store, targets: Sequence[str], measure: str | None = None, after_run: int | None = None
+) -> None:
     measure = measure and check_measure(measure.casefold())
     with optional(store) as db:
+        if db and after_run:
+            narrowing.keep_up_to(db, targets, after_run)
         entries = {entry.scenario.name: entry for entry in library.entries(db, measure)}
-    known = {name: entry.scenario for name, entry in entries.items()}
-    scenarios = library.pick(targets, known) if targets else list(known.values())
+        known = {name: entry.scenario for name, entry in entries.items()}
+        scenarios = library.pick(targets, known) if targets else list(known.values())
+        from_files = [each for each in scenarios if each is not known.get(each.name)]
+        edited = {each.name for each in from_files} - as_stored(db, from_files).keys()
     width = shutil.get_terminal_size((10_000, 24)).columns
     for catalog in dict.fromkeys(scenario.catalog for scenario in scenarios):
         built_in = built_in_catalogs().get(catalog)
@@ -44,7 +51,7 @@ def list_scenarios(store: Store, targets: Sequence[str], measure: str | None = N
             [
                 each.name,
                 *(_thesis_settings(each) if as_thesis else ()),
-                *_state(entries.get(each.name) if known.get(each.name) == each else None, as_thesis),
+                *_state(None if each.name in edited else entries[each.name], as_thesis),
                 *(() if as_thesis else [each.about or words.describe_data(each.data)]),
             ]
             for each in own

@@ -6,25 +6,38 @@ from pathlib import Path
 from engine.display.tables import printable, table_lines
 from engine.publishing import export as exports
 from engine.publishing.listing import exportable
+from engine.request import parse_methods
 from scenarios.errors import ScenarioError
 from store import reading
 from store.layout import Store
 
 
-def report(store: Store, targets: Sequence[str], output: Path | None, measure: str | None, *, force: bool) -> None:
+def report(
+    store: Store, targets: Sequence[str], output: Path | None, measure: str | None, methods: str | None, *, force: bool
+) -> None:
     from engine.publishing.report import write_report  # this brings in matplotlib
 
-    print(printable(f"Wrote {write_report(store, targets, output, measure=measure, force=force)}."))
+    path = write_report(store, targets, output, measure=measure, methods=parse_methods(methods), force=force)
+    print(printable(f"Wrote {path}."))
 
 
 def export(
-    store: Store, words: Sequence[str], output: Path | None, measure: str | None, width: float | None, *, force: bool
+    store: Store,
+    words: Sequence[str],
+    output: Path | None,
+    measure: str | None,
+    methods: str | None,
+    width: float | None,
+    *,
+    force: bool,
 ) -> None:
     if not words or output is None:
         raise ScenarioError(
             "Say what to export and where, as in `engine export curves E-21 --output curves.pdf`, or give --list."
         )
-    caption = exports.export(store, words[0], words[1:], output, measure=measure, width=width, force=force)
+    caption = exports.export(
+        store, words[0], words[1:], output, measure=measure, methods=parse_methods(methods), width=width, force=force
+    )
     print(printable(f"Wrote {output}."))
     if caption:
         print(f"Caption: {caption}")

@@ -19,7 +19,7 @@ from engine.plan import make_plan
 from engine.request import studies_of
 from scenarios.population import file_of
 from scenarios.spec import Scenario
-from store import queue, reading
+from store import narrowing, queue, reading
 from store.layout import Store
 from store.queue import ACTIVE, Job
 
@@ -45,7 +45,11 @@ def run(
         print(explain_estimate(estimate))
         return Exit.DONE
 
-    has_work = plan.missing or plan.definitions or choices.get("precision")
+    names = [scenario.name for scenario in scenarios]
+    # A run of these scenarios that is still in the queue must not get the last word.
+    is_contested = any(job.state != "done" and set(job.scenarios) & set(names) for job in queue.jobs(store))
+    has_work = plan.missing or plan.definitions or choices.get("precision") or is_contested
+    job = None
     with stop_signals() as stop:
         if has_work:
             job = actions.submit(
@@ -63,25 +67,26 @@ def run(
             say(f"{some_of(plan.changed)} {verb} changed. Results that no longer apply are kept, but not shown.")
         if estimate.needs_compiling and not scheduler:
             say(server.COMPILING)
-        if has_work:
+        if job:
             if detach:
                 actions.start_engine(store)
                 print(f"Queued as run {job.id}. `engine status` shows its progress.")
                 return Exit.DONE
             if not _see_through(store, job, stop):
                 return Exit.INTERRUPTED
-    names = [scenario.name for scenario in scenarios]
+    number = job.id if job else None
     if len(names) > MOST_CHARTS and any(scenario.published for scenario in scenarios):
-        browse.list_scenarios(store, names)
+        browse.list_scenarios(store, names, after_run=number)
     else:
-        show(store, names, Showing())
-    if wanted := choices.get("precision"):
-        _say_precision(store, scenarios, wanted)
+        show(store, names, Showing(), after_run=number)
+    if job and (wanted := choices.get("precision")):
+        _say_precision(store, scenarios, wanted, job)
     return Exit.DONE
 
 
-def _say_precision(store: Store, scenarios: list[Scenario], wanted: float) -> None:
+def _say_precision(store: Store, scenarios: list[Scenario], wanted: float, job: Job) -> None:
     with reading.connect(store) as db:
+        narrowing.keep_up_to(db, job.scenarios, job.id)
         for scenario in scenarios:
             seeds, width = precision(db, scenario.name, scenario.headline)
             if width is None:

@@ -2,6 +2,7 @@
 
 import json
 import re
+import shlex
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -15,11 +16,12 @@ from engine.commands.browse import optional
 from engine.display import answers, recovery, results, words
 from engine.display.catalogs import catalog_table, levels_table
 from engine.request import check_measure
+from engine.stored import as_stored
 from scenarios.errors import ScenarioError
 from scenarios.population import file_of
 from scenarios.spec import Scenario
-from store import queries
-from store.answers import Target
+from store import narrowing, queries
+from store.answers import Target, directions
 from store.layout import Store
 
 MOST_CHARTS = 4  # more scenarios than this are shown as tables
@@ -33,15 +35,22 @@ class Showing:
     log_sizes: bool = True
     table: bool = False
     as_json: bool = False
+    methods: Sequence[str] = ()
 
 
-def show(store: Store, names: Sequence[str], how: Showing) -> None:
+def show(store: Store, names: Sequence[str], how: Showing, after_run: int | None = None) -> None:
+    """Print the results. With `after_run` they are that run's, even if a later one has redefined the scenarios."""
     measure = how.measure and check_measure(how.measure.casefold())
-    targets, console = [_target(text) for text in how.targets], Console(highlight=False)
+    console = Console(highlight=False)
     with optional(store) as db:
-        known, stored = library.known_scenarios(db), queries.definitions(db) if db else {}
-        picked = library.pick(names, known)
-        have = [each for each in picked if each.name in stored and _is_as_stored(each, known[each.name])]
+        targets = [_target(db, text) for text in how.targets]
+        if db and after_run:
+            narrowing.keep_up_to(db, names, after_run)
+        if db:
+            library.narrow(db, names, how.methods)
+        picked = library.pick(names, library.known_scenarios(db))
+        stored = as_stored(db, picked)
+        have = list(stored.values())
         if how.as_json:
             if not (db and have):
                 raise ScenarioError(f"Nothing is stored for {words.listed(names)}. `engine run` makes the fits.")
@@ -56,7 +65,8 @@ def show(store: Store, names: Sequence[str], how: Showing) -> None:
             )
         for position, scenario in enumerate(picked if len(picked) <= MOST_CHARTS else ()):
             parts += [Text()] * bool(position)
-            if db and scenario in have:
+            if db and scenario.name in stored:
+                scenario = stored[scenario.name]
                 shown = measure or scenario.headline
                 parts += results.report(
                     db, scenario, shown, console.width, targets, log_sizes=how.log_sizes, table=how.table
@@ -66,22 +76,29 @@ def show(store: Store, names: Sequence[str], how: Showing) -> None:
             else:
                 design = f"Design: {words.describe_design(scenario.design)}."
                 advice = f"Nothing is stored for it as it stands. `engine run` makes its {scenario.design.fits:,} fits."
+                if db and scenario.name in queries.definitions(db) and not how.methods:
+                    advice += f" `engine show {shlex.quote(scenario.name)}` shows the version that is stored."
                 parts += [results.heading(scenario), Text(design), Text(advice)]
     for part in parts:
         console.print(part, crop=False, soft_wrap=part.no_wrap or not console.is_terminal)
 
 
-def _is_as_stored(given: Scenario, stored: Scenario) -> bool:
-    """A scenario file may have been edited since its last run."""
-    deciding = [(each.data.key, each.formula_order, each.settings) for each in (given, stored)]
-    return deciding[0] == deciding[1]
-
-
-def _target(text: str) -> Target:
-    found = re.fullmatch(r"\s*(\w+)\s*[<>]?=\s*(ceiling\s*[-+±]\s*)?(-?\d*\.?\d+)\s*", text, re.IGNORECASE)
+def _target(db: DuckDBPyConnection | None, text: str) -> Target:
+    found = re.fullmatch(r"\s*(\w+)\s*([<>]?=)\s*(ceiling\s*[-+±]\s*)?(-?\d*\.?\d+)\s*", text, re.IGNORECASE)
     if not found:
         raise ScenarioError(f"--target cannot take {text!r}. Write it as auc=0.8, or as auc=ceiling-0.02.")
-    return Target(check_measure(found[1].casefold()), float(found[3]), bool(found[2]))
+    target = Target(check_measure(found[1].casefold()), float(found[4]), bool(found[3]))
+    if db and found[2] != "=":
+        _, better, ideal = directions(db)[target.measure]
+        is_floor = better == "higher" or (ideal is not None and target.value < ideal)
+        if ideal is not None and target.of_ceiling:
+            is_floor = "-" in found[3]
+        if is_floor != (found[2] == ">="):
+            raise ScenarioError(
+                f"--target cannot take {text!r}, which asks for a worse {target.measure}, not a better one. "
+                f"Write it as {text.replace(found[2], '=')}."
+            )
+    return target
 
 
 def _as_json(db: DuckDBPyConnection, scenario: Scenario, measure: str, targets: Sequence[Target]) -> dict[str, Any]:

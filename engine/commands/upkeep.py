@@ -4,7 +4,7 @@ import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from engine import library
+from engine import library, superseding
 from engine.commands.terminal import say
 from engine.display.words import counted, listed
 from engine.errors import Exit
@@ -36,6 +36,9 @@ def delete(store: Store, targets: list[str], *, confirmed: bool) -> Exit:
             say("Nothing was deleted.")
             return Exit.INTERRUPTED
     publisher.publish(store, edit=lambda db: upkeep.delete(db, names))
+    for job in queue.jobs(store):
+        if set(job.scenarios) & set(names):
+            superseding.remove_scenarios(store, job, names)
     print(f"Deleted {what}.")
     return Exit.DONE
 

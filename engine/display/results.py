@@ -43,7 +43,7 @@ def report(
     yield heading(scenario)
     progress = queries.progress(db, scenario.name)[scenario.name]
     design = words.describe_design(scenario.design)
-    yield Text(f"Design: {design}. {progress.stored:,} of {progress.planned:,} fits stored.")
+    yield Text(f"Design: {design}. {progress.made:,} of {progress.asked:,} fits stored.")
     points, found = queries.curves(db, scenario.name, measure), list(recovery.report(db, scenario, width))
     # A study of interactions alone has no race between the families to report.
     if not found or table or any(point.family == "regression" for point in points):

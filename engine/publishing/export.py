@@ -5,6 +5,7 @@ from pathlib import Path
 
 from duckdb import DuckDBPyConnection
 
+from engine import library
 from engine.display.tables import Table, write_csv
 from engine.display.words import listed, measure_name, some_of
 from engine.publishing import ademp, files, listing, markup, result_tables
@@ -12,7 +13,7 @@ from engine.publishing.listing import ITEMS, MOST_PANELS, SUFFIXES, Item
 from engine.publishing.subject import Subject, subject_of
 from engine.request import check_measure
 from scenarios.errors import ScenarioError, did_you_mean
-from store import exporting, reading
+from store import exporting, reading, schema
 from store.layout import Store
 
 NARROWEST, WIDEST = 60, 300  # mm
@@ -41,6 +42,7 @@ def export(
     path: Path,
     *,
     measure: str | None = None,
+    methods: Sequence[str] = (),
     width: float | None = None,
     force: bool = False,
 ) -> str | None:
@@ -53,8 +55,11 @@ def export(
     if width is not None and (kind != "figure" or not NARROWEST <= width <= WIDEST):
         raise ScenarioError(f"--width is for figures, from {NARROWEST} to {WIDEST} mm. Change it or leave it out.")
     with reading.connect(store) as db, files.writing(path, store, db, force=force) as partial:
+        library.narrow(db, targets, methods)
         relations = exporting.relations(db)
         item = _item(name, kind, relations)
+        if methods and item.name in schema.tables():
+            raise ScenarioError(f"--methods narrows studies, and {item.name} is a table of all. Leave it out.")
         if kind == "view":
             query = exporting.selection(item.name, _filters(db, item.name, relations[item.name], targets, measure))
             _write_view(db, query, suffix, partial)

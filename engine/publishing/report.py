@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 import jinja2
 
+from engine import library
 from engine.display import answers, words
 from engine.display.results import mean_text
 from engine.display.tables import Table, printable
@@ -67,12 +68,19 @@ class Section(NamedTuple):
 
 
 def write_report(
-    store: Store, targets: Sequence[str], path: Path | None = None, *, measure: str | None = None, force: bool = False
+    store: Store,
+    targets: Sequence[str],
+    path: Path | None = None,
+    *,
+    measure: str | None = None,
+    methods: Sequence[str] = (),
+    force: bool = False,
 ) -> Path:
     """Returns the file's path. By default it is named after the first target, in the current folder."""
     if path and path.suffix.casefold() not in (".html", ".htm"):
         raise ScenarioError(f"A report is HTML, so {path} should end in .html. For other formats see `engine export`.")
     with reading.connect(store) as db:
+        library.narrow(db, targets, methods)
         subject = subject_of(db, targets, measure)
         names = [_name_of(target) for target in targets]
         path = path or Path((re.sub(r"[^\w.=-]+", "_", names[0]).strip("._-")[:100] or "report") + ".html")
@@ -193,9 +201,9 @@ def _recovered(rates: Sequence[recovery.Rate]) -> list[str]:
 
 def _caveats(subject: Subject) -> Iterator[Caveat]:
     progress = [row for name, row in queries.progress(subject.db).items() if name in subject.tallies]
-    if short := [row for row in progress if row.stored < row.planned]:
+    if short := [row for row in progress if row.made < row.asked]:
         yield Caveat(
-            f"Partial results: {sum(row.stored for row in short):,} of the {sum(row.planned for row in short):,} fits "
+            f"Partial results: {sum(row.made for row in short):,} of the {sum(row.asked for row in short):,} fits "
             f"planned for {some_of([row.scenario for row in short])} are stored. The answer may change with the rest."
         )
     if subject.not_run:

@@ -13,6 +13,7 @@ from engine.display import answers
 from engine.display.tables import printable
 from engine.display.words import some_of
 from engine.request import check_measure
+from engine.stored import as_stored
 from scenarios.errors import ScenarioError
 from scenarios.spec import Scenario
 from store import exporting, inference
@@ -122,7 +123,7 @@ def subject_of(db: DuckDBPyConnection, targets: Sequence[str], measure: str | No
     only_inferred = [target for target in targets if target in inferred and target not in known]
     asked = {each.name: each for each in library.pick([t for t in targets if t not in only_inferred], known)}
     with_fits = exporting.having_rows(db, "replications", asked)
-    stored = [each for name, each in asked.items() if name in with_fits and known[name] == each]
+    stored = [each for name, each in as_stored(db, asked.values()).items() if name in with_fits]
     if len(targets) == 1 and all(each.factors for each in stored):
         stored.sort(key=_natural_order)  # the store lists noise=10 before noise=3
     inferences = only_inferred + [

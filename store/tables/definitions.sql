@@ -1,11 +1,12 @@
--- What a scenario's name stood for, from a run on. The latest row for a name is the one the views use.
+-- What a run asked for under a scenario's name, and what the name stood for then. The row with the highest revision
+-- defines the scenario, and all its rows together say which fits the study has.
 -- A list with nothing to hold has one NULL, which DuckDB 1.0 needs in order to read the column.
 -- key: scenario, run
 CREATE TABLE definitions (
     scenario VARCHAR NOT NULL,
     run VARCHAR NOT NULL,
-    revision INTEGER NOT NULL,      -- 1, 2, ... for each name
-    fingerprint BIGINT NOT NULL,    -- a hash of the columns below
+    revision INTEGER NOT NULL,      -- the run's number in the queue, so a run that was queued later has a higher one
+    fingerprint BIGINT NOT NULL,    -- a hash of the columns below, up to built_in
     catalog VARCHAR NOT NULL,
     data_key BIGINT NOT NULL,
     scoring_key BIGINT NOT NULL,
@@ -33,5 +34,8 @@ CREATE TABLE definitions (
         method VARCHAR, learner VARCHAR, family VARCHAR, method_key BIGINT, in_design BOOLEAN, settings VARCHAR
     )[] NOT NULL,
     published STRUCT(measure VARCHAR, pattern VARCHAR)[] NOT NULL,
-    spec VARCHAR NOT NULL           -- JSON: the whole scenario
+    spec VARCHAR NOT NULL,          -- JSON: the whole scenario
+    built_in BOOLEAN,
+    request VARCHAR,                -- the same for a run and its resumptions; see the table `withdrawals`
+    asked STRUCT(method VARCHAR, method_key BIGINT, sizes INTEGER[], seeds INTEGER[], replications INTEGER)[]
 );

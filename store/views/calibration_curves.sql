@@ -12,7 +12,7 @@
 SELECT scenario, method, family, n, tenth, avg(p) / 10000 AS predicted, avg(o) / 10000 AS observed, count(*) AS fits
 FROM (
     SELECT scenario, method, family, n, unnest(range(1, 11)) AS tenth, unnest(predicted) AS p, unnest(observed) AS o
-    FROM fits JOIN scenario_methods USING (data_key, method_key)
+    FROM {study_fits}
     WHERE predicted IS NOT NULL
 )
 GROUP BY scenario, method, family, n, tenth

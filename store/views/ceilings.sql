@@ -2,7 +2,7 @@
 --
 -- scenario: the scenario's name
 -- measure: the measure's name
--- mean: the mean over the seeds that have been run
+-- mean: the mean over the study's seeds
 -- se: its standard error
 -- seeds: seeds that have a value
 {each_measure}
@@ -11,6 +11,6 @@ SELECT
     avg({measure}) AS mean,
     stddev_samp({measure}) / sqrt(count({measure})) AS se,
     count({measure}) AS seeds
-FROM populations JOIN current_definitions USING (data_key, scoring_key)
+FROM {study_populations}
 GROUP BY scenario
 HAVING count({measure}) > 0

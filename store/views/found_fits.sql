@@ -10,5 +10,5 @@
 -- terms: the terms that it found to raise risk, each a list of conditions; NULL if it failed
 -- model: its tree or rule as text, for replication 1 alone
 SELECT scenario, method, family, seed, n, replication, status, CASE WHEN status = 'ok' THEN terms END AS terms, model
-FROM fits JOIN scenario_methods USING (data_key, method_key)
+FROM {study_fits}
 WHERE learner IN ('cart', 'ctree', 'c_logic')

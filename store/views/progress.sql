@@ -1,37 +1,48 @@
--- One row per scenario: how much of its own design is stored.
+-- One row per scenario: how much of its study is stored.
 --
 -- scenario: the scenario's name
--- planned: fits in its design
--- stored: fits of its design that are stored, failed ones included
--- failed: fits of its design that failed
--- complete: whether all planned fits are stored
-WITH counts AS (
-    SELECT scenario, seed, n, count(*) AS stored, count(*) FILTER (WHERE status <> 'ok') AS failed
-    FROM fits
-    JOIN (
-        SELECT m.scenario, m.data_key, m.method_key, d.replications
-        FROM scenario_methods m JOIN current_definitions d USING (scenario)
-        WHERE m.in_design
-    ) USING (data_key, method_key)
-    WHERE replication <= replications
-    GROUP BY scenario, seed, n
-),
-totals AS (
-    SELECT scenario, sum(stored) AS stored, sum(failed) AS failed
-    FROM counts JOIN current_definitions USING (scenario)
-    WHERE list_contains(seeds, seed) AND list_contains(sizes, n)
-    GROUP BY scenario
-),
-designs AS (
-    SELECT scenario, methods * len(sizes) * len(seeds) * replications AS planned
-    FROM (SELECT scenario, sizes, seeds, replications FROM current_definitions)
+-- planned: fits that were asked for under its name; for a built-in scenario, the fits of its whole design
+-- stored: planned fits that the study has, failed ones included
+-- failed: planned fits that failed
+-- complete: whether it has all planned fits
+-- asked: fits that were asked for under its name
+-- made: how many of those are stored
+WITH designs AS (
+    SELECT scenario, built_in, methods * len(sizes) * len(seeds) * replications AS designed
+    FROM (SELECT scenario, built_in, sizes, seeds, replications FROM current_definitions)
     JOIN (SELECT scenario, count(*) AS methods FROM scenario_methods WHERE in_design GROUP BY scenario)
         USING (scenario)
+),
+points AS (
+    SELECT p.*, CASE
+        WHEN NOT built_in THEN p.replications
+        WHEN in_design AND list_contains(sizes, n) AND list_contains(seeds, seed) THEN d.replications
+        ELSE 0
+    END AS planned_replications
+    FROM study_points p
+    JOIN (SELECT scenario, method, in_design FROM scenario_methods) USING (scenario, method)
+    JOIN (SELECT scenario, built_in, sizes, seeds, replications FROM current_definitions) d USING (scenario)
+),
+totals AS (
+    SELECT
+        scenario, count(*) AS made,
+        count(CASE WHEN replication <= planned_replications THEN 1 END) AS stored,
+        count(CASE WHEN replication <= planned_replications AND status <> 'ok' THEN 1 END) AS failed
+    FROM fits JOIN points USING (data_key, method_key, n, seed)
+    WHERE replication <= replications
+    GROUP BY scenario
+),
+counts AS (
+    SELECT
+        scenario,
+        coalesce(CASE WHEN built_in THEN designed ELSE asked END, 0)::BIGINT AS planned,
+        coalesce(stored, 0)::BIGINT AS stored,
+        coalesce(failed, 0)::BIGINT AS failed,
+        coalesce(asked, 0)::BIGINT AS asked,
+        coalesce(made, 0)::BIGINT AS made
+    FROM designs
+    LEFT JOIN (SELECT scenario, sum(replications) AS asked FROM points GROUP BY scenario) USING (scenario)
+    LEFT JOIN totals USING (scenario)
 )
-SELECT
-    scenario,
-    planned,
-    coalesce(stored, 0)::BIGINT AS stored,
-    coalesce(failed, 0)::BIGINT AS failed,
-    coalesce(stored, 0) = planned AS complete
-FROM designs LEFT JOIN totals USING (scenario)
+SELECT scenario, planned, stored, failed, stored = planned AS complete, asked, made
+FROM counts

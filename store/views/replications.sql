@@ -1,4 +1,4 @@
--- One row per fit. A failed fit is scored as the null model.
+-- One row per fit of a study. A failed fit is scored as the null model.
 --
 -- scenario: the scenario's name
 -- method: the method's name
@@ -26,4 +26,4 @@ SELECT
     scenario, method, family, seed, n, replication, status, cause, notes, seconds, params, redraws,
     accuracy, sensitivity, specificity, auc, brier, log_loss, calibration_slope, calibration_intercept, net_benefit,
     run
-FROM fits JOIN scenario_methods USING (data_key, method_key)
+FROM {study_fits}

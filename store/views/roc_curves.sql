@@ -10,7 +10,7 @@
 SELECT scenario, method, family, n, step / 40 AS false_positive_rate, avg(found) / 10000 AS sensitivity, count(*) AS fits
 FROM (
     SELECT scenario, method, family, n, unnest(range(41)) AS step, unnest(roc) AS found
-    FROM fits JOIN scenario_methods USING (data_key, method_key)
+    FROM {study_fits}
     WHERE roc IS NOT NULL
 )
 GROUP BY scenario, method, family, n, step

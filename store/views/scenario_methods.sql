@@ -1,4 +1,4 @@
--- One row per scenario and method that can be run on it.
+-- One row per scenario and method that can be run on it. `study_points` has those that were.
 --
 -- scenario: the scenario's name
 -- method: the method's name in this scenario

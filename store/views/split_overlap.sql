@@ -8,8 +8,13 @@ SELECT
     CASE WHEN source <> 'real' THEN 0 WHEN data_rows > tested THEN tested / (data_rows - tested) END AS overlap
 FROM current_definitions
 LEFT JOIN (
+    -- A baseline takes no part in a comparison, and may have been scored on all rows.
     SELECT scenario, avg(test_rows) AS tested
-    FROM fits JOIN current_definitions USING (data_key)
-    WHERE source = 'real'
+    FROM (
+        SELECT scenario, seed, min(test_rows) AS test_rows
+        FROM {study_fits} JOIN (SELECT scenario FROM current_definitions WHERE source = 'real') USING (scenario)
+        WHERE family <> 'baseline'
+        GROUP BY scenario, seed
+    )
     GROUP BY scenario
 ) USING (scenario)

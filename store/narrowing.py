@@ -1,0 +1,38 @@
+"""Reading less than a store shows: only some of the studies' methods, or the studies as an earlier run left them.
+
+Every view builds on the table `definitions`. So the connection gets a reduced copy of that table in memory, and the
+same views on top of it. The store's file is not changed.
+"""
+
+from collections.abc import Collection
+
+from duckdb import DuckDBPyConnection
+
+from store import schema, sweeps
+from store.schema import literal
+
+
+def keep_methods(db: DuckDBPyConnection, methods: Collection[str]) -> None:
+    """From now on this connection shows each study as if no other method had been asked for."""
+    kept = f"list_filter(asked, lambda grid: grid.method IN ({_listed(methods)}))"
+    _replace_definitions(db, f"SELECT * REPLACE ({kept} AS asked) FROM definitions")
+
+
+def keep_up_to(db: DuckDBPyConnection, scenarios: Collection[str], revision: int) -> None:
+    """From now on this connection shows these scenarios as they were before any later run was queued."""
+    is_later = f"scenario IN ({_listed(scenarios)}) AND revision > {int(revision)}"
+    if db.execute(f"SELECT 1 FROM definitions WHERE {is_later} LIMIT 1").fetchall():
+        _replace_definitions(db, f"SELECT * FROM definitions WHERE NOT ({is_later})")
+
+
+def _listed(names: Collection[str]) -> str:
+    return ", ".join(map(literal, names))
+
+
+def _replace_definitions(db: DuckDBPyConnection, query: str) -> None:
+    db.execute(f"CREATE OR REPLACE TABLE memory.definitions AS {query}")
+    db.execute("CREATE OR REPLACE TABLE memory.breakeven_format AS FROM breakeven.breakeven_format; USE memory")
+    for table in schema.tables().keys() - {"definitions", "breakeven_format"}:
+        db.execute(f"CREATE OR REPLACE VIEW {table} AS FROM breakeven.{table}")
+    schema.create_views(db)
+    sweeps.update_view(db)
