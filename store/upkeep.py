@@ -70,7 +70,8 @@ def merge(db: DuckDBPyConnection, other: Path) -> Merged:
     sources = {table: f"other.{table}" for table in keys()} | {
         "definitions": """(
             SELECT * REPLACE (
-                (SELECT least(min(revision), 0) FROM definitions) - dense_rank() OVER (ORDER BY revision DESC) AS revision
+                (SELECT least(min(revision), 0) FROM definitions) - dense_rank() OVER (ORDER BY revision DESC)
+                AS revision
             )
             FROM other.definitions
         )"""

@@ -55,3 +55,23 @@ def test_a_migration_is_applied_whole_or_not_at_all(store, rows, tmp_path, monke
     assert store.path.read_bytes() == before
     (tmp_path / f"{later}.sql").write_text("ALTER TABLE runs ADD COLUMN remark VARCHAR DEFAULT 'old'")
     assert rows("SELECT DISTINCT version, remark FROM breakeven_format, runs") == [(later, "old")]
+
+
+def test_studies_of_format_1_get_the_fits_that_their_commands_asked_for(store, rows):
+    unpack(store, 1)
+    with duckdb.connect(store.path) as db:
+        db.execute("""
+            INSERT INTO runs SELECT * REPLACE ('r1' AS run, 'engine run ./narrow.toml --methods=Lasso --sizes 36' AS command) FROM runs LIMIT 1;
+            INSERT INTO runs SELECT * REPLACE ('r2' AS run, 'engine run narrow.toml --methods knn --seeds 2-3' AS command) FROM runs LIMIT 1;
+            INSERT INTO definitions
+            SELECT * REPLACE ('narrow' AS scenario, 'narrow' AS catalog, 'r1' AS run, [3] AS sizes, [1] AS seeds, 1 AS replications)
+            FROM definitions WHERE scenario = 'E-21';
+            INSERT INTO fits SELECT fits.* REPLACE (77 AS n) FROM fits JOIN scenario_methods USING (data_key, method_key)
+            WHERE scenario = 'E-21' AND method = 'null' AND n = 3 AND seed = 1 AND replication = 1;
+        """)
+    assert rows("SELECT method, n, seed, replication FROM replications WHERE scenario = 'narrow' ORDER BY ALL") == [
+        ("knn", 3, 2, 1),
+        ("lasso", 36, 1, 1),
+        ("null", 77, 1, 1),  # no command accounts for it, so it stays in view
+    ]
+    assert rows("SELECT count(*) FROM replications WHERE scenario <> 'narrow'") == rows("SELECT count(*) FROM fits")
