@@ -14,7 +14,7 @@ from scenarios.expressions import BINARY, NUMERIC, Kinds
 from scenarios.identity import identity, stream
 from scenarios.sources.covariates import MOST_COVARIATES, Correlation, Covariate, names_in
 from scenarios.sources.drawn import Prevalence, TestRows, TrueAuc
-from scenarios.sources.files import DataFile
+from scenarios.sources.files import DataFile, withhold_cells
 from scenarios.sources.rows import Floats, Ints, Population
 from scenarios.sources.simulating import Draw, Model, kinds_of, population_of, simulated_model
 from scenarios.sources.truth import Columns, Signal, Targets
@@ -87,7 +87,12 @@ class Stated(Source):
                         (rules.true_terms if key == "rule" else expressions.parse)(text, kinds)
             except ValueError as error:
                 raise ValueError(f"{key}: {error}") from None
+        withhold_cells(self, "covariates_from", self.terms)
         return self
+
+    @cached_property
+    def key(self) -> int:
+        return (self.covariates_from and self.covariates_from.data_key) or super().key
 
     @property
     def entries(self) -> dict[str, Covariate]:
@@ -159,6 +164,16 @@ def population(data: Stated, seed: int, table: Table | None) -> Population:
     return population_of(key, model, draw, draw, data.test_rows)
 
 
+def _named_kinds(data: Stated, table: Table) -> Kinds:
+    """The scenario names only the levels in its terms. Results may also name the file's common ones."""
+    kinds = dict(data.kinds)
+    for column in table.summary.columns:
+        if column.kind == "categorical":
+            levels = zip(column.levels, column.labels, strict=True)
+            kinds[column.name] = tuple(level if level in data.kinds[column.name] else label for level, label in levels)
+    return kinds
+
+
 def _on_real_covariates(data: Stated, key: int, table: Table, targets: Targets) -> Population:
     """Training and test rows come from different rows of the file. Test rows may repeat, with fresh outcomes."""
     some = np.sort(stream("calibration").permutation(len(table.x))[:200_000])
@@ -168,9 +183,8 @@ def _on_real_covariates(data: Stated, key: int, table: Table, targets: Targets) 
         x: Floats = table.x[rows]
         return dict(zip(data.kinds, np.where(np.isnan(x), fill, x).T, strict=True))
 
-    model = Model.fitted_to(
-        columns(stream("order").permutation(some)), data.kinds, Signal(data.terms, data.kinds), targets
-    )
+    kinds = _named_kinds(data, table)
+    model = Model.fitted_to(columns(stream("order").permutation(some)), kinds, Signal(data.terms, kinds), targets)
     test, pool = np.split(stream(key, "split").permutation(len(table.x)), [max(int(TEST_SHARE * len(table.x)), 1)])
     return population_of(
         key,

@@ -10,7 +10,7 @@
 -- place: this one's number within the term, in the order of the data's columns
 -- covariate: the covariate's name
 -- high: true if it is above the cut, or at the greater of its two values; false if it is not
--- cut: in the covariate's own units; NULL if the training sample has only two values of it
+-- cut: in the covariate's own units, rounded on a data file; NULL if withheld, or if the sample has only two values
 SELECT scenario, method, seed, n, replication, found, conditions, place, c.covariate, c.high, c.cut
 FROM (
     SELECT *, len(term) AS conditions, generate_subscripts(term, 1) AS place, unnest(term) AS c

@@ -24,7 +24,7 @@ from scenarios.spec import Scenario
 from store.migrations.scrub import scrub
 from tests.fixtures import canaries
 
-STUDIES = ["real"]
+STUDIES = list(canaries.STUDIES)
 PLANTED = re.compile(r"SECRET\w*|\d3\.217\b|9876\d\d")
 TABLES = ("definitions", "fits", "inferences", "runs")
 
