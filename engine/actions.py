@@ -11,6 +11,7 @@ from typing import Any
 from engine import superseding
 from engine.display.words import counted
 from engine.machine import default_workers, usable_cpus
+from engine.methods.libraries import explain_left_out
 from engine.plan import Plan, make_plan
 from engine.request import encode, studies_of
 from engine.run import expected_seconds, needs_compiling
@@ -33,6 +34,7 @@ class Estimate:
     seconds: float
     workers: int
     needs_compiling: bool
+    left_out: str | None = None  # which methods cannot be fitted here, and why
 
 
 @dataclass(frozen=True)
@@ -52,7 +54,8 @@ def estimate(
 def estimate_of(plan: Plan, workers: int | None) -> Estimate:
     workers = workers or default_workers()
     seconds = expected_seconds(plan, min(workers, usable_cpus()))
-    return Estimate(plan.asked, plan.missing, plan.shared, seconds, workers, needs_compiling(plan))
+    left_out = explain_left_out(plan.left_out) if plan.left_out else None
+    return Estimate(plan.asked, plan.missing, plan.shared, seconds, workers, needs_compiling(plan), left_out)
 
 
 def submit(

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from engine.arms import Arm
 from engine.definitions import definition_of
 from engine.forecast import Forecast
+from engine.methods import libraries
 from engine.request import Study
 from engine.tasks import Order, Task
 from store import queries, reading
@@ -39,6 +40,7 @@ class Plan:
     missing: int
     shared: int  # missing fits that serve a second scenario of this plan too
     forecast: Forecast
+    left_out: set[str]  # methods with missing fits that cannot be made here, for want of their library
 
     def unfinished(self) -> list[str]:
         """Name the studies that have fits to make."""
@@ -91,7 +93,8 @@ def make_plan(store: Store, studies: Sequence[Study], job: Job | None = None, *,
 
     forecast, counts = Forecast(), Counter[str]()
     claimed: dict[tuple[int, ...], int] = {}
-    gaps = [_gaps(study, stored, claimed, forecast, counts) for study in studies]
+    left_out: set[str] = set()
+    gaps = [_gaps(study, stored, claimed, forecast, counts, left_out) for study in studies]
     definitions, changed = [], []
     for study in studies:
         name = study.scenario.name
@@ -101,7 +104,7 @@ def make_plan(store: Store, studies: Sequence[Study], job: Job | None = None, *,
         if name in known and _hides_results(row, known[name]):
             changed.append(name)
     total = sum(study.design.fits for study in studies)
-    return Plan(studies, gaps, definitions, changed, total, counts["missing"], counts["shared"], forecast)
+    return Plan(studies, gaps, definitions, changed, total, counts["missing"], counts["shared"], forecast, left_out)
 
 
 def _is_recorded(
@@ -135,6 +138,7 @@ def _gaps(
     claimed: dict[tuple[int, ...], int],
     forecast: Forecast,
     counts: Counter[str],
+    left_out: set[str],
 ) -> dict[int, list[Gap]]:
     """`claimed` holds the replications up to which an earlier study of the plan already makes a fit."""
     design, data_key = study.design, study.scenario.data.key
@@ -153,7 +157,9 @@ def _gaps(
                     counts["shared"] += _absent(range(1, first), have)
                 if have:
                     forecast.learn(arm.learner, guess * len(have), seconds)
-                if missing:
+                if missing and not libraries.is_available(arm.learner):
+                    left_out.add(arm.name)
+                elif missing:
                     counts["missing"] += missing
                     forecast.expect(arm.learner, guess * missing)
                     gaps.append(Gap(n, arm, guess, wanted, have))

@@ -1,6 +1,5 @@
 """Scenarios as a store holds them, and the one rule for whether its results are those of a given scenario."""
 
-import json
 from collections.abc import Iterable, Sequence
 
 from duckdb import DuckDBPyConnection
@@ -82,13 +81,9 @@ def _gives_the_same_fits(given: Scenario, stored: Scenario, definition: Definiti
         return False
     if any(_deciding_settings(given, name) != _deciding_settings(stored, name) for name in methods):
         return False
-    stored_settings = {method["method"]: json.loads(method["settings"]) for method in definition.methods}
+    stored_settings = {method["method"]: method["settings"] for method in definition.methods}
     arms = arms_of(given)
-    return all(
-        code.digest == stored_settings[name]["estimator"]["digest"]
-        for name in methods
-        if (code := arms[name].settings.estimator)
-    )
+    return all(code.digest in stored_settings[name] for name in methods for code in arms[name].settings.users_code())
 
 
 def _deciding_settings(scenario: Scenario, method: str) -> dict[str, object]:

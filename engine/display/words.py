@@ -124,6 +124,13 @@ def duration(seconds: float) -> str:
 
 
 def explain_estimate(estimate: "Estimate") -> str:
+    if not estimate.left_out:
+        return _explain_missing(estimate)
+    others = _explain_missing(estimate) if estimate.missing else "No other fit is missing."
+    return f"{estimate.left_out}\n{others}"
+
+
+def _explain_missing(estimate: "Estimate") -> str:
     missing = f"{estimate.missing:,} of {counted(estimate.asked, 'fit')} missing"
     if not estimate.missing:
         return f"{missing}: everything is stored."

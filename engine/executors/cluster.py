@@ -56,7 +56,7 @@ def versions() -> dict[str, str]:
     sources = b"".join(file.read_bytes() for folder in folders for file in sorted(folder.rglob("*.py")))
     found = {name: number for name, number in installed().items() if name in DECIDING_PACKAGES or "xgboost" in name}
     return {"breakeven": f"{version('breakeven')}+{hashlib.sha256(sources).hexdigest()[:8]}"} | {
-        name.removesuffix("-cpu"): number for name, number in found.items()
+        name: number for name, number in found.items()
     }
 
 

@@ -19,7 +19,7 @@ LEVELS = (
 TREES = (
     f"Trees and rules on a data file have rounded cut points, and the events and rows in parts of {FEWEST_ROWS} rows "
     f"or more. A smaller part's counts may follow by subtraction. A cut with under {FEWEST_ROWS} rows on one side is "
-    "withheld."
+    "withheld. Only trees that were first kept in a store of format 1 have exact cuts and counts."
 )
 
 

@@ -1,4 +1,4 @@
-"""Take out of a format-1 store the values that could point to a patient. No fit's identity or measure changes.
+"""Take out of a format-1 store the names and messages that could point to a patient. No stored number changes.
 
 It works on the stored JSON, and repeats the rules of the release that brought format 2, so that later changes to
 them cannot alter what this step does. The store does not say how many rows had a level, and the data file may be
@@ -17,27 +17,17 @@ from pydantic_core import to_json
 Json = dict[str, Any]
 
 FEWEST_ROWS = 10
-WITHHELD = "(withheld)"
 MESSAGE_WITHHELD = "its message could quote the data; `engine replay` shows it"
 YES_OR_NO = {"0", "1", "yes", "no", "y", "n", "true", "false", "positive", "negative", "present", "absent"}
 # A level of m rows gives a log odds ratio a variance of at least 4 / m.
 LARGEST_SE_OF_A_COMMON_LEVEL = (4 / (FEWEST_ROWS - 1)) ** 0.5
 _COMPARED_WITH = re.compile(r"""=\s*("[^"]*"|'[^']*'|`[^`]+`|[\d.]+[eE][-+]\d+|[\w.]+)""")
 _NODE_WITH_LEVEL = re.compile(r"^ *(.+) = 1: risk [\d.]+ \(\d+ of (\d+)\)", re.MULTILINE)
-_CONDITION = re.compile(r" ([≤>=]) (-?\d[\d.]*(?:e[-+]\d+)?)(?=: risk | and |$)", re.MULTILINE)
-_RISK = re.compile(r"risk [\d.]+ \(\d+ of (\d+)\)")
 _FIT = "data_key, method_key, seed, n, replication"
-# The columns of `definitions` that a fingerprint covers: for every scenario, and by the kind of its data.
-_HASHED = (
-    *("scenario", "catalog", "data_key", "scoring_key", "formula_order", "headline", "threshold", "same_settings_as"),
-    *("source", "factors", "sizes", "seeds", "replications", "methods", "published", "spec", "covariates"),
-)
-_HASHED_OF_FILE = ("data_rows", "continuous")
-_HASHED_OF_STATED = ("true_auc", "correlation", "noise", "continuous", "true_terms")
 
 
 def scrub(db: DuckDBPyConnection) -> None:
-    """Run it once, while the tables and fingerprints are still those of format 1."""
+    """Run it once, as part of the step from format 1."""
     definitions = _rows(db, "SELECT * FROM definitions")
     sources = {row["data_key"]: json.loads(row["spec"])["data"] for row in definitions}
     for data_key, data in sources.items():
@@ -94,10 +84,9 @@ def _scrub_definition(db: DuckDBPyConnection, row: Json) -> None:
     written = _written_levels(data)
     for column in _columns_in(data):
         column["levels"] = [name if name in written else _numbered(at) for at, name in enumerate(column["levels"])]
-    row = row | {"spec": to_json(spec).decode()}
     db.execute(
-        "UPDATE definitions SET spec = ?, fingerprint = ? WHERE scenario = ? AND run = ?",
-        [row["spec"], _fingerprint(row, data), row["scenario"], row["run"]],
+        "UPDATE definitions SET spec = ? WHERE scenario = ? AND run = ?",
+        [to_json(spec).decode(), row["scenario"], row["run"]],
     )
 
 
@@ -115,16 +104,6 @@ def _stated_key(stated: Json) -> int:
         for column in summary["columns"]
     ]
     return _identity(1, [own, kinds, summary["key"]])
-
-
-def _fingerprint(row: Json, data: Json) -> int:
-    own = _HASHED_OF_STATED if data["kind"] == "stated" else _HASHED_OF_FILE if data["file"] else ("data_rows",)
-    hashed = {name: row[name] for name in (*_HASHED, *own)}
-    for name in ("factors", "published"):  # an empty list is stored as one NULL
-        hashed[name] = [each for each in hashed[name] if each is not None]
-    if hashed.get("true_terms") == [[None]]:
-        hashed["true_terms"] = None
-    return _identity(hashed)
 
 
 def _scrub_causes(db: DuckDBPyConnection, data_key: int) -> None:
@@ -174,8 +153,8 @@ def _scrub_fits(db: DuckDBPyConnection, data_key: int, data: Json) -> None:
     )
     for fit in fits:
         for condition in (condition for term in fit["terms"] or () for condition in term):
-            condition.update(covariate=names.get(condition["covariate"], condition["covariate"]), cut=None)
-        fit["model"] = fit["model"] and _without_values(rename(fit["model"]))
+            condition["covariate"] = names.get(condition["covariate"], condition["covariate"])
+        fit["model"] = fit["model"] and rename(fit["model"])
         params = json.loads(fit["params"])
         if params.keys() == {"interactions", "pairs"}:
             params["pairs"] = [[names.get(name, name) for name in pair] for pair in params["pairs"]]
@@ -190,18 +169,6 @@ def _scrub_fits(db: DuckDBPyConnection, data_key: int, data: Json) -> None:
         """,
         [json.dumps(fits), json.dumps([shape | {"terms": terms}])],
     )
-
-
-def _without_values(model: str) -> str:
-    """A tree or rule without its cuts, which cannot be rounded with no data at hand, and its smallest counts."""
-
-    def condition(found: re.Match[str]) -> str:
-        return found[0] if found[0] in (" = 0", " = 1") else f" {found[1]} {WITHHELD}"
-
-    def risk(found: re.Match[str]) -> str:
-        return found[0] if int(found[1]) >= FEWEST_ROWS else f"risk {WITHHELD} (under {FEWEST_ROWS} rows)"
-
-    return _RISK.sub(risk, _CONDITION.sub(condition, model))
 
 
 def _scrub_inference(db: DuckDBPyConnection, run: str, sources: dict[int, Json]) -> None:

@@ -16,6 +16,7 @@ from typing import Any
 
 from duckdb import DuckDBPyConnection
 
+from store.migrations.scrub import scrub
 from store.schema import literal
 
 
@@ -47,7 +48,8 @@ class Command:
 
 
 def migrate(db: DuckDBPyConnection) -> None:
-    """Fill the columns that 2.sql added to `definitions`."""
+    """Remove what could point to a patient, and fill the columns that 2.sql added to `definitions`."""
+    scrub(db)
     grids = literal(json.dumps(list(_grids(db))))
     db.execute(f"""
         CREATE TEMP TABLE grids AS SELECT unnest(grid) FROM (

@@ -54,3 +54,13 @@ def test_the_recorded_version_is_the_imported_one():
 def test_the_recorded_version_is_not_that_of_a_hidden_distribution(own_xgboost):
     own_xgboost("")
     assert versions()["xgboost"] == "3.0.99"
+
+
+def test_a_run_goes_on_without_xgboost_and_a_later_one_adds_it(own_xgboost, engine, rows, monkeypatch):
+    command = ["run", "E-21", "--methods", "null,xgboost", "--sizes", 36, "--seeds", 1, "--replications", 1]
+    own_xgboost("raise OSError('no libomp')")
+    assert "leaves out xgboost, because XGBoost cannot be imported: OSError: no libomp" in engine(*command).stderr
+    assert rows("SELECT status FROM fits") == [("ok",)]
+    monkeypatch.undo()
+    assert "1 of 2 fits missing" in engine(*command).stderr
+    assert rows("SELECT status FROM fits") == [("ok",), ("ok",)]
