@@ -55,9 +55,7 @@ def versions() -> dict[str, str]:
     folders = Path(__file__).parents[1], Path(scenarios.__file__).parent
     sources = b"".join(file.read_bytes() for folder in folders for file in sorted(folder.rglob("*.py")))
     found = {name: number for name, number in installed().items() if name in DECIDING_PACKAGES or "xgboost" in name}
-    return {"breakeven": f"{version('breakeven')}+{hashlib.sha256(sources).hexdigest()[:8]}"} | {
-        name: number for name, number in found.items()
-    }
+    return {"breakeven": f"{version('breakeven')}+{hashlib.sha256(sources).hexdigest()[:8]}"} | found
 
 
 def mismatch(ours: dict[str, str], theirs: dict[str, str] | BaseException) -> str | None:
