@@ -84,7 +84,10 @@ class Truth:
     def gap(self, n: np.ndarray) -> np.ndarray:
         def best(curves: Sequence[Curve]) -> np.ndarray:
             values = np.array([curve(n) for curve in curves])
-            return (-abs(values - 1) if self.measure == "calibration_slope" else values).max(axis=0)
+            if self.measure == "calibration_slope":  # the median distance from 1, under the noise `independent`
+                sd = np.hypot(0.01, 0.03)
+                values = -stats.foldnorm.median(abs(values - 1) / sd, scale=sd)
+            return values.max(axis=0)
 
         return best(self.ml) - best(self.regression)
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from duckdb import DuckDBPyConnection
 
 from engine import stored
+from engine.display.words import at_threshold
 from scenarios.catalog import built_in_catalogs, names_for, resolve
 from scenarios.errors import ScenarioError, did_you_mean
 from scenarios.population import file_of
@@ -55,18 +56,35 @@ def _is_file_of(scenario: Scenario, target: str) -> bool:
     return file is not None and file.path == os.path.realpath(target)
 
 
-def entries(db: DuckDBPyConnection | None, measure: str | None = None) -> list[Entry]:
-    """With the pattern for the given measure, or else for each scenario's headline measure."""
-    scenarios, progress = known_scenarios(db), queries.progress(db) if db else {}
-    measures = {name: measure or scenario.headline for name, scenario in scenarios.items()}
-    needed = {measures[name] for name in progress}
+def entries(db: DuckDBPyConnection | None, measure: str | None = None, own: Sequence[Scenario] = ()) -> list[Entry]:
+    """List every scenario with its progress, and its pattern for the given measure or else its headline one.
+
+    Those in `own` come from the user's files. They are listed first, and as not run if an edit has changed them.
+    """
+    from_files = {scenario.name: scenario for scenario in own}
+    scenarios = from_files | known_scenarios(db) | from_files
+    edited = from_files.keys() - stored.as_stored(db, own).keys()
+    progress = {name: row for name, row in queries.progress(db).items() if name not in edited} if db else {}
+    needed = {measure or scenarios[name].headline for name in progress}
     labels = {(row.scenario, row.measure): row for each in needed if db for row in queries.labels(db, measure=each)}
     return [
-        Entry(
-            scenario,
-            progress.get(name) or Progress(name, scenario.design.fits, 0, 0),
-            labels.get((name, measures[name]))
-            or Label(name, scenario.catalog, measures[name], None, scenario.published.get(measures[name]), False),
-        )
+        Entry(scenario, progress[name], labels[name, measure or scenario.headline])
+        if name in progress
+        else unrun(scenario, measure)
         for name, scenario in scenarios.items()
     ]
+
+
+def unrun(scenario: Scenario, measure: str | None) -> Entry:
+    """Make the entry of a scenario that has no results."""
+    measure = measure or scenario.headline
+    label = Label(scenario.name, scenario.catalog, measure, None, scenario.published.get(measure), False)
+    return Entry(scenario, Progress(scenario.name, scenario.design.fits, 0, 0), label)
+
+
+def describe_measures(listed: Sequence[Entry]) -> str:
+    """Name the measures of these entries' patterns, each with its thresholds if it depends on one."""
+    thresholds: dict[str, list[float]] = {}
+    for entry in listed:
+        thresholds.setdefault(entry.label.measure, []).append(entry.scenario.scoring.threshold)
+    return ", ".join(measure + at_threshold(measure, values) for measure, values in thresholds.items())

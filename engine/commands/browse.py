@@ -10,7 +10,6 @@ from engine import library
 from engine.display import words
 from engine.display.tables import table_lines
 from engine.request import check_measure
-from engine.stored import as_stored
 from scenarios.catalog import built_in_catalogs
 from scenarios.sources.drawn import Simulation
 from scenarios.spec import Scenario
@@ -36,11 +35,10 @@ def list_scenarios(
     with optional(store) as db:
         if db and after_run:
             narrowing.keep_up_to(db, targets, after_run)
-        entries = {entry.scenario.name: entry for entry in library.entries(db, measure)}
-        known = {name: entry.scenario for name, entry in entries.items()}
+        known = library.known_scenarios(db)
         scenarios = library.pick(targets, known) if targets else list(known.values())
         from_files = [each for each in scenarios if each is not known.get(each.name)]
-        edited = {each.name for each in from_files} - as_stored(db, from_files).keys()
+        entries = {entry.scenario.name: entry for entry in library.entries(db, measure, from_files)}
     width = shutil.get_terminal_size((10_000, 24)).columns
     for catalog in dict.fromkeys(scenario.catalog for scenario in scenarios):
         built_in = built_in_catalogs().get(catalog)
@@ -51,7 +49,7 @@ def list_scenarios(
             [
                 each.name,
                 *(_thesis_settings(each) if as_thesis else ()),
-                *_state(None if each.name in edited else entries[each.name], as_thesis),
+                *_state(entries[each.name], as_thesis),
                 *(() if as_thesis else [each.about or words.describe_data(each.data)]),
             ]
             for each in own
@@ -60,7 +58,10 @@ def list_scenarios(
         for line in table_lines(columns, rows, right=[3, 5] if as_thesis else [1]):
             print(line if len(line) <= width else line[: width - 1] + "…")
         print()
-    print(f"Patterns are for {measure or 'the headline measure'}; ? marks a provisional one.")
+    measures = library.describe_measures([entries[each.name] for each in scenarios])
+    print(
+        f"Patterns are for {measures if measure else f'the headline measure ({measures})'}; ? marks a provisional one."
+    )
 
 
 def _thesis_settings(scenario: Scenario) -> list[object]:
@@ -69,10 +70,11 @@ def _thesis_settings(scenario: Scenario) -> list[object]:
     return [" ".join(map(str, data.effects)), data.continuous, f"{data.variance:.2f}", scenario.formula_order]
 
 
-def _state(entry: library.Entry | None, with_published: bool) -> list[str]:
-    share = 100 * entry.progress.stored // entry.progress.planned if entry else 0
-    return [
-        f"{share or '<1'}%" if entry and entry.progress.stored else "",
-        entry.label.pattern + "?" * (not entry.label.complete) if entry and entry.label.pattern else "",
-        *[(entry and entry.label.published_pattern) or ""] * with_published,
-    ]
+def _state(entry: library.Entry, with_published: bool) -> list[str]:
+    """Give the cells for how much is stored, the pattern and, if asked for, the published pattern."""
+    progress, label = entry.progress, entry.label
+    stored = f"{100 * progress.stored // progress.planned or '<1'}%" if progress.stored else ""
+    pattern = label.pattern or ""
+    if pattern and not label.complete:
+        pattern += "?"
+    return [stored, pattern, label.published_pattern or ""] if with_published else [stored, pattern]

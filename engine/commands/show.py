@@ -89,7 +89,8 @@ def _target(db: DuckDBPyConnection | None, text: str) -> Target:
         raise ScenarioError(f"--target cannot take {text!r}. Write it as auc=0.8, or as auc=ceiling-0.02.")
     target = Target(check_measure(found[1].casefold()), float(found[4]), bool(found[3]))
     if db and found[2] != "=":
-        _, better, ideal = directions(db)[target.measure]
+        direction = directions(db)[target.measure]
+        better, ideal = direction.better, direction.ideal
         is_floor = better == "higher" or (ideal is not None and target.value < ideal)
         if ideal is not None and target.of_ceiling:
             is_floor = "-" in found[3]

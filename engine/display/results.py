@@ -10,11 +10,11 @@ from engine.display import answers, chart, recovery, words
 from engine.display.points import (
     calibration_table,
     explain_fewer_seeds,
+    mean_text,
     most_seeds,
     seeds_mark,
     statistic_name,
 )
-from engine.display.points import mean_text as mean_text
 from engine.display.splits import HEADINGS, split_table
 from engine.display.tables import Table, printable, table_lines
 from engine.display.words import at_threshold

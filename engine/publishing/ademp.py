@@ -22,6 +22,14 @@ from store import exporting
 from store.exporting import Block, Method
 
 MOST_BLOCKS = 6
+MEAN_SUMMARY = (
+    "Measures were averaged within each seed and then over seeds, and a standard error is the standard deviation "
+    "of the seed means over the square root of their number. A failed fit was scored as the null model."
+)
+CALIBRATION_SUMMARY = (
+    "Methods were ranked by the median distance of a fit's value from the ideal, and called calibrated where more "
+    "than half of their fits were within 0.1 of it. A failed fit or an undefined value counted as the farthest."
+)
 DEFINITIONS = {
     "accuracy": "the share of test rows labelled correctly",
     "sensitivity": "the share of cases labelled positive",
@@ -215,8 +223,10 @@ def _redraws(subject: Subject) -> str:
 
 
 def _estimands(subject: Subject) -> Iterator[str]:
+    is_calibration = stored_answers.directions(subject.db)[subject.measure].better == "nearer"
+    summary = "median distance from the ideal of the" if is_calibration else "expected"
     yield (
-        f"The expected {measure_name(subject.measure)}, on rows that it has not seen, of the model that a method "
+        f"The {summary} {measure_name(subject.measure)}, on rows that it has not seen, of the model that a method "
         "builds from n training rows."
     )
     alike: dict[object, list[str]] = {}
@@ -285,6 +295,5 @@ def _measure(subject: Subject) -> str:
         f"A row was labelled positive above a risk of {' or '.join(f'{value:g}' for value in thresholds)}, with "
         "ties drawn at random unless a method's settings say otherwise. Risks "
         f"were kept {' or '.join(f'{value:g}' for value in clips)} away from 0 and 1 where a logarithm was taken. "
-        "Measures were averaged within each seed and then over seeds, and a standard error is the standard deviation "
-        "of the seed means over the square root of their number. A failed fit was scored as the null model."
+        + (CALIBRATION_SUMMARY if direction.better == "nearer" else MEAN_SUMMARY)
     )

@@ -14,9 +14,9 @@ import jinja2
 
 from engine import library
 from engine.display import answers, words
-from engine.display.results import mean_text
-from engine.display.tables import Table, printable
-from engine.display.words import counted, listed, measure_name, method_name, some_of
+from engine.display.points import describe_values
+from engine.display.tables import Table
+from engine.display.words import counted, listed, method_name, some_of
 from engine.publishing import ademp, canvas, files, markup, reproduction, scenario_figures, setting_figures
 from engine.publishing import result_tables as tables
 from engine.publishing.disclosed import disclosure
@@ -154,7 +154,7 @@ def _findings(catalog: str, part: Subject, in_full: Sequence[Subject]) -> Iterat
         }
         yield Finding(
             catalog,
-            f"Of {counted(len(part.scenarios), 'scenario')}, each judged by {measure_name(part.measure)} at its "
+            f"Of {counted(len(part.scenarios), 'scenario')}, each judged by {tables.measure_of(part)} at its "
             f"largest size, {listed([text.format(count) for text, count in ends.items() if count])}.",
             [f"Verdicts on whole curves: {listed([f'{text} ({count})' for text, count in verdicts.most_common()])}."],
         )
@@ -177,9 +177,7 @@ def _finding(one: Subject) -> Finding:
         return Finding(name, answers.headline(answer), [*recovered, *sizes, *estimand])
     if recovered:
         return Finding(name, recovered[0], recovered[1:])
-    n = one.sizes(name)[-1]
-    means = [f"{mean_text(point)} for {printable(point.method)}" for point in one.curves[name] if point.n == n]
-    detail = f"At n = {n:,} the mean {measure_name(one.measure)} (± standard error) is {listed(means)}."
+    detail = describe_values(one.curves[name], answer.measure_text)
     return Finding(name, answers.headline(answer), [detail])
 
 

@@ -1,21 +1,8 @@
 """A quick, seeded part of benchmarks/coverage.py."""
 
-import numpy as np
 import pytest
-from scipy import stats
 
 from benchmarks import coverage
-
-
-class Slopes(coverage.Truth):
-    def gap(self, n):
-        """The difference in the median distance from 1, for slopes with the noise `coverage.independent`."""
-        sd = np.hypot(0.01, 0.03)
-        regression, ml = (stats.foldnorm.median(abs(c(n) - 1) / sd, scale=sd) for c in (*self.regression, *self.ml))
-        return regression - ml
-
-
-CROSSING = coverage.CROSSING | {"calibration slope": Slopes(**vars(coverage.CROSSING["calibration slope"]))}
 
 
 def studies(name, seeds):
@@ -26,7 +13,7 @@ def studies(name, seeds):
 @pytest.mark.parametrize("seeds", [5, 20])
 @pytest.mark.parametrize("name", coverage.CROSSING)
 def test_intervals_cover_the_truth(name, seeds):
-    covered = coverage.coverage(CROSSING[name], seeds, studies(name, seeds))
+    covered = coverage.coverage(coverage.CROSSING[name], seeds, studies(name, seeds))
     assert min(covered["interval"], covered["band"], covered["break-even"]) >= 0.9
 
 

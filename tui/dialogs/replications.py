@@ -9,6 +9,7 @@ from textual.app import ComposeResult
 
 from engine.display import words
 from engine.display.tables import cell_text
+from scenarios.spec import Scenario
 from store import browsing
 from store.browsing import Fit
 from store.schema import MEASURES
@@ -22,13 +23,16 @@ MOST_VALUES_TALLIED = 4
 
 
 class Replications(Dialog[None]):
-    def __init__(self, session: Session, scenario: str, measure: str, method: str, n: int) -> None:
+    def __init__(self, session: Session, scenario: Scenario, measure: str, method: str, n: int) -> None:
         super().__init__()
-        self._session, self._measure, self._point = session, measure, (scenario, method, n)
+        self._session, self._measure, self._point = session, measure, (scenario.name, method, n)
+        self._threshold = scenario.scoring.threshold
         self._summary, self._grid = Caption(), Grid(cells=True, pinned=2)
 
     def compose(self) -> ComposeResult:
-        with self.frame("{}: {} at n = {:,}".format(*self._point), "arrows move · esc close"):
+        with self.frame(
+            "{}: {} at n = {:,}, threshold {:g}".format(*self._point, self._threshold), "arrows move · esc close"
+        ):
             yield self._summary
             yield self._grid
 

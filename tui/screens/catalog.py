@@ -19,7 +19,6 @@ from engine.library import Entry
 from scenarios.catalog import read_catalog
 from scenarios.errors import ScenarioError
 from scenarios.spec import Scenario
-from store.queries import Label, Progress
 from tui.background import Lane
 from tui.command_line import plain_file
 from tui.data_choices import Choices
@@ -70,12 +69,6 @@ def _heading(key: str) -> str:
     return SHORT_HEADINGS.get(key, key)
 
 
-def _unrun(scenario: Scenario, measure: str | None) -> Entry:
-    measure = measure or scenario.headline
-    label = Label(scenario.name, scenario.catalog, measure, None, scenario.published.get(measure), False)
-    return Entry(scenario, Progress(scenario.name, scenario.design.fits, 0, 0), label)
-
-
 class CatalogPage(Page):
     TITLE = "Catalog"
     HELP = (
@@ -113,7 +106,7 @@ class CatalogPage(Page):
         session.current = first.name
         self._catalog = first.catalog
         self._measure: str | None = None  # until one is chosen, each scenario's headline
-        self._all = [_listing(_unrun(scenario, self._measure)) for scenario in session.scenarios.values()]
+        self._all = [_listing(library.unrun(scenario, self._measure)) for scenario in session.scenarios.values()]
         self._listed: list[Listing] = []
         self._marked: set[str] = set()
         self._problem: str | None = None
@@ -141,12 +134,7 @@ class CatalogPage(Page):
         session, measure, own = self.session, self._measure, self.session.own
 
         def query(db: DuckDBPyConnection | None) -> list[Listing]:
-            entries = {entry.scenario.name: entry for entry in library.entries(db, measure)}
-            scenarios = session.with_own({name: entry.scenario for name, entry in entries.items()})
-            return [
-                _listing(entries[name] if name in entries and entries[name].scenario == each else _unrun(each, measure))
-                for name, each in scenarios.items()
-            ]
+            return [_listing(entry) for entry in library.entries(db, measure, list(own.values()))]
 
         def arrived(listings: list[Listing]) -> None:
             if own is session.own:  # or else the next reading has what was added meanwhile
@@ -195,7 +183,7 @@ class CatalogPage(Page):
         self._grid.show(columns, rows, right=[2], empty=empty)
         self._grid.point_at(next((i for i, each in enumerate(self._listed) if each.scenario.name == name), 0))
         count = f"{len(self._listed)} of {len(members)}" if len(rows) < len(members) else str(len(members))
-        measures = ", ".join(dict.fromkeys(each.entry.label.measure for each in members))
+        measures = library.describe_measures([each.entry for each in members])
         note = f"{len(self._marked)} marked" if self._marked else f"{count} listed"
         note += f" · {measures}" * bool(measures)
         self._tabs.set(catalogs, catalogs.index(self._catalog), Text(note, "dim"))
@@ -318,7 +306,7 @@ class CatalogPage(Page):
     def _adopt(self, scenarios: Sequence[Scenario]) -> None:
         """Lists them at once, with the cursor on the first."""
         self.session.adopt(scenarios)
-        added = {each.name: _listing(_unrun(each, self._measure)) for each in scenarios}
+        added = {each.name: _listing(library.unrun(each, self._measure)) for each in scenarios}
         self._all = [*added.values(), *(each for each in self._all if each.scenario.name not in added)]
         self._catalog, self.session.current, self._listed = scenarios[0].catalog, scenarios[0].name, []
         self._filter.value = ""

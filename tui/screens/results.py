@@ -198,8 +198,9 @@ class ResultsPage(PublishingPage[Shown]):
 
     def action_drill(self) -> None:
         if (shown := self._shown) and shown.styles:
-            name = shown.focused.scenario.name
-            self.app.push_screen(Replications(self.session, name, shown.measure, shown.method, shown.n))
+            self.app.push_screen(
+                Replications(self.session, shown.focused.scenario, shown.measure, shown.method, shown.n)
+            )
         else:
             self.action_queue()
 

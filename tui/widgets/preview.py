@@ -7,6 +7,7 @@ from duckdb import DuckDBPyConnection
 from rich.text import Text
 
 from engine.display import chart
+from engine.display.words import at_threshold
 from tui.background import Lane
 from tui.findings import Findings, styles_of
 from tui.session import Session
@@ -37,6 +38,10 @@ class Preview(Canvas):
 
     def _arrived(self, result: tuple[Findings | None, Drawing]) -> None:
         self.findings, drawing = result
-        title = self.findings and f"{self.findings.scenario.name}: {self.findings.measure} by training size"
-        self.border_title = Text(title or "")
+        self.border_title = Text(_title(self.findings) if self.findings else "")
         self.show(drawing)
+
+
+def _title(findings: Findings) -> str:
+    threshold = at_threshold(findings.measure, [findings.scenario.scoring.threshold])
+    return f"{findings.scenario.name}: {findings.measure}{threshold} by training size"
