@@ -31,8 +31,8 @@ def _listed(names: Collection[str]) -> str:
 
 def _replace_definitions(db: DuckDBPyConnection, query: str) -> None:
     db.execute(f"CREATE OR REPLACE TABLE memory.definitions AS {query}")
-    db.execute("CREATE OR REPLACE TABLE memory.breakeven_format AS FROM breakeven.breakeven_format; USE memory")
-    for table in schema.tables().keys() - {"definitions", "breakeven_format"}:
+    db.execute("USE memory")
+    for table in schema.tables().keys() - {"definitions"}:
         db.execute(f"CREATE OR REPLACE VIEW {table} AS FROM breakeven.{table}")
     schema.create_views(db)
     sweeps.update_view(db)

@@ -36,8 +36,14 @@ def connect(store: Store, *, drain: bool = True) -> Iterator[DuckDBPyConnection]
 
 
 def connect_published(store: Store) -> AbstractContextManager[DuckDBPyConnection]:
-    """Read the file as it was last published. This is the quick way during a run, and it changes nothing."""
-    return _or_private_copy(store, _attach_if_current(store))
+    """Read the file as it was last published. This is the quick way during a run.
+
+    A file from an earlier release is brought up to date first, or every reading would have to migrate a copy.
+    """
+    db = _attach_if_current(store)
+    if db is None and store.exists() and _publish(store) is None:
+        db = _attach_if_current(store)
+    return _or_private_copy(store, db)
 
 
 def drain_if_idle(store: Store) -> str | None:
