@@ -12,7 +12,7 @@ from typer import Argument, Option
 
 from engine import cli_publish
 from engine.data_flags import data_keys, with_data_flags
-from engine.errors import BAD_INPUT, Exit, RunFailed
+from engine.errors import BAD_INPUT, Exit, RunFailed, message_of
 from store.layout import Store
 
 app = typer.Typer(
@@ -299,5 +299,5 @@ def main() -> None:
     try:
         app(prog_name="engine")
     except (*BAD_INPUT, RunFailed, OSError) as error:
-        print(f"engine: {' '.join(str(error).splitlines())}", file=sys.stderr)
+        print(f"engine: {message_of(error)}", file=sys.stderr)
         sys.exit(Exit.BAD_INPUT if isinstance(error, BAD_INPUT) else Exit.FAILED)

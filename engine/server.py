@@ -9,7 +9,7 @@ from functools import partial
 from filelock import Timeout
 
 from engine import superseding
-from engine.errors import BAD_INPUT, RunFailed
+from engine.errors import BAD_INPUT, RunFailed, message_of
 from engine.plan import make_plan
 from engine.provenance import describe_run
 from engine.request import Study, decode
@@ -111,7 +111,9 @@ class _Turn:
                 ending = "interrupted" if self._stop.is_set() and own in (None, self._job.id) else "queued"
         except Exception as error:
             is_explained = isinstance(error, (*BAD_INPUT, RunFailed, OSError))
-            self._job = replace(self._job, message=str(error) if is_explained else f"The engine failed: {error!r}")
+            self._job = replace(
+                self._job, message=message_of(error) if is_explained else f"The engine failed: {error!r}"
+            )
             if self._job.id == own or not is_explained:
                 raise
         finally:

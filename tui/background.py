@@ -9,7 +9,7 @@ from duckdb import DuckDBPyConnection
 from textual.dom import DOMNode
 
 from engine.display.tables import printable
-from engine.errors import BAD_INPUT
+from engine.errors import BAD_INPUT, message_of
 from store import reading
 from tui.session import Session
 
@@ -62,7 +62,7 @@ class Lane:
                 try:
                     result = await asyncio.to_thread(work)
                 except EXPECTED as error:
-                    self._failed(printable(" ".join(str(error).split())))
+                    self._failed(printable(" ".join(message_of(error).split())))
                 else:
                     if self._owner.is_attached and self._owner.app.is_running:
                         then(result)

@@ -11,7 +11,7 @@ import typer
 from typer import Argument, Option
 
 from engine.cli import DEFAULT_STORE, StorePath
-from engine.errors import BAD_INPUT, Exit
+from engine.errors import BAD_INPUT, Exit, message_of
 from store.layout import Store
 
 command = typer.Typer(
@@ -69,6 +69,6 @@ def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # idle threads would spin as numpy loads
     try:
         command(prog_name="breakeven")
-    except BAD_INPUT as error:
-        print(f"breakeven: {error}", file=sys.stderr)
+    except (*BAD_INPUT, OSError) as error:
+        print(f"breakeven: {message_of(error)}", file=sys.stderr)
         sys.exit(Exit.BAD_INPUT)

@@ -59,9 +59,8 @@ def list_scenarios(
             print(line if len(line) <= width else line[: width - 1] + "…")
         print()
     measures = library.describe_measures([entries[each.name] for each in scenarios])
-    print(
-        f"Patterns are for {measures if measure else f'the headline measure ({measures})'}; ? marks a provisional one."
-    )
+    which = measures if measure else f"the headline measure ({measures})"
+    print(f"Patterns are for {which}; ? marks a provisional one.")
 
 
 def _thesis_settings(scenario: Scenario) -> list[object]:

@@ -12,6 +12,7 @@ from duckdb import DuckDBPyConnection
 from engine import library
 from scenarios.errors import ScenarioError
 from scenarios.population import file_of
+from store.errors import diagnosis
 from store.layout import Store, sync
 
 
@@ -38,11 +39,11 @@ def writing(
         finally:
             partial.unlink(missing_ok=True)
     except OSError as error:
-        raise ScenarioError(f"Cannot write {path}: {error.strerror}. Choose another --output.") from None
+        raise ScenarioError(f"Cannot write {path}: {diagnosis(error)} Or choose another --output.") from None
 
 
 def _check_is_no_input(path: Path, target: Path, store: Store, db: DuckDBPyConnection) -> None:
-    if _is_same(target, store.path) or target == store.wal or target.is_relative_to(store.folder):
+    if _is_same(target, store.path) or target in store.logs or target.is_relative_to(store.folder):
         raise ScenarioError(f"{path} is part of the store, which is never overwritten. Choose another --output.")
     for scenario in library.known_scenarios(db).values() if target.exists() else ():
         if (file := file_of(scenario.data)) and _is_same(target, Path(file.path)):

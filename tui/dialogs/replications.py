@@ -30,9 +30,8 @@ class Replications(Dialog[None]):
         self._summary, self._grid = Caption(), Grid(cells=True, pinned=2)
 
     def compose(self) -> ComposeResult:
-        with self.frame(
-            "{}: {} at n = {:,}, threshold {:g}".format(*self._point, self._threshold), "arrows move · esc close"
-        ):
+        title = "{}: {} at n = {:,}, threshold {:g}".format(*self._point, self._threshold)
+        with self.frame(title, "arrows move · esc close"):
             yield self._summary
             yield self._grid
 
