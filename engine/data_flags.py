@@ -12,6 +12,7 @@ _SINGLE = {
     "outcome": ("COLUMN", "Data file: the column to predict."),
     "positive": ("VALUE", "Data file: the outcome's value that is the event."),
     "group": ("COLUMN", "Data file: keep rows with the same value on one side of every split."),
+    "grouping": ("auto|off", "Data file: whether to find copies and rows of one patient, and keep them together."),
     "sheet": ("NAME", "Data file: the worksheet or R object."),
     "decimal": (".|,", "Data file: the decimal mark."),
     "separator": ("CHARACTER", "Data file: what stands between cells."),

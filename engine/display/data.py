@@ -19,8 +19,8 @@ def describe_file(file: DataFile) -> list[str]:
     if summary.outcome:
         share = f"{counted(summary.events, 'event')} ({summary.events / summary.rows:.1%})"
         lines.append(f"Outcome {summary.outcome}: {share}. The event is {summary.event}, against {summary.other}.")
-    if summary.group:
-        lines.append(f"Rows are kept together by {summary.group}: {summary.groups:,} groups.")
+    if summary.groups:
+        lines.append(f"Rows are kept together by {summary.grouped_by}: {summary.groups:,} groups.")
     lines += [f"Dropped {counted(each.rows, 'row')}: {each.reason}." for each in summary.dropped]
     rows = [(column.name, describe_column(column), column.missing or "") for column in summary.columns]
     lines += table_lines(["predictor", "type", "missing"], rows[:MOST_LISTED], right=[2])

@@ -10,11 +10,11 @@ import numpy as np
 
 from scenarios.errors import ScenarioError
 from scenarios.tables.formats import read_sheet
+from scenarios.tables.grouping import group_by_column, join_copies
 from scenarios.tables.leaks import filled_for_one_outcome, separation
 from scenarios.tables.levels import events_of
 from scenarios.tables.model import (
     Codes,
-    Dropped,
     Kind,
     LeftOut,
     Mask,
@@ -26,11 +26,10 @@ from scenarios.tables.model import (
 )
 from scenarios.tables.predictors import Predictor, predictor_of, without_unit
 from scenarios.tables.rarity import with_rare_levels
-from scenarios.tables.screening import FEW_LEVELS, names_a_person, names_an_identifier, unusable
+from scenarios.tables.screening import unusable
 from scenarios.tables.sheet import Cells, Sheet, listed
 from scenarios.tables.values import AmbiguousNumberError, Reading
 
-FEWEST_GROUPS = 5
 COLUMN_LISTS = ("predictors", "exclude", "keep", "numeric", "categorical")
 CONTRADICTIONS = (("predictors", "exclude"), ("keep", "exclude"), ("numeric", "categorical"))
 
@@ -115,14 +114,10 @@ def _table(sheet: Sheet, options: TableOptions) -> Table:
     if roles.outcome:
         outcome = reading.values(roles.outcome, np.arange(len(sheet.lines)))
         (y, event, other), has_outcome = events_of(outcome, options.positive), outcome.present
+    grouping = group_by_column(reading, options, roles.outcome, roles.group, has_outcome)
+    roles = replace(roles, group=grouping.column)
+    rows = grouping.rows
     remarks = list(sheet.remarks)
-    if roles.outcome and not roles.group and (patients := _repeated_identifier(reading, roles)):
-        roles = replace(roles, group=patients)
-        remarks.append(
-            f"{patients.name} is an identifier that repeats, so its rows are kept together. "
-            f'If they are unrelated, give --exclude "{patients.name}".'
-        )
-    rows, groups, dropped = _usable_rows(reading, roles, has_outcome, drop_ungrouped=options.group is not None)
     y = y[rows]
     if roles.outcome and (y.all() or not y.any()):
         raise ScenarioError(f"the rows that have a {options.group} all have one outcome. Fill in {options.group}.")
@@ -140,6 +135,8 @@ def _table(sheet: Sheet, options: TableOptions) -> Table:
         raise ScenarioError(f"no predictor is left ({reasons}). Add one, or use one anyway with --keep.")
 
     x = np.stack([predictor.x for predictor in predictors], axis=1)
+    grouping = join_copies(grouping, options, x, y, tuple(predictor.column for predictor in predictors))
+    groups = grouping.groups
     columns = tuple(with_rare_levels(predictor.column, predictor.x, groups) for predictor in predictors)
     summary = Summary(
         key=content_key(x, y, groups, columns),
@@ -150,42 +147,13 @@ def _table(sheet: Sheet, options: TableOptions) -> Table:
         other=other,
         group=roles.group.name if roles.group else None,
         groups=None if groups is None else int(groups.max()) + 1,
-        dropped=dropped,
+        copies=grouping.copies,
+        dropped=grouping.dropped,
         columns=columns,
         left_out=tuple(left_out),
-        remarks=tuple(remarks),
+        remarks=(*grouping.remarks, *remarks),
     )
     return Table(x, y, groups, summary)
-
-
-def _repeated_identifier(reading: Reading, roles: Roles) -> Cells | None:
-    """One patient's rows on both sides of a split would make every result too good, so they are grouped unasked."""
-    named = {name for flag in ("exclude", "keep", "numeric", "categorical") for name in roles.lists[flag]}
-    for cells in reading.sheet.columns:
-        if cells is not roles.outcome and cells.name not in named and names_an_identifier(cells.name):
-            identifiers = [identifier for identifier in reading.identifiers(cells) if identifier]
-            fewest = FEWEST_GROUPS if names_a_person(cells.name) else max(FEW_LEVELS, len(identifiers) // 20)
-            if fewest < len(set(identifiers)) < len(identifiers):
-                return cells
-    return None
-
-
-def _usable_rows(
-    reading: Reading, roles: Roles, has_outcome: Mask, *, drop_ungrouped: bool
-) -> tuple[Codes, Codes | None, tuple[Dropped, ...]]:
-    rows, groups = np.flatnonzero(has_outcome), None
-    lost = {f"{roles.outcome.name} is missing": len(has_outcome) - len(rows)} if roles.outcome else {}
-    if roles.group:
-        identifiers = reading.identifiers(roles.group)
-        codes = {"": -1}
-        groups = np.array([codes.setdefault(identifiers[row], len(codes) - 1) for row in rows.tolist()], dtype=np.int64)
-        if len(codes) <= 2:
-            raise ScenarioError(f"--group {roles.group.name} has fewer than two values. Name the patient's identifier.")
-        if not drop_ungrouped:
-            groups[groups < 0] = groups.max() + 1 + np.arange(np.count_nonzero(groups < 0))
-        lost[f"{roles.group.name} is missing"] = int((groups < 0).sum())
-        rows, groups = rows[groups >= 0], groups[groups >= 0]
-    return rows, groups, tuple(Dropped(rows=count, reason=reason) for reason, count in lost.items() if count)
 
 
 def _considered(
@@ -209,14 +177,6 @@ def _considered(
         raise
     values = values if asked == "categorical" else without_unit(values)
     problem = unusable(values)
-    # Excluding an identifier does not stop a patient from being on both sides of a split.
-    if problem and problem.kind == "identifier" and not roles.group and values.variety < values.present.sum():
-        identifiers = [identifier for identifier in map(reading.identifiers(cells).__getitem__, rows) if identifier]
-        if (distinct := len(set(identifiers))) < len(identifiers):
-            remarks.append(
-                f"{name} repeats: {distinct:,} values in {len(identifiers):,} rows. If it identifies patients, "
-                f'give --group "{name}", or results will be too good.'
-            )
     if unwanted:
         return unwanted
     if roles.outcome and not kept and filled_for_one_outcome(values.present, y, tries):

@@ -24,6 +24,7 @@ class TableOptions(Spec):
     outcome: str | None = None  # None reads the covariates alone
     positive: str | None = None
     group: str | None = None
+    grouping: Literal["auto", "off"] = "auto"  # whether to look for copies and for rows of one patient
     sheet: str | None = None  # or the name of an R object
     predictors: tuple[str, ...] = ()
     exclude: tuple[str, ...] = ()
@@ -70,12 +71,20 @@ class Summary(Spec):
     outcome: str
     event: str
     other: str
-    group: str | None = None
+    group: str | None = None  # the column; None if there are no groups, or only those of copies
     groups: int | None = None
+    copies: int = 0  # rows or groups that were joined to an earlier one because they are copies of it
     dropped: tuple[Dropped, ...] = ()
     columns: tuple[Column, ...]
     left_out: tuple[LeftOut, ...] = ()
     remarks: tuple[str, ...] = ()
+
+    @property
+    def grouped_by(self) -> str:
+        """What makes the groups, in words that can follow "by" or "of"."""
+        if self.group is None:
+            return "copies"
+        return f"{self.group} and copies" if self.copies else self.group
 
 
 @dataclass(frozen=True, eq=False)
