@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
 
 from scenarios.errors import ScenarioError
+from scenarios.tables.missing import MissingValue, missing_values
 from scenarios.tables.model import Codes, Floats, Mask
 from scenarios.tables.numbers import OTHER_MARK, canonical, marks_proved_by, readings, spelt
 from scenarios.tables.sheet import BETWEEN, Cells, Sheet, fold, tidy
@@ -16,6 +18,7 @@ MISSING = frozenset(
     {"", ".", "?", "na", "n/a", "n.a.", "nan", "null", "<na>", "nat", "\\n"}
     | {"#n/a", "#null!", "#div/0!", "#value!", "#num!", "#ref!", "#name?"}  # a workbook's errors, as saved to CSV
 )
+DECIMAL_COMMA = re.compile(r"[-+]?\d+,\d+")
 NO_WORD = -1
 EXACT_DIGITS = 15  # a longer whole number is an identifier, and a float would round it
 
@@ -59,13 +62,56 @@ class Reading:
     def __init__(self, sheet: Sheet, missing: tuple[str, ...] = (), decimal: str | None = None) -> None:
         self.sheet = sheet
         self.decimal = decimal
+        self._declared = [value for flag in missing for value in self._values_in(flag)]
         self.missing: dict[str | None, set[str]] = {None: set()}
-        for spelling in missing:
-            name, equals, value = spelling.partition("=")
-            if equals and any(map(str.isalpha, name)):
-                self.missing.setdefault(sheet.find(name, "missing").name, set()).add(fold(value))
-            else:
-                self.missing[None].add(fold(spelling))
+        for column, spelling in self._declared:
+            self.missing.setdefault(column, set()).add(fold(spelling))
+
+    def unmatched_missing(self) -> tuple[str, ...]:
+        """The values of --missing that match no cell, as `999` or `age=999`."""
+        return tuple(str(value) for value in dict.fromkeys(self._declared) if not self._matches_a_cell(value))
+
+    def _values_in(self, flag: str) -> list[MissingValue]:
+        """A comma separates values, unless it is the file's decimal mark or a cell is written with it."""
+
+        def is_one_value(value: MissingValue) -> bool:
+            # Split in two, a 99,9 that this file happens to lack would blank every 99 and every 9.
+            stands_alone = value.spelling == tidy(flag).rpartition("=")[2].strip()
+            if stands_alone and DECIMAL_COMMA.fullmatch(value.spelling) and "," in (self.decimal or self._file_marks):
+                return True
+            return self._is_written(value)
+
+        return list(missing_values(flag, self.sheet, is_one_value))
+
+    def _columns_of(self, value: MissingValue) -> list[Cells]:
+        return [cells for cells in self.sheet.columns if value.column in (None, cells.name)]
+
+    def _is_written(self, value: MissingValue) -> bool:
+        """Whether a cell or a value label is spelt like this."""
+        spelling = fold(value.spelling)
+        for cells in self._columns_of(value):
+            texts = set(cells.labels.values())
+            if isinstance(cells.content, str) and ("," in cells.content or "," not in spelling):
+                texts.update(cells.content.split(BETWEEN))
+            if spelling in map(fold, texts):
+                return True
+        return False
+
+    def _matches_a_cell(self, value: MissingValue) -> bool:
+        if codes := self._numbers_meant(value.spelling):
+            undeclared = Reading(self.sheet, decimal=self.decimal)
+            every_row = np.arange(len(self.sheet.lines))
+            for cells in self._columns_of(value):
+                with suppress(AmbiguousNumberError):
+                    if np.isin(undeclared.values(cells, every_row).numbers, canonical(np.array(codes))).any():
+                        return True
+        return self._is_written(value)
+
+    def _numbers_meant(self, spelling: str) -> list[float]:
+        """The number that a value of --missing stands for, if there is one."""
+        has_decimal_comma = "," in spelling and self._file_marks == {","}
+        mark = self.decimal or ("," if has_decimal_comma else ".")
+        return list((readings(spelling, mark) or readings(spelling, OTHER_MARK[mark])).values())
 
     @cached_property
     def _file_marks(self) -> set[str]:
@@ -81,7 +127,7 @@ class Reading:
             found = _of_numbers(cells.name, cells.content[rows])
         numbers = canonical(found.numbers)
         codes = [code for code, label in cells.labels.items() if label.strip() and fold(label) in absent]
-        codes += [value for spelling in declared for value in readings(spelling, self.decimal or ".").values()]
+        codes += [value for spelling in declared for value in self._numbers_meant(spelling)]
         if codes:
             numbers[np.isin(numbers, canonical(np.array(codes)))] = np.nan
         labels = {code: tidy(label) for code, label in cells.labels.items() if label.strip()}
