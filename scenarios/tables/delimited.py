@@ -19,7 +19,7 @@ SEPARATORS = "\t;|,"
 SEPARATOR_NAMES = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}
 
 
-def read_delimited(data: bytes, encoding: str | None, separator: str | None) -> Sheet:
+def read_delimited(data: bytes, encoding: str | None, separator: str | None, outcome: str | None) -> Sheet:
     encoding = encoding or _encoding_of(data)
     try:
         text = io.TextIOWrapper(io.BytesIO(data), encoding=encoding)
@@ -28,7 +28,7 @@ def read_delimited(data: bytes, encoding: str | None, separator: str | None) -> 
             head[0], separator = "\n", separator or declared[1]
         separator = _given(separator) if separator else _separator_of(head)
         check_size(data.count(b"\n") or data.count(b"\r"), _usual_width(_sample(head, separator)))
-        sheet = table_in(_rows(chain(head, text), separator), separator)
+        sheet = table_in(_rows(chain(head, text), separator), outcome, separator)
     except (LookupError, UnicodeError) as error:
         raise ScenarioError(f"the file cannot be read as {encoding}. Name its encoding with --encoding.") from error
     if encoding == "cp1252":

@@ -4,7 +4,7 @@ import gzip
 from pathlib import Path
 
 from scenarios.errors import ScenarioError
-from scenarios.tables.sheet import MOST_BYTES, Sheet, check_bytes, tidy, with_distinct_names
+from scenarios.tables.sheet import MOST_BYTES, Sheet, check_bytes, tidy, with_distinct_names, with_unreadable_explained
 
 R_SUFFIXES = {".rds", ".rda", ".rdata"}
 STATISTICAL_SUFFIXES = {".sav", ".zsav", ".por", ".dta", ".sas7bdat", ".xpt"}
@@ -37,7 +37,7 @@ def read_sheet(
         ) from error
     if not found.lines:
         raise ScenarioError("the file has no rows of data. Save it again with its rows.")
-    return with_distinct_names(found)
+    return with_unreadable_explained(with_distinct_names(found))
 
 
 def _read(
@@ -58,14 +58,15 @@ def _read(
     if suffix in STATISTICAL_SUFFIXES:
         from scenarios.tables.typed import read_statistical
 
-        return read_statistical(path)
+        return read_statistical(path, encoding)
     if start == b"PAR1" or suffix == ".parquet":
         from scenarios.tables.typed import read_parquet
 
         return read_parquet(path)
     from scenarios.tables.delimited import read_delimited
 
-    return read_delimited(_unzipped(path) if start.startswith(GZIP_START) else path.read_bytes(), encoding, separator)
+    data = _unzipped(path) if start.startswith(GZIP_START) else path.read_bytes()
+    return read_delimited(data, encoding, separator, outcome)
 
 
 def _unzipped(path: Path) -> bytes:

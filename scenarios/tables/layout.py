@@ -8,33 +8,38 @@ from itertools import chain, islice
 
 from scenarios.errors import ScenarioError
 from scenarios.tables.sheet import BETWEEN, Cells, Sheet, fold, listed
+from scenarios.tables.values import MISSING
 
 Row = tuple[int, list[str]]  # its line, and its cells
 
 NUMBER = re.compile(r"\s*[-+]?(\d+[.,]?\d*|[.,]\d+)(e[-+]?\d+)?\s*", re.IGNORECASE)
 TOTALS = frozenset({"total", "totals", "grand total", "subtotal", "sum", "mean", "average", "median", "sd", "count"})
 SAMPLE_ROWS = 200
+MOST_LABEL_ROWS = 5
 BATCH_CELLS = 20_000  # few enough to stay in the processor's cache while rows become columns
 
 
-def table_in(rows: Iterable[Row], separator: str | None = None) -> Sheet:
+def table_in(rows: Iterable[Row], outcome: str | None, separator: str | None = None) -> Sheet:
     written = (row for row in rows if any(map(str.strip, row[1])))
     sample = list(islice(written, SAMPLE_ROWS))
     if len(sample) < 2:
         raise ScenarioError("the file has no rows of data. It needs a row of column names with rows below it.")
-    top = _header_position([cells for _, cells in sample])
+    top = _header_position([cells for _, cells in sample], outcome)
     header = sample[top][1]
     if all(NUMBER.fullmatch(cell) for cell in header if cell.strip()):
         raise ScenarioError(f"line {sample[top][0]} has numbers where column names belong. Add a row of names.")
     remarks = [f"Skipped above the column names: line {listed(line for line, _ in sample[:top])}."] if top else []
-    if separator != "," and _has_row_names(header, [cells for _, cells in sample[top + 1 :]]):
+    start = top + 1 + _label_rows([cells for _, cells in sample[top + 1 :]])
+    if labels := [line for line, _ in sample[top + 1 : start]]:
+        remarks.append(f"Skipped as labels or units under the column names: line {listed(labels)}.")
+    if separator != "," and _has_row_names(header, [cells for _, cells in sample[start:]]):
         header = ["", *header]
         remarks.append("Each row has one cell more than the header; the first is read as R's row name.")
 
     skipped: list[int] = []
     lines = array("q")
     pieces: list[list[str]] = [[] for _ in header]
-    body = _body(chain(sample[top + 1 :], written), header, skipped)
+    body = _body(chain(sample[start:], written), header, skipped)
     while batch := list(islice(body, max(50, BATCH_CELLS // len(header)))):
         numbers, cells = zip(*batch, strict=True)
         lines.extend(numbers)
@@ -52,8 +57,54 @@ def _filled(cells: list[str]) -> list[str]:
     return [cell.strip() for cell in cells if cell.strip()]
 
 
-def _header_position(rows: list[list[str]]) -> int:
-    """The fullest row of words before the first row with numbers. Titles fill under half of the columns."""
+def _header_position(rows: list[list[str]], outcome: str | None) -> int:
+    """The likeliest of the rows that could be the header, unless another of them is the one to name the outcome."""
+    candidates = _header_candidates(rows)
+    # A column of row names has no name of its own.
+    likeliest = max(candidates, key=lambda position: len(_filled(rows[position][1:])), default=0)
+    comments = next((position for position, cells in enumerate(rows) if not cells[0].startswith("#")), 0)
+    if comments > 1 and comments > likeliest and _label_rows(rows[comments:]):
+        likeliest = comments
+    if outcome is None or fold(outcome) in map(fold, rows[likeliest]):
+        return likeliest
+    for position in candidates:
+        # In a file of words alone, "died" may be a value in a row of data.
+        if fold(outcome) in map(fold, rows[position]) and _is_label_row(rows[position], rows[position + 1 :]):
+            return position
+    return likeliest
+
+
+def _label_rows(rows: list[list[str]]) -> int:
+    """How many of the first rows describe the columns, as the questions of a survey or a row of units do."""
+    count = 0
+    while count < min(MOST_LABEL_ROWS, len(rows)) and _is_label_row(rows[count], rows[count + 1 :]):
+        count += 1
+    return count
+
+
+def _is_label_row(row: list[str], below: list[list[str]]) -> bool:
+    """It has words where the rows below have numbers or a few categories, and no value that they have."""
+    if any(map(NUMBER.fullmatch, row)):
+        return False
+    over_numbers = over_categories = 0
+    for column, cell in enumerate(row):
+        if fold(cell) in MISSING:
+            continue
+        values = [fold(cells[column]) for cells in below if column < len(cells)]
+        values = [value for value in values if value not in MISSING]
+        if fold(cell) in values[MOST_LABEL_ROWS:]:
+            if cell.strip(" -–—"):
+                return False
+            continue  # a dash stands for no unit as well as for no value
+        if sum(bool(NUMBER.fullmatch(value)) for value in values) > max(MOST_LABEL_ROWS, len(values) / 2):
+            over_numbers += 1
+        elif 0 < len(set(values[MOST_LABEL_ROWS:])) <= len(values) / 10:
+            over_categories += 1
+    return over_numbers > 0 or over_categories > 1
+
+
+def _header_candidates(rows: list[list[str]]) -> list[int]:
+    """The rows of words before the first row with numbers. Titles fill under half of the columns."""
     counts = [len(_filled(cells)) for cells in rows]
     typical = sorted(counts)[len(counts) * 3 // 4]
     candidates: list[int] = []
@@ -65,8 +116,7 @@ def _header_position(rows: list[list[str]]) -> int:
         elif counts[position] * 4 > typical * 3:
             candidates = candidates or [position]
             break
-    # A column of row names has no name of its own.
-    return max(candidates, key=lambda position: len(_filled(rows[position][1:])), default=0)
+    return candidates
 
 
 def _has_row_names(header: list[str], rows: list[list[str]]) -> bool:

@@ -11,6 +11,9 @@ from scenarios.tables.model import Floats
 MOST_BYTES = 2 * 10**9
 MOST_CELLS = 200_000_000
 BETWEEN = "\0"
+# East Asian keyboards type a wide copy of ASCII. Unicode's own NFKC would also turn 10² into 102.
+FROM_FULL_WIDTH = {code + 0xFEE0: code for code in range(ord("!"), ord("~") + 1)}
+NEED_CONTENT = ("outcome", "group", "predictors", "keep")  # flags
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,6 +24,9 @@ class Cells:
     content: str | Floats
     labels: Mapping[float, str] = field(default_factory=dict)
     named: bool = True
+    categorical: bool = False  # the file declares it so, as with a factor in R
+    unreadable: str = ""  # why the column has no content, and what to do about it
+    parts: tuple["Cells", ...] = ()  # the named columns of a matrix, such as the time and status of R's Surv
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,6 +48,8 @@ class Sheet:
             names = [cells.name for cells in self.columns]
             hint = did_you_mean(name, names) or f" Its columns are {listed(names, 12)}."
             raise ScenarioError(f"--{flag}: the file has no column {name!r}.{hint}")
+        if matches[0].unreadable and flag in NEED_CONTENT:
+            raise ScenarioError(f"--{flag}: {matches[0].name} {matches[0].unreadable}")
         return matches[0]
 
 
@@ -51,7 +59,8 @@ def tidy(text: str) -> str:
 
 
 def fold(text: str) -> str:
-    return normalize("NFC", tidy(text)).casefold()
+    text = tidy(text)
+    return text.lower() if text.isascii() else normalize("NFC", text).translate(FROM_FULL_WIDTH).casefold()
 
 
 def listed(values: Iterable[object], most: int = 6) -> str:
@@ -89,6 +98,11 @@ def with_distinct_names(sheet: Sheet) -> Sheet:
     repeated = [name for name, count in counts.items() if name and count > 1]
     remarks = [f"Columns that share a name are numbered: {listed(repeated)}."] if repeated else []
     return replace(sheet, columns=columns, remarks=sheet.remarks + remarks)
+
+
+def with_unreadable_explained(sheet: Sheet) -> Sheet:
+    remarks = [f"{cells.name} {cells.unreadable}" for cells in sheet.columns if cells.unreadable]
+    return replace(sheet, remarks=sheet.remarks + remarks)
 
 
 def named_part(parts: Collection[str], wanted: str, noun: str) -> str:

@@ -19,6 +19,7 @@ MISSING = frozenset(
     | {"#n/a", "#null!", "#div/0!", "#value!", "#num!", "#ref!", "#name?"}  # a workbook's errors, as saved to CSV
 )
 DECIMAL_COMMA = re.compile(r"[-+]?\d+,\d+")
+FEW_CATEGORIES = 20
 NO_WORD = -1
 EXACT_DIGITS = 15  # a longer whole number is an identifier, and a float would round it
 
@@ -37,6 +38,8 @@ class Values:
     words: tuple[str, ...] = ()  # distinct whatever their letter case, and all in use
     labels: Mapping[float, str] = field(default_factory=dict)
     remarks: tuple[str, ...] = ()
+    declared_categorical: bool = False
+    unreadable: str = ""  # why it is empty, if that is because the file's column could not be read
 
     @cached_property
     def distinct(self) -> Floats:
@@ -53,6 +56,9 @@ class Values:
 
     @property
     def fully_labelled(self) -> bool:
+        """Whether the file says that each number stands for a category."""
+        if self.declared_categorical:
+            return True
         return bool(self.labels) and all(number in self.labels for number in self.distinct.tolist())
 
 
@@ -131,7 +137,10 @@ class Reading:
         if codes:
             numbers[np.isin(numbers, canonical(np.array(codes)))] = np.nan
         labels = {code: tidy(label) for code, label in cells.labels.items() if label.strip()}
-        return replace(found, numbers=numbers, labels=labels)
+        categorical = cells.categorical and not _are_measurements(numbers)
+        return replace(
+            found, numbers=numbers, labels=labels, declared_categorical=categorical, unreadable=cells.unreadable
+        )
 
     def identifiers(self, cells: Cells) -> list[str]:
         """Compared as text, since they may be too long for floats. A patient 999 is not a missing value."""
@@ -175,7 +184,7 @@ class Reading:
             elif found:
                 numbers[index] = next(iter(found.values()))
             else:
-                word_of[index] = words.setdefault(folded, (len(words), tidy(cell)))[0]
+                word_of[index] = _word_position(words, folded, cell)
         if thousands:
             remarks += (f"In {name}, 1{thousands}000 is read as a thousand. If it is one, give --decimal.",)
         each = np.fromiter(map(position.__getitem__, cells), dtype=np.int64, count=len(cells))
@@ -186,18 +195,40 @@ class Reading:
     def _usual_mark(self) -> str:
         return "," if self.sheet.separator == ";" else "."
 
+    @cached_property
+    def _points_may_group_thousands(self) -> bool:
+        """They do only where commas are decimal marks, and most such files have semicolons or tabs."""
+        if self.sheet.separator in (";", "\t"):
+            return True
+        has_commas = any(isinstance(cells.content, str) and "," in cells.content for cells in self.sheet.columns)
+        return has_commas and self._file_marks == {","}
+
     def _mark(self, text: str, proved: set[str]) -> str | None:
         """How to read 1.234 and 1,234: as the column's other cells show, or else the file's. None if in doubt."""
         if proved:
             return next(iter(proved)) if len(proved) == 1 else None
-        # Only where commas are decimal marks does a point group thousands, and those files have semicolons or tabs.
-        if "," not in text and ("." not in text or self.sheet.separator not in (";", "\t")):
+        if "," not in text and ("." not in text or not self._points_may_group_thousands):
             return "."
         if self._file_marks == {","} and "." in text and self._usual_mark == ".":
             return None
         if len(self._file_marks) == 1:
             return next(iter(self._file_marks))
         return "." if not self._file_marks and "," not in text and self._usual_mark == "." else None
+
+
+def _word_position(words: dict[str, tuple[int, str]], folded: str, cell: str) -> int:
+    """Add the cell to the words if it is new. A closing full stop makes no new word, and is not shown if it varies."""
+    key = folded.removesuffix(".")
+    position, shown = words.setdefault(key, (len(words), tidy(cell)))
+    if key == folded and shown.endswith("."):
+        words[key] = (position, tidy(cell))
+    return position
+
+
+def _are_measurements(numbers: Floats) -> bool:
+    """Many different fractions are no categories. Older R made a factor of any column with one stray word."""
+    distinct = np.unique(numbers[~np.isnan(numbers)])
+    return int(np.count_nonzero(distinct != np.rint(distinct))) > FEW_CATEGORIES
 
 
 def _of_numbers(name: str, numbers: Floats) -> Values:

@@ -67,6 +67,8 @@ SPELLINGS = {
     "index": lambda f: csv(f, index=True),
     "write.table": lambda f: csv(f, index=True, index_label=False, sep="\t"),
     "booleans": lambda f: csv(f.assign(died=f.died == 1, smoker=(f.smoker == "yes") * 1)),
+    "full stops": lambda f: csv(f).replace("bern", "bern.", 2).replace("yes", "yes.", 1),
+    "full width": lambda f: csv(f).replace("bern", "\uff42\uff45rn", 1).replace(".", "\uff0e", 3),
     "units": lambda f: csv(f.assign(age=f.age.astype(str) + " y")),
 }
 
@@ -179,3 +181,9 @@ def test_a_cell_merged_down_counts_for_each_row(patients, load, tmp_path):
     patients["id"] = np.arange(60) // 3
     patients.set_index(["id", "age"]).to_excel(tmp_path / "a.xlsx", merge_cells=True, startrow=1, startcol=2)
     assert load(tmp_path / "a.xlsx", group="id").groups.tolist() == patients.id.tolist()
+
+
+def test_a_parquet_interval_is_seconds(load, tmp_path):
+    query = "SELECT to_hours(hours) AS stay, died FROM (VALUES (1, 0), (30, 1), (2, 1)) AS t(hours, died)"
+    duckdb.sql(query).write_parquet(str(tmp_path / "a.parquet"))
+    assert load(tmp_path / "a.parquet").x[:, 0].tolist() == [3_600, 108_000, 7_200]
