@@ -1,6 +1,7 @@
 """Excel and OpenDocument workbooks."""
 
 import io
+import re
 from dataclasses import replace
 from datetime import time, timedelta
 from typing import Any
@@ -13,6 +14,7 @@ from scenarios.tables.formulas import uncalculated_cells
 from scenarios.tables.layout import table_in
 from scenarios.tables.sheet import BETWEEN, Cells, Sheet, check_size, listed, named_part, only_part
 
+LONG_DURATION = re.compile(r"PT(\d+)H(\d+)M(\d+\.?\d*)S")  # how OpenDocument's come, from 24 hours up
 UNCALCULATED = "#UNCALCULATED!"  # stands in for a formula with no saved value until the table has been found
 
 
@@ -75,15 +77,21 @@ def _without_uncalculated(cells: Cells, rows: int) -> Cells:
 
 def _durations_to_days(rows: list[list[Any]]) -> set[int]:
     """Return the columns that have durations. There, a cell that is formatted as a time of day is a duration too."""
-    columns = {column for row in rows for column, cell in enumerate(row) if isinstance(cell, timedelta)}
+    columns = {column for row in rows for column, cell in enumerate(row) if _duration(cell) is not None}
     for row in rows:
         for column in columns:
             cell = row[column]
             if isinstance(cell, time):
                 cell = timedelta(hours=cell.hour, minutes=cell.minute, seconds=cell.second)
-            if isinstance(cell, timedelta):
-                row[column] = cell / timedelta(days=1)
+            if (duration := _duration(cell)) is not None:
+                row[column] = duration / timedelta(days=1)
     return columns
+
+
+def _duration(cell: object) -> timedelta | None:
+    if isinstance(cell, str) and (match := LONG_DURATION.fullmatch(cell)):
+        return timedelta(hours=int(match[1]), minutes=int(match[2]), seconds=float(match[3]))
+    return cell if isinstance(cell, timedelta) else None
 
 
 def _text(cell: object) -> str:

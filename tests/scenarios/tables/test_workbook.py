@@ -23,8 +23,9 @@ def saved(path, rows, replacements=()):
     return path
 
 
-def test_durations_are_days(load, tmp_path):
-    stays = [timedelta(hours=36), timedelta(hours=6), time(12), timedelta(days=40)]
+@pytest.mark.parametrize("long_stay", [timedelta(hours=36), "PT36H00M00S"])
+def test_durations_are_days(long_stay, load, tmp_path):
+    stays = [long_stay, timedelta(hours=6), time(12), timedelta(days=40)]
     table = load(saved(tmp_path / "a.xlsx", [["stay", "died"], *zip(stays, [0, 1, 1, 0], strict=True)]))
     assert table.x[:, 0].tolist() == [1.5, 0.25, 0.5, 40]
     assert "Durations are read as numbers of days: stay." in table.summary.remarks
