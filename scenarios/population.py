@@ -32,12 +32,16 @@ def is_private(data: Data) -> bool:
 def table_key(data: Data) -> int | str | None:
     """What identifies the table that the source needs. None if it needs none."""
     if file := file_of(data):
-        return file.model_dump_json(include={"digest", "options"})
+        return file.model_dump_json(
+            include={"digest": True, "options": True, "encoding_revision": True, "summary": {"key"}}
+        )
     return data.dataset or data.key if isinstance(data, RealData) else None
 
 
 def load_table(data: Data) -> Table | None:
     """A run calls this once and shares the table with its workers."""
+    if isinstance(data, RealData) and data.file:
+        data.file.check_encoding()
     if file := file_of(data):
         return file.load()
     if not isinstance(data, RealData):

@@ -63,8 +63,8 @@ def test_the_data_of_a_built_in_scenario(name, key):
         pytest.param(STATED, 2586878501099563271, id="stated"),
         pytest.param('dataset = "framingham"\nbalance = true', 6409587088222043608, id="published"),
         pytest.param('generator = "own.py:make"', 5833361236325693164, id="generator"),
-        pytest.param(FILE + 'exclude = ["clinic"]', 2461464173160007803, id="file"),
-        pytest.param(FILE + 'group = "clinic"', 6561379821689109928, id="grouped file"),
+        pytest.param(FILE + 'exclude = ["clinic"]\nnumeric = ["age"]', 2461464173160007803, id="file"),
+        pytest.param(FILE + 'group = "clinic"\nnumeric = ["age"]', 6561379821689109928, id="grouped file"),
         pytest.param(
             'covariates_from = "cohort.csv"\nodds_ratios = { age = 1.1 }', 470731344159267121, id="real covariates"
         ),
@@ -72,6 +72,10 @@ def test_the_data_of_a_built_in_scenario(name, key):
 )
 def test_the_data_of_a_scenario_file(written, text, key):
     assert written(text).data.key == key
+
+
+def test_a_file_that_is_searched_for_spikes_and_codes_has_the_key_of_the_second_encoding(written):
+    assert written(FILE + 'exclude = ["clinic"]').data.key == 688557887752477592
 
 
 def test_every_built_in_method(written):

@@ -19,6 +19,7 @@ from engine.inference.result import Inference
 from scenarios.catalog import resolve
 from scenarios.errors import ScenarioError
 from scenarios.population import load_table
+from scenarios.sources.files import PLAIN_ENCODING
 from scenarios.sources.real import RealData
 from scenarios.spec import Scenario
 from scenarios.tables.encode import fixed_encoding
@@ -36,8 +37,9 @@ def infer(store: Store, target: str, data_keys: dict[str, Any], *, as_json: bool
     if not isinstance(data, RealData):
         raise ScenarioError(f"{target} is simulated anew for each sample, so it has no one data set. Try birthwt.")
     if data.file:
-        say("\n".join(describe_file(data.file)) + "\n")
-    table = load_table(data)
+        plainly_encoded = data.file.model_copy(update={"encoding_revision": PLAIN_ENCODING})
+        say("\n".join(describe_file(plainly_encoded)) + "\n")
+    table = data.file.load() if data.file else load_table(data)
     assert table
     found = _on_complete_rows(table, scenario.about)
     for line in describe_rare_levels(table.summary.columns):

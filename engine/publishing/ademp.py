@@ -14,8 +14,10 @@ from engine.publishing.subject import Subject
 from engine.publishing.tuning_words import settings_sentences
 from scenarios.datasets.registry import DATASETS
 from scenarios.population import file_behind
+from scenarios.sources.files import DataFile
 from scenarios.sources.real import RealData
 from scenarios.spec import Data, Scenario
+from scenarios.tables import evidence, recode
 from scenarios.tables.encode import MOST_INDICATORS, RARE_BELOW
 from store import answers as stored_answers
 from store import exporting
@@ -166,7 +168,31 @@ def _preparation(data: Data) -> str | None:
             "Categories became indicators against the training sample's commonest level, and levels with under "
             f"{RARE_BELOW} training rows, or beyond the {MOST_INDICATORS} commonest, were pooled."
         )
+    if isinstance(data, RealData) and data.file and data.file.is_recoded:
+        sentences += _recoding(data.file)
     return " ".join(sentences) or None
+
+
+def _recoding(file: DataFile) -> Iterator[str]:
+    columns = file.summary.columns
+    marked = "Missing values"
+    if recode.searched_columns(columns, file.as_numbers):
+        marked = "Filled-in values, and each isolated or unusually frequent value of a numeric column,"
+        exempt = [columns[position].name for position in file.as_numbers]
+        but = f" other than {listed(exempt)}" if exempt else ""
+        yield (
+            f"In numeric columns{but}, values that a wide gap isolated from the rest of the training sample were "
+            "replaced by the median, unless they were near enough to be real and strengthened the column's correlation "
+            "with the training outcomes. Test values were kept within one range of the training values. A column "
+            f"with up to {evidence.MOST_CODES} values also got indicators for its values if the training outcomes "
+            f"departed from a trend in it (p < {evidence.SIGNIFICANCE})."
+        )
+    yield (
+        f"{marked} got an indicator if at least {recode.FEWEST_MARKED} training rows had them and as many did not; "
+        f"identical indicators were merged. With under {recode.EVENTS_PER_COLUMN} training rows of the rarer class "
+        f"per column, only those associated with the training outcomes (p < {evidence.SIGNIFICANCE}) were kept. "
+        "These steps were taken once for each training sample, before tuning, and all methods got the same columns."
+    )
 
 
 def ranges(numbers: Sequence[int]) -> list[str]:

@@ -14,7 +14,8 @@ OF_A_FILE = (
 )
 LEVELS = (
     "It names columns, and the levels of categories, which may be the names of doctors or hospitals. In a data file, a "
-    f"level that under {FEWEST_ROWS} rows have is given a number instead, unless it is a plain yes or no."
+    f"level that under {FEWEST_ROWS} rows have is given a number instead, unless it is a plain yes or no. "
+    "The same holds for a number that has its own indicator."
 )
 TREES = (
     f"Trees and rules on a data file have rounded cut points, and the events and rows in parts of {FEWEST_ROWS} rows "

@@ -3,15 +3,20 @@
 import hashlib
 import os
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from pathlib import Path
+from typing import Literal
 
 from scenarios.base import Source, Spec
 from scenarios.disclosure import numbered_level
 from scenarios.errors import ScenarioError
 from scenarios.tables.model import Column, Summary, Table, TableOptions
+from scenarios.tables.recode import can_recode
+from scenarios.tables.sheet import check_bytes, fold, tidy
 
+PLAIN_ENCODING = 1  # the revision with no indicators for missing values, spikes or codes
+ENCODING_REVISION = 2  # raise it when the same training rows of a file would be encoded in another way
 _COMPARED_WITH = re.compile(r"""=\s*("[^"]*"|'[^']*'|`[^`]+`|[\d.]+[eE][-+]\d+|[\w.]+)""")
 
 
@@ -21,15 +26,45 @@ class DataFile(Spec):
     digest: str  # of its bytes
     summary: Summary  # in a scenario, without remarks and with numbers for levels: see `withhold_cells`
     data_key: int | None = None  # of the source that holds this file; a hash that stands in for the levels' names
+    encoding_revision: int = PLAIN_ENCODING
+    as_numbers: tuple[int, ...] = ()  # the positions of the predictors that `options.numeric` names
 
     def full_summary(self) -> Summary:
         """With the levels and remarks, for the user's eyes alone. Without them if the file is no longer as it was."""
-        return self.summary if self.what_changed() else _summary(self.path, self.options, self.digest)
+        if self.what_changed():
+            return self.summary
+        summary = _summary(self.path, self.options, self.digest)
+        return summary if self._was_read_as(summary) else self.summary
 
     def load(self) -> Table:
         if problem := self.what_changed():
             raise ScenarioError(f"{problem} Start the run again, on the file as it is now.")
-        return _read(self.path, self.options, self.digest)
+        table = _read(self.path, self.options, self.digest)
+        if not self._was_read_as(table.summary):
+            raise self._outdated("read")
+        return table
+
+    @property
+    def is_recoded(self) -> bool:
+        """Whether its samples can have indicators for missing values, spikes or codes."""
+        return self.encoding_revision != PLAIN_ENCODING and can_recode(self.summary.columns, self.as_numbers)
+
+    def check_encoding(self) -> None:
+        """Refuse a stored file whose samples would now be encoded in another way than its key stands for."""
+        if self.encoding_revision != ENCODING_REVISION and can_recode(self.summary.columns, self.as_numbers):
+            raise self._outdated("encoded")
+
+    def _outdated(self, how: Literal["read", "encoded"]) -> ScenarioError:
+        """Give the error for a stored scenario whose new fits would not be comparable with those that it has."""
+        return ScenarioError(
+            f"This scenario was made by a release that {how} {self.path} in another way, so no fit can be added to it "
+            "or made again. Start a new run from the data file, or from your scenario file. Give it another name to "
+            "keep the earlier results in view."
+        )
+
+    def _was_read_as(self, summary: Summary) -> bool:
+        names, own_names = ([column.name for column in each.columns] for each in (summary, self.summary))
+        return summary.key == self.summary.key and names == own_names
 
     def what_changed(self) -> str | None:
         try:
@@ -63,15 +98,25 @@ def _with_numbered_levels(column: Column, kept: set[str]) -> Column:
 
 
 def open_file(path: Path, options: TableOptions) -> DataFile:
-    from scenarios.tables.sheet import check_bytes
-
     path = Path(os.path.expanduser(path)).resolve()
     try:
         check_bytes(path.stat().st_size)
         digest = _digest(path)
     except OSError as error:
         raise ScenarioError(f"Cannot read {path}: {error.strerror}. Check the path.") from None
-    return DataFile(path=str(path), options=options, digest=digest, summary=_summary(str(path), options, digest))
+    summary = _summary(str(path), options, digest)
+    file = DataFile(path=str(path), options=options, digest=digest, summary=summary)
+    as_numbers = _positions(options.numeric, summary.columns)
+    if options.outcome is None or not can_recode(summary.columns, ()):
+        return file
+    return file.model_copy(update={"encoding_revision": ENCODING_REVISION, "as_numbers": as_numbers})
+
+
+def _positions(typed: Iterable[str], columns: Sequence[Column]) -> tuple[int, ...]:
+    """Find the predictors that a flag names. An exact name goes before one in another letter case."""
+    exact = {column.name: at for at, column in enumerate(columns)}
+    folded = {fold(name): at for name, at in exact.items()}
+    return tuple(sorted({exact.get(tidy(name), folded[fold(name)]) for name in typed if fold(name) in folded}))
 
 
 @lru_cache(maxsize=100)

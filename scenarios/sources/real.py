@@ -13,8 +13,9 @@ from scenarios.identity import identity, stream
 from scenarios.sources.files import DataFile, withhold_cells
 from scenarios.sources.rows import Ints, Outcomes, Population, Rows, Sample, with_both_classes
 from scenarios.sources.stated import Stated
-from scenarios.tables.encode import fixed_encoding, learn_encoding
+from scenarios.tables.encode import Encoding, fixed_encoding, learn_encoding
 from scenarios.tables.model import Table
+from scenarios.tables.recode import Recoding, learn_recoding
 
 MOST_TEST_ROWS = 20_000
 LARGEST_DEFAULT_N = 20_000
@@ -74,7 +75,9 @@ class RealData(Source):
     @cached_property
     def width(self) -> int:
         if self.file:
-            return sum(min(max(len(column.levels) - 1, 1), 100) for column in self.file.summary.columns)
+            columns = self.file.summary.columns
+            incomplete = sum(column.missing > 0 for column in columns)
+            return incomplete + sum(min(max(len(column.levels) - 1, 1), 100) for column in columns)
         return self.stand_in.width if self.stand_in else DATASETS[self.dataset or ""].columns
 
     @cached_property
@@ -100,7 +103,11 @@ class RealData(Source):
 
     def deciding(self) -> Any:
         # Stored fits name columns and levels, so those are part of their identity.
-        return [self.content(), self.file and [(column.name, column.levels) for column in self.file.summary.columns]]
+        file = self.file
+        deciding = [self.content(), file and [(column.name, column.levels) for column in file.summary.columns]]
+        if file and file.is_recoded:
+            deciding.append([file.encoding_revision, file.as_numbers])
+        return deciding
 
     def facts(self) -> dict[str, Any]:
         named = len(self.file.summary.columns) if self.file else self.dataset and DATASETS[self.dataset].predictors
@@ -127,6 +134,11 @@ def population(data: RealData, seed: int, table: Table) -> Population:
     fixed = fixed_encoding(table.summary.columns) if data.dataset else None
     fixed_test = fixed and Rows(fixed.apply(test_x), test_y)
 
+    def encoding_for(drawn: Ints, own_groups: Ints | None) -> Encoding | Recoding:
+        if data.file:
+            return learn_recoding(table.x[drawn], y[drawn], own_groups, table.summary.columns, data.file.as_numbers)
+        return fixed or learn_encoding(table.x[drawn], table.summary.columns)
+
     def sample(n: int, replication: int) -> Sample:
         random = stream(key, "sample", n, replication)
 
@@ -138,9 +150,9 @@ def population(data: RealData, seed: int, table: Table) -> Population:
             return drawn, y[drawn]
 
         drawn, outcomes, redraws = with_both_classes(draw)
-        encoding = fixed or learn_encoding(table.x[drawn], table.summary.columns)
-        test = fixed_test or Rows(encoding.apply(test_x), test_y)
         own_groups = None if groups is None else groups[drawn]
+        encoding = encoding_for(drawn, own_groups)
+        test = fixed_test or Rows(encoding.apply(test_x), test_y)
         return Sample(encoding.apply(table.x[drawn]), outcomes, test, redraws, encoding.names, own_groups)
 
     return Population(key, sample, None)

@@ -18,6 +18,7 @@ from engine.publishing.report import write_report
 from engine.publishing.reproduction import shareable
 from engine.tasks import Order, Task
 from scenarios.catalog import resolve
+from scenarios.errors import ScenarioError
 from scenarios.population import generate, table_key
 from scenarios.spec import Scenario
 from store.migrations.scrub import scrub
@@ -48,6 +49,13 @@ def study(folder, name):
     return resolve([str(folder / f"{name}.toml")])[0]
 
 
+def as_released(folder, name):
+    """With its numbers taken as they are, a complete file is encoded as the released code did it."""
+    if name == "real":
+        (folder / "real.toml").write_text('numeric = ["income"]\n' + canaries.STUDIES["real"])
+    return study(folder, name)
+
+
 def fit_of(scenario, method, seed=1):
     task = Task(scenario.data, seed, (Order(150, 1, arms_of(scenario)[method], 0),))
     [rows] = perform(task, generate(scenario.data, seed))
@@ -74,7 +82,7 @@ def test_nothing_planted_is_stored_or_reported_and_replay_shows_it(folder, engin
 
 @pytest.mark.parametrize("name", STUDIES)
 def test_a_queued_scenario_has_the_released_key_and_fits(folder, old_store, name):
-    fresh = study(folder, name)
+    fresh = as_released(folder, name)
     queued = json.dumps(request.encode([fresh], {}))
     [back] = request.decode(json.loads(queued))
     assert back.scenario == fresh and "SECRET" not in queued
@@ -94,8 +102,11 @@ def test_scrubbing_leaves_what_a_new_run_would_define_and_every_measure(folder, 
     cuts = old_store.execute("SELECT list_sort(list(cut)) FROM found_conditions").fetchall()
     specs = dict(old_store.execute("SELECT scenario, spec FROM definitions").fetchall())
     assert {"SECRETROW", "SECRETONE", "SECRETNINE", "SECRETGRADE"} <= set(PLANTED.findall(everything()))
-    for name in STUDIES:  # a queue may still hold an old one
-        assert Scenario.model_validate_json(specs[name]) == study(folder, name)
+    queued = {name: Scenario.model_validate_json(specs[name]) for name in STUDIES}  # a queue may still hold an old one
+    assert all(queued[name] == study(folder, name) for name in ("stated", "once"))
+    assert queued["real"].data.key == as_released(folder, "real").data.key
+    with pytest.raises(ScenarioError, match="encoded"):
+        generate(queued["real"].data, 1)
 
     scrub(old_store)
     assert "SECRET" not in everything()
@@ -104,9 +115,8 @@ def test_scrubbing_leaves_what_a_new_run_would_define_and_every_measure(folder, 
     terms = {term for (term,) in old_store.execute("SELECT term FROM inferences").fetchall()}
     assert {"doctor=Dr Common", "diagnosis=gout", "diagnosis=(level 4)", "transplant=(level 2)"} <= terms
     for name in STUDIES:
-        fresh = study(folder, name)
-        query = "SELECT spec, data_key FROM definitions WHERE scenario = ?"
-        assert old_store.execute(query, [name]).fetchone() == (fresh.model_dump_json(), fresh.data.key)
+        spec, key = old_store.execute("SELECT spec, data_key FROM definitions WHERE scenario = ?", [name]).fetchone()
+        assert (Scenario.model_validate_json(spec), key) == (queued[name], queued[name].data.key)
 
 
 def test_a_level_is_rare_by_its_rows_or_its_patients(tmp_path):
