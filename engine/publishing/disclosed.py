@@ -14,8 +14,10 @@ OF_A_FILE = (
 )
 LEVELS = (
     "It names columns, and the levels of categories, which may be the names of doctors or hospitals. In a data file, a "
-    f"level that under {FEWEST_ROWS} rows have is given a number instead, unless it is a plain yes or no. "
-    "The same holds for a number that has its own indicator."
+    f"level that under {FEWEST_ROWS} rows have is given a number instead, unless it is a plain yes or no."
+)
+NUMBERS = (
+    f"A number with its own indicator, such as a code for missing, is named if {FEWEST_ROWS} training rows have it."
 )
 TREES = (
     f"Trees and rules on a data file have rounded cut points, and the events and rows in parts of {FEWEST_ROWS} rows "
@@ -38,3 +40,5 @@ def disclosure(subject: Subject) -> Iterator[str]:
         yield LEVELS
     if has_trees:
         yield TREES
+        if any((file := file_behind(each.data)) and file.is_recoded for each in subject.scenarios):
+            yield NUMBERS

@@ -59,7 +59,7 @@ def lack_of_fit_p_value(x: Floats, y: Mask, groups: Codes | None, degree: int) -
     from scipy.special import chdtrc
 
     values, code, rows = np.unique(x, return_inverse=True, return_counts=True)
-    cases = np.bincount(code, y)
+    cases = np.bincount(code, y).astype(float)
     statistic = _lack_of_fit(rows, cases, _trend(values, rows, cases, degree))
     if groups is not None:
         statistic /= _design_effect(y - (cases / rows)[code], groups * len(values) + code)

@@ -38,7 +38,7 @@ class Indicator(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Recoding:
-    """The plain encoding of the values that are not set apart, followed by indicators."""
+    """The plain encoding of the values that are not set apart, with each indicator after the column that it marks."""
 
     set_apart: list[Mark]
     limits: Floats  # the least and the greatest value allowed, by the table's columns
@@ -47,11 +47,18 @@ class Recoding:
 
     @property
     def names(self) -> tuple[str, ...]:
-        return (*self.plain.names, *(indicator.name for indicator in self.indicators))
+        names = [*self.plain.names, *(indicator.name for indicator in self.indicators)]
+        return tuple(names[place] for place in self._order)
+
+    @property
+    def _order(self) -> Codes:
+        sources = [*self.plain.source, *(indicator.marks[0].position for indicator in self.indicators)]
+        return np.argsort(sources, kind="stable")
 
     def apply(self, x: Floats) -> Floats:
         encoded = self.plain.apply(np.clip(_without(self.set_apart, x), *self.limits))
-        return np.column_stack([encoded, *(indicator.rows(x) for indicator in self.indicators)])
+        with_indicators = np.column_stack([encoded, *(indicator.rows(x) for indicator in self.indicators)])
+        return with_indicators.take(self._order, axis=1)
 
 
 def can_recode(columns: Sequence[Column], as_numbers: Collection[int]) -> bool:

@@ -84,8 +84,11 @@ def test_gaps_in_the_same_rows_share_an_indicator_and_a_missing_category_is_a_le
     row = np.arange(ROWS)
     a, b = np.where(row < 50, nan, random.normal(size=(2, ROWS)))
     recoding = learnt(y, a, b, np.where(row >= 370, nan, row % 4 % 3), columns=(A, B, site))
-    assert recoding.names == ("a", "b", "site=q", "site=r", "a=(missing) (and 1 alike)", "site=(missing)")
-    assert recoding.apply(np.array([[0, nan, 0], [0, 0, nan]]))[:, 2:].tolist() == [[0, 0, 1, 0], [0, 0, 0, 1]]
+    assert recoding.names == ("a", "a=(missing) (and 1 alike)", "b", "site=q", "site=r", "site=(missing)")
+    assert recoding.apply(np.array([[0, nan, 0], [0, 0, nan]]))[:, [1, 3, 4, 5]].tolist() == [
+        [1, 0, 0, 0],
+        [0, 0, 0, 1],
+    ]
 
 
 def test_a_small_sample_keeps_only_the_gaps_that_predict(random):
@@ -100,7 +103,7 @@ def test_codes_are_fitted_one_by_one_and_a_count_is_not(random):
     y = random.random(1000) < 1 / (1 + np.exp(-logits))
     x = np.column_stack([np.array([101.0, 205, 310, 320, 480])[place], count])
     recoding = learn_recoding(x, y, None, (A, B))
-    assert recoding.names == ("a", "b", "a=205", "a=310", "a=320")
+    assert recoding.names == ("a", "a=205", "a=310", "a=320", "b")
     fitted = LogisticRegression(C=1e6, solver="newton-cholesky").fit(recoding.apply(x), y)
     assert roc_auc_score(y, fitted.decision_function(recoding.apply(x))) > roc_auc_score(y, logits) - 0.01
 
@@ -164,7 +167,7 @@ def as_released(file):
 
 def test_numeric_undoes_it_under_another_key(data_of):
     default, undone = data_of(), data_of(numeric=["age"])
-    assert generate(default, 1).sample(300, 1).names == ("Age", "sex=m", "Age=999")
+    assert generate(default, 1).sample(300, 1).names == ("Age", "Age=999", "sex=m")
     assert generate(undone, 1).sample(300, 1).x[:, 0].max() == 999
     assert default.key != undone.key
     assert "Age (999)" in describe_recoding(default.file)[0] and describe_recoding(undone.file) == []
@@ -173,6 +176,7 @@ def test_numeric_undoes_it_under_another_key(data_of):
 def test_a_file_with_nothing_to_recode_has_the_plain_encoding(data_of):
     table = load_table(data_of(numeric=["age"]))
     recoding = learn_recoding(table.x, table.y, None, table.summary.columns, [0])
+    assert recoding.apply(table.x).flags.c_contiguous
     assert np.array_equal(recoding.apply(table.x), learn_encoding(table.x, table.summary.columns).apply(table.x))
 
 
