@@ -1,16 +1,22 @@
 """Decide which rows belong to one patient, so that no patient is on both sides of a split."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from scenarios.errors import ScenarioError
+from scenarios.tables.copies import exact_copies
+from scenarios.tables.levels import events_of
+from scenarios.tables.likeness import FEW_ROWS
 from scenarios.tables.model import Codes, Column, Dropped, Floats, Mask, TableOptions
-from scenarios.tables.screening import FEW_LEVELS, names_a_person, names_an_identifier, unusable
+from scenarios.tables.near_copies import near_copies
+from scenarios.tables.patient_column import Candidate, Search, is_named_for_patients
+from scenarios.tables.runs import runs_of_one_patient
 from scenarios.tables.sheet import Cells
-from scenarios.tables.values import AmbiguousNumberError, Reading
+from scenarios.tables.traits import MOST_TRAITS, Trait, first_rows, linked, underived
+from scenarios.tables.values import Reading
 
-FEWEST_GROUPS = 5
+UNDO = "If they are unrelated, give --grouping off."
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,58 +37,100 @@ def group_by_column(
     """The first step, before the predictors are considered: group by the patient's identifier, if there is one."""
     rows = np.flatnonzero(has_outcome)
     lost = {f"{outcome.name} is missing": len(has_outcome) - len(rows)} if outcome else {}
-    column, groups, remarks = given, None, []
-    if outcome and not given and options.grouping == "auto" and (column := _repeated(reading, options, outcome)):
-        remarks.append(
-            f"{column.name} is an identifier that repeats, so its rows are kept together. "
-            f'If they are unrelated, give --exclude "{column.name}".'
-        )
-    if column:
-        identifiers = reading.identifiers(column)
-        codes = {"": -1}
-        groups = np.array([codes.setdefault(identifiers[row], len(codes) - 1) for row in rows.tolist()], dtype=np.int64)
-        if len(codes) <= 2:
-            raise ScenarioError(f"--group {column.name} has fewer than two values. Name the patient's identifier.")
-        if not given:
-            groups[groups < 0] = groups.max() + 1 + np.arange(np.count_nonzero(groups < 0))
-        lost[f"{column.name} is missing"] = int((groups < 0).sum())
-        rows, groups = rows[groups >= 0], groups[groups >= 0]
-    elif options.grouping == "auto":
-        for cells in reading.sheet.columns:
-            if cells is not outcome and (remark := _repeat_remark(reading, cells, rows)):
-                remarks.append(remark)
+    grouping = Grouping(rows)
+    if given:
+        groups = _groups_of(reading, given, rows)
+        if groups.max() < 1:
+            raise ScenarioError(f"--group {given.name} has fewer than two values. Name the patient's identifier.")
+        lost[f"{given.name} is missing"] = int((groups < 0).sum())
+        grouping = Grouping(rows[groups >= 0], groups[groups >= 0], given)
+    elif outcome and options.grouping == "auto":
+        grouping = _by_found_column(reading, options, outcome, rows)
     dropped = tuple(Dropped(rows=count, reason=reason) for reason, count in lost.items() if count)
-    return Grouping(rows=rows, groups=groups, column=column, dropped=dropped, remarks=tuple(remarks))
+    return replace(grouping, dropped=dropped)
 
 
 def join_copies(grouping: Grouping, options: TableOptions, x: Floats, y: Mask, columns: tuple[Column, ...]) -> Grouping:
     """The second step, once the predictors are read. It changes neither `rows` nor `column`."""
-    return grouping
+    if options.grouping == "off" or options.outcome is None:
+        return grouping
+    rows = np.arange(len(y))
+    before = rows if grouping.groups is None else first_rows(grouping.groups)
+    traits = [
+        Trait.of(x[:, index], is_ordered=column.kind == "numeric") for index, column in enumerate(columns[:MOST_TRAITS])
+    ]
+    if not (evidence := underived(traits)):
+        return grouping
+    exact = linked(before, rows, exact_copies(traits, evidence, y, before))
+    near = linked(near_copies(evidence, y), rows, runs_of_one_patient(evidence, y))
+    # Where the groups already hold most of the matches, the rest are patients who happen to be alike.
+    is_explained = _sets(linked(before, rows, near)) >= _sets(before) - 0.15 * (len(y) - _sets(near))
+    after = exact if is_explained else linked(exact, rows, near)
+    if _sets(after) == _sets(before):
+        return grouping
+    joined = np.bincount(after[np.unique(before)], minlength=len(y))[after] > 1
+    kind = "copies" if _sets(after) == _sets(exact) else "copies or near copies"
+    found = f"{np.count_nonzero(joined):,} rows are {kind} of one another"
+    if grouping.column:
+        found = f"Some rows with different values of {grouping.column.name} are {kind} of one another"
+    if not _can_be_split(after, y):
+        remark = f"{found}, but kept together they would leave too few groups to split. Results may be too good."
+        return replace(grouping, remarks=(*grouping.remarks, remark))
+    return replace(
+        grouping,
+        groups=np.unique(after, return_inverse=True)[1],
+        copies=_sets(before) - _sets(after),
+        remarks=(*grouping.remarks, f"{found}, so they are kept together. {UNDO}"),
+    )
 
 
-def _repeated(reading: Reading, options: TableOptions, outcome: Cells) -> Cells | None:
-    flags = ("exclude", "keep", "numeric", "categorical")
-    named = {reading.sheet.find(name, flag).name for flag in flags for name in getattr(options, flag)}
-    for cells in reading.sheet.columns:
-        if cells is not outcome and cells.name not in named and names_an_identifier(cells.name):
-            identifiers = [identifier for identifier in reading.identifiers(cells) if identifier]
-            fewest = FEWEST_GROUPS if names_a_person(cells.name) else max(FEW_LEVELS, len(identifiers) // 20)
-            if fewest < len(set(identifiers)) < len(identifiers):
-                return cells
-    return None
+def _sets(labels: Codes) -> int:
+    return int(np.count_nonzero(labels == np.arange(len(labels))))
 
 
-def _repeat_remark(reading: Reading, cells: Cells, rows: Codes) -> str | None:
-    try:
-        values = reading.values(cells, rows)
-    except AmbiguousNumberError:
-        return None
-    problem = unusable(values)
-    if problem and problem.kind == "identifier" and values.variety < values.present.sum():
-        identifiers = [identifier for identifier in map(reading.identifiers(cells).__getitem__, rows) if identifier]
-        if (distinct := len(set(identifiers))) < len(identifiers):
-            return (
-                f"{cells.name} repeats: {distinct:,} values in {len(identifiers):,} rows. If it identifies patients, "
-                f'give --group "{cells.name}", or results will be too good.'
-            )
-    return None
+def _can_be_split(groups: Codes, y: Mask) -> bool:
+    """Whether a quarter of the rows has room for a group with each outcome, and leaves another of each to train on."""
+    sizes = np.bincount(groups)
+    having = [np.unique(groups[rows]) for rows in (y, ~y)]
+    return all(len(own) >= 2 for own in having) and sum(np.median(sizes[own]) for own in having) <= len(y) // 4
+
+
+def _groups_of(reading: Reading, cells: Cells, rows: Codes) -> Codes:
+    """Number the column's values in order of first appearance. A row with none gets -1."""
+    identifiers = reading.identifiers(cells)
+    codes = {"": -1}
+    return np.array([codes.setdefault(identifiers[row], len(codes) - 1) for row in rows.tolist()], dtype=np.int64)
+
+
+def _by_found_column(reading: Reading, options: TableOptions, outcome: Cells, rows: Codes) -> Grouping:
+    def named_in(*flags: str) -> set[str]:
+        return {reading.sheet.find(name, flag).name for flag in flags for name in getattr(options, flag)}
+
+    y = events_of(reading.values(outcome, rows), options.positive)[0]
+    excluded, wanted = named_in("exclude"), named_in("predictors", "keep", "numeric", "categorical")
+    unlisted = {cells.name for cells in reading.sheet.columns} - wanted if options.predictors else set()
+    search = Search(reading, rows, outcome, y, excluded | unlisted)
+    ranked = []
+    for candidate in search.candidates:
+        name = candidate.cells.name
+        is_named = is_named_for_patients(candidate) and name not in excluded
+        if name not in wanted and ((is_shown := search.shows_patients(candidate)) or is_named):
+            # Of nested identifiers the patient's has the fewest values, but a study's or a site's has fewer still.
+            is_likely = is_shown or candidate.rows_per_value <= FEW_ROWS
+            count = candidate.trait.missing + len(rows) - candidate.filled_rows
+            ranked.append(((not is_likely, count, not is_named, candidate.is_predictor), candidate.cells))
+    for _, cells in sorted(ranked, key=lambda each: each[0]):
+        groups = _groups_of(reading, cells, rows)
+        groups[groups < 0] = groups.max() + 1 + np.arange(np.count_nonzero(groups < 0))
+        if groups.max() + 1 < len(rows) and _can_be_split(groups, y):
+            remark = f"{cells.name} is an identifier that repeats, so its rows are kept together. {UNDO}"
+            return Grouping(rows, groups, cells, remarks=(remark,))
+    return Grouping(rows, remarks=tuple(_doubt(each) for each in search.candidates if each.is_identifier))
+
+
+def _doubt(candidate: Candidate) -> str:
+    name = candidate.cells.name
+    return (
+        f"{name} repeats: {candidate.trait.missing:,} values in {candidate.filled_rows:,} rows. "
+        f'If it identifies patients, give --group "{name}", or results will be too good.'
+    )

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from scenarios.tables.model import Floats
 from scenarios.tables.values import NO_WORD, Values
 
 PERSON = r"(patient|pat|pt|subject|subj|usubj|person|participant|record|case|study|sample|encounter|row|rand|resp)"
@@ -97,6 +98,33 @@ def _is_identifier(values: Values, rows: int) -> bool:
         return False
     # Whole numbers that never repeat: a measurement this tightly packed, or this long, would be a marvel.
     span = numbers[-1] - numbers[0] + 1
-    in_order = bool((np.diff(values.numbers) > 0).all())
-    same_length = numbers[0] >= 1e6 and len(f"{numbers[0]:.0f}") == len(f"{numbers[-1]:.0f}")
-    return bool(span == rows or rows * (rows - 1) / (2 * span) > 20 or (rows >= 30 and (in_order or same_length)))
+    # A file may be sorted by a measurement, so to rise is not enough: the steps must be small as well.
+    steps = np.diff(values.numbers)
+    in_order = bool((steps > 0).all()) and rows > 15 * np.median(steps)
+    packed = span == rows or rows * (rows - 1) / (2 * span) > 20
+    return bool(packed or (rows >= 30 and (in_order or _is_long(numbers))))
+
+
+def is_serial(numbers: Floats) -> bool:
+    """Whether numbers that may repeat look handed out rather than measured: consecutive, long, or drawn evenly."""
+    distinct, first = np.unique(numbers, return_index=True)
+    if (distinct != np.rint(distinct)).any():
+        return False
+    steps = np.diff(distinct)
+    if np.mean(steps == steps.min()) >= 0.8 or _is_long(distinct):
+        return True
+    in_order = bool((np.diff(first) > 0).all())
+    power = 10 ** len(f"{distinct[-1]:.0f}")
+    fills_its_digits = power >= 1e4 and distinct[0] < 0.15 * power and distinct[-1] > 0.9 * power
+    return (in_order or fills_its_digits) and _is_spread_evenly(distinct)
+
+
+def _is_long(distinct: Floats) -> bool:
+    return bool(distinct[0] >= 1e6) and len(f"{distinct[0]:.0f}") == len(f"{distinct[-1]:.0f}")
+
+
+def _is_spread_evenly(distinct: Floats) -> bool:
+    """A measurement thins out towards an end. Serial numbers do not, though they may jump between sites or years."""
+    steps = np.diff(distinct)
+    usual = [np.sort(part)[: max(len(part) * 9 // 10, 1)].mean() for part in np.array_split(steps, 5)]
+    return bool(max(usual) <= min(usual) * (1.25 + 18 / np.sqrt(len(steps))))
