@@ -62,7 +62,7 @@ def join_copies(grouping: Grouping, options: TableOptions, x: Floats, y: Mask, c
     if not (evidence := underived(traits)):
         return grouping
     exact = linked(before, rows, exact_copies(traits, evidence, y, before))
-    near = linked(near_copies(evidence, y), rows, runs_of_one_patient(evidence, y))
+    near = _alike(evidence, y)
     # Where the groups already hold most of the matches, the rest are patients who happen to be alike.
     is_explained = _sets(linked(before, rows, near)) >= _sets(before) - 0.15 * (len(y) - _sets(near))
     after = exact if is_explained else linked(exact, rows, near)
@@ -84,6 +84,13 @@ def join_copies(grouping: Grouping, options: TableOptions, x: Floats, y: Mask, c
     )
 
 
+def _alike(traits: list[Trait], y: Mask) -> Codes:
+    """Join near copies and runs. Near copies that break up many runs are too uncertain to add anything to them."""
+    near, runs = near_copies(traits, y), runs_of_one_patient(traits, y)
+    both = linked(near, np.arange(len(y)), runs)
+    return both if _sets(both) >= 0.8 * _sets(near) else runs
+
+
 def _sets(labels: Codes) -> int:
     return int(np.count_nonzero(labels == np.arange(len(labels))))
 
@@ -92,7 +99,9 @@ def _can_be_split(groups: Codes, y: Mask) -> bool:
     """Whether a quarter of the rows has room for a group with each outcome, and leaves another of each to train on."""
     sizes = np.bincount(groups)
     having = [np.unique(groups[rows]) for rows in (y, ~y)]
-    return all(len(own) >= 2 for own in having) and sum(np.median(sizes[own]) for own in having) <= len(y) // 4
+    if min(len(own) for own in having) < 2:
+        return False
+    return bool(sum(np.median(sizes[own]) for own in having) <= len(y) // 4)
 
 
 def _groups_of(reading: Reading, cells: Cells, rows: Codes) -> Codes:

@@ -42,7 +42,7 @@ class Binned:
         if trait.missing > BINS:
             bins = np.append(np.unique((trait.ranks[:-1] * BINS).astype(int), return_inverse=True)[1], 0)
             bins[-1] = bins.max() + 1
-            trait = Trait(bins[trait.codes], np.bincount(bins, trait.shares), trait.is_ordered)
+            trait = Trait(bins[trait.codes], np.bincount(bins, trait.shares).astype(float), trait.is_ordered)
         closeness = np.full((len(trait.shares),) * 2, FAR)
         if trait.is_ordered:
             closeness = 1 + np.searchsorted(STEPS, np.abs(trait.ranks[:, None] - trait.ranks))
@@ -171,7 +171,7 @@ def _are_one_patients(matches: Matches, columns: list[Binned], y: Mask, probes: 
     if differing < 0.25 * expected and evidence_of_fewer(differing, expected) > 8:
         return True
     are_few = bool(np.median(matches.sizes) <= 10)  # more rows that share only some columns may be a site's
-    return far_apart > 0.55 and are_few and steady >= max(4, len(columns) / 3)
+    return bool(far_apart > 0.55) and are_few and steady >= max(4, len(columns) / 3)
 
 
 def _is_steady(column: Binned, matches: Matches) -> bool:

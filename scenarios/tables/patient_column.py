@@ -64,13 +64,13 @@ class Search:
         others = [trait for cells, trait in self._traits.items() if cells is not candidate.cells]
         likeness = np.array([likeness_in(trait, within, between) for trait in others])
         fixed = [trait for trait, own in zip(others, likeness, strict=True) if own >= FIXED]
-        information = -sum(np.log(trait.chance) for trait in fixed)
+        information = -float(sum(np.log(trait.chance) for trait in fixed))
         outcome = likeness_in(Trait.of(self.y.astype(float), is_ordered=False), within, between)
-        mostly_steady = np.count_nonzero(likeness >= STEADY) > max(len(others) / 2, 2)
+        mostly_steady = int(np.count_nonzero(likeness >= STEADY)) > max(len(others) / 2, 2)
         if outcome >= FIXED:
             return bool(fixed) or candidate.rows_per_value <= FEW_ROWS or mostly_steady
         if candidate.rows_per_value > FEW_ROWS:
-            return mostly_steady and information >= 3 and not _is_site(candidate, others, likeness)
+            return mostly_steady and information >= 3 and not _is_site(likeness)
         # A measurement in a file of copies mixes a few patients, so it leaves all columns steady and none fixed.
         if candidate.is_predictor and candidate.trait.is_ordered and not fixed and outcome >= STEADY / 2:
             return False
@@ -79,10 +79,10 @@ class Search:
         return mostly_steady or (len(fixed) >= 2 and information >= 3 and (is_personal or not candidate.is_predictor))
 
 
-def _is_site(candidate: Candidate, others: list[Trait], likeness: Floats) -> bool:
+def _is_site(likeness: Floats) -> bool:
     """A site's columns are either its own or its patients', while a patient's measurements are a little alike too."""
-    unrelated = np.count_nonzero(likeness < 0.15)
-    return unrelated >= max(len(others) / 4, 2)
+    unrelated = int(np.count_nonzero(likeness < 0.15))
+    return unrelated >= max(len(likeness) / 4, 2)
 
 
 def is_named_for_patients(candidate: Candidate) -> bool:
