@@ -107,6 +107,13 @@ def start_publishing(store: Store) -> None:
     _start_in_background(store, "publish")
 
 
+def upgrade_in_background(store: Store) -> None:
+    """Have a store of an earlier release brought up to date, so that reading it is quick."""
+    if reading.is_outdated(store):
+        store.make_folders()
+        start_publishing(store)
+
+
 def _start_in_background(store: Store, command: str) -> None:
     if queue.live_engine(store):
         return

@@ -286,10 +286,11 @@ def serve(store: StorePath = DEFAULT_STORE) -> None:
 
 @app.command(hidden=True)
 def publish(store: StorePath = DEFAULT_STORE) -> None:
-    """Add the fits that wait in the spool to the store's file. The app has this done in the background."""
+    """Bring the store's file up to date, with the fits that wait in the spool. The app has this done in the background."""
     from store import reading
 
-    reading.drain_if_idle(Store.at(store))
+    with reading.connect(Store.at(store)):
+        pass
 
 
 def main() -> None:

@@ -5,8 +5,6 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-import duckdb
-
 
 class StoreError(Exception):
     """The file cannot serve as a store, or a query on it failed."""
@@ -79,6 +77,8 @@ def system_error_in(error: Exception) -> OSError | None:
     """The operating system's error behind this one, if any. DuckDB passes one on as text, after a colon."""
     if isinstance(error, OSError):
         return error
+    import duckdb  # here, so that `--help` does not load it
+
     if isinstance(error, duckdb.OutOfMemoryException):
         return OSError(errno.ENOMEM, os.strerror(errno.ENOMEM))
     for code in _NEXT_STEPS:
@@ -92,6 +92,8 @@ def diagnosis(error: Exception) -> str:
     if system_error := system_error_in(error):
         cause = system_error.strerror or str(system_error)
         return f"{cause}. {_NEXT_STEPS.get(system_error.errno or 0, 'Mend that and try again.')}"
+    import duckdb
+
     cause = str(error).partition("\n")[0].rstrip(".")
     if isinstance(error, (duckdb.CatalogException, duckdb.BinderException, duckdb.ConstraintException)):
         return f"{cause}. If Breakeven's tables were changed in a DuckDB client, undo that change there."

@@ -36,14 +36,15 @@ def connect(store: Store, *, drain: bool = True) -> Iterator[DuckDBPyConnection]
 
 
 def connect_published(store: Store) -> AbstractContextManager[DuckDBPyConnection]:
-    """Read the file as it was last published. This is the quick way during a run.
+    """Read the file as it was last published. This is the quick way during a run, and it changes nothing."""
+    return _or_private_copy(store, _attach_if_current(store))
 
-    A file from an earlier release is brought up to date first, or every reading would have to migrate a copy.
-    """
-    db = _attach_if_current(store)
-    if db is None and store.exists() and _publish(store) is None:
-        db = _attach_if_current(store)
-    return _or_private_copy(store, db)
+
+def is_outdated(store: Store) -> bool:
+    """Say whether every reading must work on a copy, as it must until a file of an earlier release is upgraded."""
+    if db := _attach_if_current(store):
+        db.close()
+    return db is None and store.exists()
 
 
 def drain_if_idle(store: Store) -> str | None:

@@ -60,6 +60,7 @@ class Breakeven(App[None]):
     async def on_mount(self) -> None:
         await self.switch_mode(next(iter(self._pages)))
         self.poll()
+        Lane(self, lambda _: None).run(partial(actions.upgrade_in_background, self.session.store), lambda _: None)
         self.set_interval(POLL_EVERY, self.poll)
 
     def on_ready(self) -> None:

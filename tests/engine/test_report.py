@@ -61,9 +61,10 @@ def test_the_report_says_what_was_run_and_not_what_was_planned(mine, store, tmp_
     with reading.connect(store) as db:
         headline = answers.headline(answers.answer_of(db, NAME, "auc"))
     assert headline.startswith("<b> leads at every size")
-    order = [headline, "Partial results: 0 of the 480 fits", "Figure 1.", "Aims", "Data-generating", "Estimands"]
+    order = [headline, "Figure 1.", "Aims", "Data-generating", "Estimands"]
     places = [text.index(part) for part in [*order, "Methods and their settings", "Performance measures"]]
     assert places == sorted(places)
+    assert "Partial results" not in text  # all that was asked for is there
     assert "n logistic <b> 30 0 of 11 1 of 11 60 0 of 11 0 of 11" in text
     assert "<b> error ValueError: <i> 30 1" in text
     assert "<b>, logistic 30; 60 3–13 1 all" in text

@@ -209,6 +209,7 @@ def test_a_run_that_came_with_a_copied_store_waits_to_be_resumed(store, rows, tm
 
 def test_deleting_a_study_removes_its_runs_and_their_files(store, rows):
     start(store, write("s"), killed_after=3)
+    assert "Partial results: 3 of the 8 fits" in write_report(store, ["s"]).read_text()
     delete(store, ["s"], confirmed=True)
     assert (queue.jobs(store), list(store.folder.glob("request-*")), rows("FROM runs")) == ([], [], [])
 

@@ -69,10 +69,10 @@ def test_merging_adds_what_is_new_and_deleting_spares_what_is_shared(engine, row
     assert "Added 9 fits; 5 were here already" in engine("merge", "it's [other].duckdb").stdout
     assert "Added 0 fits" in engine("merge", "it's [other].duckdb").stdout
     assert (tmp_path / "it's [other].duckdb").read_bytes() == before
-    assert rows("SELECT scenario, count(*) FROM replications GROUP BY ALL ORDER BY 1") == [("E-21", 15), ("E-50", 13)]
+    assert rows("SELECT scenario, count(*) FROM replications GROUP BY ALL ORDER BY 1") == [("E-21", 15), ("E-50", 10)]
 
     kept = [row for row in rows(FITS) if row[0] == "E-50"]
-    assert "would delete 6 fits of E-21" in engine("delete", "E-21", code=2).stderr
+    assert "would delete 9 fits of E-21" in engine("delete", "E-21", code=2).stderr
     engine("delete", "E-21", "--yes")
-    assert (rows(FITS), rows("SELECT count(*) FROM fits")) == (kept, [(13,)])
+    assert (rows(FITS), rows("SELECT count(*) FROM fits")) == (kept, [(10,)])
     assert "Nothing is stored" in engine("delete", "E-21", "--yes", code=2).stderr

@@ -7,7 +7,6 @@ import gzip
 import os
 import re
 import shutil
-from importlib.metadata import version
 from pathlib import Path
 
 import duckdb
@@ -16,7 +15,6 @@ import pytest
 HERE = Path(__file__).parent
 MASKS = {
     r"\d{4}-\d\d-\d\d([ T]\d\d:\d\d(:\d\d(\.\d+)?)?)?": "<date>",
-    rf"(?<=reakeven ){re.escape(version('breakeven'))}": "<version>",
     r"(?m) +$": "",
 }
 

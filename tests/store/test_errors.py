@@ -37,7 +37,7 @@ def test_each_cause_has_its_own_next_step_wherever_it_strikes(store, tmp_path, m
             for module, name in ((os, "fsync"), (shutil, "copyfile")):
                 patch.setattr(module, name, refuse(code))
             with pytest.raises(OSError) as queueing:
-                queue.add(store, {}, title="", scenarios=[], command="", workers=1)
+                queue.add(store, {}, after=0, title="", scenarios=[], command="", workers=1)
             with pytest.raises(StoreError) as publishing:
                 publisher.publish(store)
             with pytest.raises(StoreError) as copying:

@@ -57,7 +57,7 @@ async def test_marked_scenarios_are_queued_with_the_chosen_design(using, store):
 async def test_progress_and_patterns_are_listed_and_the_palette_opens_a_scenario(using, studied):
     async with using(size=(160, 40)) as user:
         assert "E-21 <1% F? D" in user.prose
-        assert "E-21: accuracy by training size" in user.screen
+        assert "E-21: accuracy at threshold 0.5" in user.screen
         assert "D-1 " in await user.press("c")
         assert "Filter by words or by settings" in await user.press("question_mark")
         await user.press("escape", "ctrl+p")

@@ -29,16 +29,20 @@ async def test_a_live_run_shows_its_pace_and_a_dead_engine_is_reported(using, st
     queue.change(store, job.id, state="running")
     queue.beat(store, replace(job, state="running", total=1000, done=250, failed=3, elapsed=10, seconds_left=30))
     async with using() as user:
-        assert "E-21: accuracy by training size" in await user.press("2")
+        assert "E-21: accuracy at threshold 0.5" in await user.press("2")
         assert "25% 25 30 s 3" in user.prose
         queue.fall_silent(store)
         await user.poll()
         assert "The engine died. Press r to resume it." in user.prose
 
 
-async def test_fits_left_in_the_spool_get_one_engine(using, store, engines, put, race):
+async def test_fits_left_in_the_spool_are_published_once_and_start_no_run(
+    using, store, engines, put, race, monkeypatch
+):
+    published = []
+    monkeypatch.setattr(actions, "start_publishing", published.append)
     put(resolve(["E-21"]), race("E-21"), publish=False)
     async with using() as user:
         await user.poll()
         await user.poll()
-    assert engines == [store]
+    assert (published, engines) == ([store], [])
