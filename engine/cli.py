@@ -13,6 +13,7 @@ from typer import Argument, Option
 from engine import cli_publish
 from engine.data_flags import data_keys, with_data_flags
 from engine.errors import BAD_INPUT, Exit, RunFailed, message_of
+from scenarios.tables.questions import OpenQuestions
 from store.layout import Store
 
 app = typer.Typer(
@@ -299,6 +300,11 @@ def main() -> None:
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")  # batch jobs often have an ASCII locale
     try:
         app(prog_name="engine")
+    except OpenQuestions as stop:
+        from engine.display.questions import describe_questions
+
+        print("engine:", "\n".join(describe_questions(stop, sys.argv[1:])), file=sys.stderr)
+        sys.exit(Exit.BAD_INPUT)
     except (*BAD_INPUT, RunFailed, OSError) as error:
         print(f"engine: {message_of(error)}", file=sys.stderr)
         sys.exit(Exit.BAD_INPUT if isinstance(error, BAD_INPUT) else Exit.FAILED)

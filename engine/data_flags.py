@@ -1,7 +1,7 @@
 """The flags that say how to read a data file. Each is also a key of a scenario file."""
 
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import Annotated, Any, TypeVar
 
 import typer
@@ -25,6 +25,7 @@ _LISTS = {
     "keep": "use these columns although they would be left out",
     "numeric": "read these columns as numbers",
     "categorical": "read these columns as categories",
+    "limits": "in these columns, read 3+ or <5 as its limit",
 }
 
 
@@ -59,3 +60,31 @@ def data_keys(flags: dict[str, Any]) -> dict[str, Any]:
         for name, value in flags.items()
         if value is not None
     }
+
+
+def flags_for(keys: Mapping[str, str | Sequence[str]]) -> list[str]:
+    """Write keys as the arguments that `data_keys` reads back."""
+    arguments = []
+    for name, value in keys.items():
+        if isinstance(value, str):
+            value = [value]
+        elif name in _LISTS and value:
+            value = [",".join(map(_quoted, value))]
+        arguments += [part for each in value for part in (f"--{name}", each)]
+    return arguments
+
+
+def without_flags(arguments: Sequence[str], names: Collection[str]) -> list[str]:
+    """Take these flags out of a command, whether written `--flag value` or `--flag=value`."""
+    flags = {f"--{name}" for name in names}
+    remaining, rest = [], iter(arguments)
+    for argument in rest:
+        if argument in flags:
+            next(rest, None)
+        elif argument.partition("=")[0] not in flags:
+            remaining.append(argument)
+    return remaining
+
+
+def _quoted(column: str) -> str:
+    return '"' + column.replace('"', '""') + '"' if "," in column or '"' in column else column

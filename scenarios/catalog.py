@@ -11,6 +11,7 @@ from scenarios import limits, sweeps
 from scenarios.errors import ScenarioError, did_you_mean, quoted
 from scenarios.keys import Keys, scenario_from
 from scenarios.spec import Scenario
+from scenarios.tables.questions import OpenQuestions
 
 BUILT_IN = Path(__file__).parent / "catalogs"
 FIRST = ("exploratory", "in-depth", "case-studies")  # the other catalogs follow by name
@@ -54,7 +55,9 @@ def parse_catalog(path: Path, text: str) -> Catalog:
                 scenarios.append(scenario_from(name, path.stem, folder, _with_protocol(keys), factors))
     except ScenarioError as error:
         place = path if name == path.stem else f"{path}, scenario {name}"
-        raise ScenarioError(f"{place}: {error}") from None
+        if isinstance(error, OpenQuestions):
+            error.in_scenario_file = True
+        raise error.at(str(place)) from None
     for name in (path.stem, *tables) if folder else ():
         if name.casefold() in _built_in_targets():
             raise ScenarioError(f"{path}: the name {name} belongs to a built-in catalog. Choose another.")

@@ -10,6 +10,10 @@ from pydantic import ValidationError
 class ScenarioError(Exception):
     """Bad input. The message is one line that names the cause and the next step."""
 
+    def at(self, place: str) -> "ScenarioError":
+        """Give the same error, with the file or scenario that it is about."""
+        return ScenarioError(f"{place}: {self}")
+
 
 def quoted(value: object) -> str:
     """A user's value for a message, cut short if it is long."""

@@ -4,6 +4,7 @@ import shlex
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
+from engine.data_flags import flags_for
 from scenarios.keys import keys_of
 from scenarios.sources.files import DataFile
 from scenarios.sources.real import RealData
@@ -17,7 +18,9 @@ def command_for(scenarios: Sequence[Scenario], options: Mapping[str, str]) -> st
     runs = []
     for scenario in scenarios:
         if file := plain_file(scenario):
-            runs.append([file.path, *_data_flags(file.options), "--name", scenario.name])
+            runs.append(
+                [file.path, *flags_for(file.options.model_dump(exclude_defaults=True)), "--name", scenario.name]
+            )
         elif scenario.folder:
             named[str(Path(scenario.folder, f"{scenario.catalog}.toml"))] = None
         else:
@@ -32,18 +35,3 @@ def plain_file(scenario: Scenario) -> DataFile | None:
     if not isinstance(data, RealData) or data.file is None or scenario.design.sizes != data.default_sizes():
         return None
     return data.file if keys_of(scenario).keys() <= {"file", "sizes", "threshold", *TableOptions.model_fields} else None
-
-
-def _data_flags(options: TableOptions) -> list[str]:
-    flags = []
-    for name, value in options.model_dump(exclude_defaults=True).items():
-        if isinstance(value, str):
-            value = [value]
-        elif name != "missing":
-            value = [",".join(map(_quoted, value))]
-        flags += [part for each in value for part in (f"--{name}", each)]
-    return flags
-
-
-def _quoted(column: str) -> str:
-    return '"' + column.replace('"', '""') + '"' if "," in column or '"' in column else column

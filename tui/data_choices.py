@@ -12,11 +12,16 @@ from scenarios.population import file_of
 from scenarios.sources.files import DataFile
 from scenarios.spec import Scenario
 from scenarios.tables.model import Surveyed
+from scenarios.tables.questions import Changes, OpenQuestions
 
 TYPED = ("sheet", "missing", "name", "decimal", "separator", "encoding")
 ONE_COLUMN = ("outcome", "group")
-ROLES = (*ONE_COLUMN, "numeric", "categorical", "exclude", "keep", "predictors")
-_GO_TOGETHER = ({"keep", "numeric"}, {"keep", "categorical"}, {"predictors", "numeric"}, {"predictors", "categorical"})
+ROLES = (*ONE_COLUMN, "numeric", "categorical", "exclude", "keep", "predictors", "limits")
+_GO_TOGETHER = (
+    *({use, kind} for use in ("keep", "predictors") for kind in ("numeric", "categorical", "limits")),
+    {"limits", "numeric"},
+    {"limits", "categorical"},
+)
 
 
 @dataclass(frozen=True)
@@ -49,6 +54,14 @@ class Choices:
         changed = replace(self, roles=(*(each for each in self.roles if stays(*each)), *added))
         return changed if changed.columns("outcome") == self.columns("outcome") else replace(changed, positive=None)
 
+    def accepting(self, changes: Changes) -> "Choices":
+        """Take over the answers that were proposed for the file's open questions."""
+        texts = {key: value for key, value in changes.items() if isinstance(value, str)}
+        roles = [(column, role) for column, role in self.roles if role not in changes]
+        roles += [(column, role) for role in changes if role not in texts for column in changes[role]]
+        positive = texts.pop("positive", self.positive)
+        return Choices({**self.typed, **texts}, tuple(roles), positive)
+
     def within(self, columns: Sequence[Surveyed]) -> "Choices":
         """Another sheet, or another separator, has other columns. Names match in any case, as for the reader."""
         names = {each.name.casefold(): each.name for each in columns} | {each.name: each.name for each in columns}
@@ -78,6 +91,7 @@ class Understood:
     columns: Sequence[Surveyed] = ()
     scenario: Scenario | None = None
     problem: str | None = None
+    stop: OpenQuestions | None = None
 
     @property
     def file(self) -> DataFile | None:
@@ -100,5 +114,7 @@ class Reader:
                 self._columns, self._surveyed_with = survey(self._path, **keys), keys
             keys = choices.within(self._columns).keys()
             return Understood(self._columns, scenario_for_file(self._path, keys) if "outcome" in keys else None)
+        except OpenQuestions as stop:
+            return Understood(self._columns, stop=stop)
         except ScenarioError as error:
             return Understood(self._columns, problem=str(error).removeprefix(f"{self._path.name}: "))

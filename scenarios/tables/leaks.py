@@ -25,7 +25,7 @@ def filled_for_one_outcome(present: Mask, y: Mask, tries: int) -> bool:
     if not filled or 0 < events < filled:
         return False
     alike = int((y == bool(events)).sum())
-    luck = _log_choose(alike, filled) - _log_choose(len(y), filled)
+    luck = log_luck(filled, 0, alike, len(y) - alike)
     limit = LUCK_OF_LEVELS if filled == alike else LUCK_OF_BLANKS
     return filled * 2 > alike and luck + log(tries) < log(limit)
 
@@ -39,18 +39,27 @@ def separation(column: Column, x: Floats, y: Mask, tries: int) -> Verdict:
     if column.kind == "categorical":
         codes = x.astype(np.intp)
         x = (np.bincount(codes, weights=y) / np.maximum(1, np.bincount(codes)))[codes]
-    cases, controls = np.sort(x[y]), np.sort(x[~y])
-    below = np.searchsorted(controls, cases, "left").sum() + np.searchsorted(controls, cases, "right").sum()
-    auc = below / (2 * len(cases) * len(controls))
+    auc = auc_of(x, y)
     if max(auc, 1 - auc) < SUSPICIOUS_AUC:
         return None
     # Of all the ways to place the events, at most this many would be separated perfectly.
     ways = len(column.levels) * log(2) if column.kind == "categorical" else log(2)
-    luck = ways + log(tries) - _log_choose(len(y), events)
+    luck = ways + log(tries) - log_choose(len(y), events)
     if auc in (0, 1) and luck < log(LUCK_OF_NUMBERS if column.kind == "numeric" else LUCK_OF_LEVELS):
         return "leak"
     return "suspicious" if luck < log(0.05) else None
 
 
-def _log_choose(n: int, k: int) -> float:
+def auc_of(x: Floats, y: Mask) -> float:
+    cases, controls = np.sort(x[y]), np.sort(x[~y])
+    below = np.searchsorted(controls, cases, "left").sum() + np.searchsorted(controls, cases, "right").sum()
+    return float(below / (2 * len(cases) * len(controls)))
+
+
+def log_luck(hits: int, wrong: int, alike: int, others: int) -> float:
+    """Give the log of the chance that rows picked blindly are `hits` of the `alike` and `wrong` of the `others`."""
+    return log_choose(alike, hits) + log_choose(others, wrong) - log_choose(alike + others, hits + wrong)
+
+
+def log_choose(n: int, k: int) -> float:
     return lgamma(n + 1) - lgamma(k + 1) - lgamma(n - k + 1)

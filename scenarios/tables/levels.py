@@ -7,6 +7,7 @@ import numpy as np
 from scenarios.errors import ScenarioError
 from scenarios.tables.model import Floats, Mask
 from scenarios.tables.numbers import readings, spelt
+from scenarios.tables.questions import Answer, ask
 from scenarios.tables.sheet import fold, listed
 from scenarios.tables.values import NO_WORD, Values
 
@@ -55,11 +56,12 @@ def events_of(values: Values, positive: str | None) -> tuple[Mask, str, str]:
         )
     event = _obvious(names) if positive is None else _named(positive, names, values, codes)
     if event is None:
-        cause = "either could be the event" if positive is None else f"--positive {positive!r} is neither"
-        raise ScenarioError(
-            f"the outcome {values.name} has the values {names[0]} and {names[1]}, and {cause}. "
-            "Name the event with --positive."
-        )
+        start = f"the outcome {values.name} has the values {names[0]} and {names[1]}, and"
+        if positive is not None:
+            raise ScenarioError(f"{start} --positive {positive!r} is neither. Name the event with --positive.")
+        likely, reason = _likely_event(names, codes)
+        text = f"{start} either could be the event. Name the event with --positive. Proposed: {likely}, {reason}."
+        raise ask("event", values.name, text, Answer("positive", likely))
     return codes == event, names[event], names[1 - event]
 
 
@@ -72,6 +74,13 @@ def _obvious(names: tuple[str, ...]) -> int | None:
         if other in (f"no {one}", f"not {one}", f"non-{one}"):
             return event
     return None
+
+
+def _likely_event(names: tuple[str, ...], codes: Floats) -> tuple[str, str]:
+    """Give the value to propose as the event, and the reason."""
+    if all(map(readings, names)):
+        return names[1], "the higher"
+    return names[int(np.nanmean(codes) <= 0.5)], "the rarer"
 
 
 def _named(positive: str, names: tuple[str, ...], values: Values, codes: Floats) -> int | None:

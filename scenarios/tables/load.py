@@ -9,8 +9,10 @@ from pathlib import Path
 import numpy as np
 
 from scenarios.errors import ScenarioError
+from scenarios.tables.capped import at_limits
 from scenarios.tables.formats import read_sheet
 from scenarios.tables.grouping import group_by_column, join_copies
+from scenarios.tables.hindsight import hindsight_questions
 from scenarios.tables.leaks import filled_for_one_outcome, separation
 from scenarios.tables.levels import events_of
 from scenarios.tables.model import (
@@ -24,13 +26,16 @@ from scenarios.tables.model import (
     TableOptions,
     content_key,
 )
+from scenarios.tables.other_rows import other_rows_question
 from scenarios.tables.predictors import Predictor, predictor_of, without_unit
+from scenarios.tables.questions import Answer, OpenQuestions, Question, ask
 from scenarios.tables.rarity import with_rare_levels
 from scenarios.tables.screening import unusable
 from scenarios.tables.sheet import Cells, Sheet, listed
 from scenarios.tables.values import AmbiguousNumberError, Reading
 
-COLUMN_LISTS = ("predictors", "exclude", "keep", "numeric", "categorical")
+COLUMN_LISTS = ("predictors", "exclude", "keep", "numeric", "categorical", "limits")
+FILLED_FOR_ONE = "gives the outcome away: it is filled in for one outcome only"
 CONTRADICTIONS = (("predictors", "exclude"), ("keep", "exclude"), ("numeric", "categorical"))
 
 
@@ -41,6 +46,15 @@ class Roles:
     outcome: Cells | None
     group: Cells | None
     lists: dict[str, set[str]]
+
+    def why_unwanted(self, cells: Cells) -> str | None:
+        if cells.name in self.lists["exclude"]:
+            return "named in --exclude"
+        if cells.name in self.lists["keep"]:
+            return None
+        if self.lists["predictors"] and cells.name not in self.lists["predictors"]:
+            return "not in --predictors"
+        return None if cells.named else "has no name"
 
     def kind_asked(self, name: str) -> Kind | None:
         return (
@@ -54,7 +68,7 @@ def load_table(path: str | Path, options: TableOptions) -> Table:
         sheet = read_sheet(
             path, sheet=options.sheet, outcome=options.outcome, encoding=options.encoding, separator=options.separator
         )
-        return _table(sheet, options)
+        return _table_or_all_questions(sheet, options)
 
 
 def survey(
@@ -78,7 +92,7 @@ def _naming(path: Path) -> Iterator[None]:
     try:
         yield
     except ScenarioError as error:
-        raise ScenarioError(f"{path.name}: {error}") from error
+        raise error.at(path.name) from error
 
 
 def _surveyed(reading: Reading, cells: Cells) -> Surveyed:
@@ -107,32 +121,71 @@ def _roles(sheet: Sheet, options: TableOptions) -> Roles:
     return Roles(outcome, group, lists)
 
 
+def _table_or_all_questions(sheet: Sheet, options: TableOptions) -> Table:
+    """One answer can uncover another question, so the proposed answers are tried until the table loads."""
+    questions: list[Question] = []
+    answers: list[Answer] = []
+    while True:
+        try:
+            settled = _answered(sheet, options, answers)
+            table = _table(sheet, settled)
+        except OpenQuestions as stop:
+            questions += stop.questions
+            answers += [answer for question in stop.questions for answer in question.answers]
+            continue
+        except ScenarioError as error:
+            if not questions:
+                raise
+            raise OpenQuestions(tuple(questions), obstacle=str(error)) from None
+        if not questions:
+            return table
+        raise OpenQuestions(tuple(questions), {key: value for key, value in settled if value != getattr(options, key)})
+
+
+def _answered(sheet: Sheet, options: TableOptions, answers: list[Answer]) -> TableOptions:
+    keys = options.model_dump()
+    for key, value in answers:
+        keys[key] = (*keys[key], value) if key in COLUMN_LISTS else value
+        if key == "exclude":
+            for flag in ("predictors", "keep"):
+                keys[flag] = tuple(name for name in keys[flag] if sheet.find(name, flag).name != value)
+    if options.predictors and not keys["predictors"]:  # an empty list would mean every column
+        raise ScenarioError("no column of --predictors is left. Name others.")
+    return TableOptions.model_validate(keys)
+
+
 def _table(sheet: Sheet, options: TableOptions) -> Table:
     roles = _roles(sheet, options)
     reading = Reading(sheet, options.missing, options.decimal)
     y, has_outcome, event, other = np.zeros(len(sheet.lines), bool), np.ones(len(sheet.lines), bool), "", ""
     if roles.outcome:
-        outcome = reading.values(roles.outcome, np.arange(len(sheet.lines)))
+        with _asking_the_decimal_mark(sheet, roles.outcome):
+            outcome = reading.values(roles.outcome, np.arange(len(sheet.lines)))
         (y, event, other), has_outcome = events_of(outcome, options.positive), outcome.present
     grouping = group_by_column(reading, options, roles.outcome, roles.group, has_outcome)
     roles = replace(roles, group=grouping.column)
     rows = grouping.rows
     remarks = list(sheet.remarks)
+    if unmatched := reading.unmatched_missing():
+        remarks.append(f"--missing {listed(unmatched, 12)} matches no cell. Check the spelling.")
     y = y[rows]
     if roles.outcome and (y.all() or not y.any()):
         raise ScenarioError(f"the rows that have a {options.group} all have one outcome. Fill in {options.group}.")
 
     candidates = [cells for cells in sheet.columns if cells is not roles.outcome and cells is not roles.group]
-    predictors, left_out = [], []
-    for cells in candidates:
-        found = _considered(cells, reading, roles, rows, y, len(roles.lists["predictors"] or candidates), remarks)
-        if isinstance(found, Predictor):
-            predictors.append(found)
-        else:
-            left_out.append(LeftOut(name=cells.name, reason=found))
+    wanted = [cells for cells in candidates if not roles.why_unwanted(cells)]
+    if question := other_rows_question(reading, wanted, has_outcome, roles.group):
+        raise OpenQuestions((question,))
+    predictors, left_out = _predictors(candidates, reading, roles, rows, y, remarks)
     if not predictors:
         reasons = "; ".join(f"{left.name}: {left.reason}" for left in left_out[:4]) or "there is no other column"
         raise ScenarioError(f"no predictor is left ({reasons}). Add one, or use one anyway with --keep.")
+
+    if roles.outcome:
+        blanked = (sheet.find(left.name, "exclude") for left in left_out if left.reason == FILLED_FOR_ONE)
+        filled = {cells.name: reading.values(cells, rows).present for cells in blanked}
+        if questions := hindsight_questions(predictors, roles.outcome.name, y, roles.lists["keep"], filled):
+            raise OpenQuestions(tuple(questions))
 
     x = np.stack([predictor.x for predictor in predictors], axis=1)
     grouping = join_copies(grouping, options, x, y, tuple(predictor.column for predictor in predictors))
@@ -156,31 +209,53 @@ def _table(sheet: Sheet, options: TableOptions) -> Table:
     return Table(x, y, groups, summary)
 
 
+def _predictors(
+    candidates: list[Cells], reading: Reading, roles: Roles, rows: Codes, y: Mask, remarks: list[str]
+) -> tuple[list[Predictor], list[LeftOut]]:
+    """Consider every column before asking about any."""
+    predictors, left_out = [], []
+    questions: list[Question] = []
+    tries = len(roles.lists["predictors"] or candidates)
+    for cells in candidates:
+        try:
+            with _asking_the_decimal_mark(reading.sheet, cells):
+                found = roles.why_unwanted(cells) or _considered(cells, reading, roles, rows, y, tries, remarks)
+        except OpenQuestions as stop:
+            if stop.questions[0].topic == "decimal":  # one answer holds for all columns, and changes their numbers
+                raise
+            questions += stop.questions
+            continue
+        if isinstance(found, Predictor):
+            predictors.append(found)
+        else:
+            left_out.append(LeftOut(name=cells.name, reason=found))
+    if questions:
+        raise OpenQuestions(tuple(questions))
+    return predictors, left_out
+
+
+@contextmanager
+def _asking_the_decimal_mark(sheet: Sheet, cells: Cells) -> Iterator[None]:
+    try:
+        yield
+    except AmbiguousNumberError as error:
+        mark, name = (",", "a comma") if sheet.separator == ";" else (".", "a point")
+        raise ask("decimal", cells.name, f"{error} (proposed: {name}).", Answer("decimal", mark)) from None
+
+
 def _considered(
     cells: Cells, reading: Reading, roles: Roles, rows: Codes, y: Mask, tries: int, remarks: list[str]
 ) -> Predictor | str:
     """The column as a predictor, or the reason to leave it out."""
     name, lists = cells.name, roles.lists
     kept, asked = name in lists["keep"], roles.kind_asked(name)
-    unwanted = None
-    if name in lists["exclude"]:
-        unwanted = "named in --exclude"
-    elif lists["predictors"] and name not in lists["predictors"] and not kept:
-        unwanted = "not in --predictors"
-    elif not cells.named and not kept:
-        unwanted = "has no name"
-    try:
-        values = reading.values(cells, rows)
-    except AmbiguousNumberError:
-        if unwanted:
-            return unwanted
-        raise
+    values = reading.values(cells, rows)
+    if name in lists["limits"]:
+        values = at_limits(values, reading.decimal)
     values = values if asked == "categorical" else without_unit(values)
     problem = unusable(values)
-    if unwanted:
-        return unwanted
     if roles.outcome and not kept and filled_for_one_outcome(values.present, y, tries):
-        return "gives the outcome away: it is filled in for one outcome only"
+        return FILLED_FOR_ONE
     if problem and (problem.kind == "empty" or not (kept or (asked and problem.kind != "constant"))):
         return problem.reason
     predictor = predictor_of(values, asked, lambda row: reading.sheet.place(rows[row]))

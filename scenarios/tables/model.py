@@ -31,6 +31,7 @@ class TableOptions(Spec):
     keep: tuple[str, ...] = ()
     numeric: tuple[str, ...] = ()
     categorical: tuple[str, ...] = ()
+    limits: tuple[str, ...] = ()  # columns in which 3+ or <5 is read as its limit
     missing: tuple[str, ...] = ()  # VALUE for every column, or COLUMN=VALUE
     decimal: Literal[".", ","] | None = None
     encoding: str | None = None

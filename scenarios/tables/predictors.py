@@ -9,9 +9,11 @@ from typing import NamedTuple
 import numpy as np
 
 from scenarios.errors import ScenarioError
+from scenarios.tables.capped import limit_readings
 from scenarios.tables.levels import TRUTH, levels_of
 from scenarios.tables.model import Column, Floats, Kind
 from scenarios.tables.numbers import canonical, readings, spelt
+from scenarios.tables.questions import Answer, Key, ask
 from scenarios.tables.screening import FEW_LEVELS, ID_NAME, MEASUREMENT, is_date, is_measurement, words_of
 from scenarios.tables.sheet import fold, listed
 from scenarios.tables.values import NO_WORD, Values
@@ -42,10 +44,11 @@ def predictor_of(values: Values, asked: Kind | None, place: Callable[[int], str]
     if values.words and len(values.distinct):
         return _mixed(values, place)
     if is_measurement(values):
-        raise ScenarioError(
+        text = (
             f"{values.name} has numbers with units or signs, such as {listed(map(repr, values.words[:3]))}. "
-            f'Make them plain numbers, or give --categorical "{values.name}" or --exclude "{values.name}".'
+            "Make them plain numbers, or give --exclude or --categorical."
         )
+        raise ask("words", values.name, text, Answer("exclude", values.name))
     if values.words or values.fully_labelled or values.variety == 2:
         return _with_levels(values)
     return _numeric(values)
@@ -109,10 +112,27 @@ def _mixed(values: Values, place: Callable[[int], str]) -> Predictor:
     if mostly_words and len(values.distinct) <= 10 and not any(map(MEASUREMENT.fullmatch, words)):
         remark = f"{name} has both numbers and words, and is read as categories."
         return _with_levels(replace(values, remarks=(*values.remarks, remark)))
-    raise ScenarioError(
-        f"{name} has numbers, but also {listed(map(repr, words), 4)} (first in {place(with_word[0])}). "
-        f'Correct the file, or give --missing "{words[0][:40]}", --categorical "{name}" or --exclude "{name}".'
-    )
+    found = f"{name} has numbers, but also {listed(map(repr, words), 4)} (first in {place(with_word[0])})."
+    keys, advice = _advice_on_words(values)
+    raise ask("words", name, f"{found} {advice}", *(Answer(key, name) for key in keys))
+
+
+def _advice_on_words(values: Values) -> tuple[list[Key], str]:
+    """Give the options that lose least of a column with both numbers and words, and the advice in words."""
+    assert values.word_of is not None
+    capped = [word for word in values.words if limit_readings(word)]
+    others = [code for code, word in enumerate(values.words) if not limit_readings(word)]
+    is_mostly_numbers = np.isin(values.word_of, others).sum() * 2 < values.present.sum()
+    if capped and not others:
+        return ["limits"], f"Give --limits to read {capped[0]} as its limit, or else --categorical or --exclude."
+    if values.variety <= FEW_LEVELS // 2:
+        return ["categorical"], "Give --categorical to make each value a level, or else --missing or --exclude."
+    if not is_mostly_numbers:
+        return ["exclude"], "Correct the file, or give --exclude, --numeric or --categorical."
+    if capped:
+        advice = f"Give --limits to read {capped[0]} as its limit and --numeric to read other words as missing"
+        return ["limits", "numeric"], f"{advice}, or else --exclude."
+    return ["numeric"], "Correct the file, or give --numeric to read the words as missing, --categorical or --exclude."
 
 
 def _without_words(values: Values) -> Values:
@@ -132,9 +152,10 @@ def _as_days(values: Values, place: Callable[[int], str]) -> Values:
         try:
             days.append((date.fromisoformat(word[:10]) - date(1970, 1, 1)).days)
         except ValueError:
-            raise ScenarioError(
+            text = (
                 f"{values.name} has {word!r} in {place(int(np.argmax(values.word_of == code)))}. "
-                "To use a date as a predictor, write it as 2024-01-31 or as a number."
-            ) from None
+                "To use a date as a predictor, write it as 2024-01-31 or as a number. Otherwise give --exclude."
+            )
+            raise ask("words", values.name, text, Answer("exclude", values.name)) from None
     remark = f"{values.name} is read as days since 1970."
     return Values(values.name, np.array([*days, np.nan])[values.word_of], remarks=(remark,))

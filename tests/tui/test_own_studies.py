@@ -64,6 +64,25 @@ async def test_a_data_file_is_corrected_and_queued_with_a_command_that_repeats_i
     assert study.scenario.scoring.threshold == 0.3
 
 
+async def test_open_questions_are_listed_and_one_key_accepts_what_is_proposed(using, tmp_path):
+    rows = [
+        f"{40 + i % 37};{('0', '1', '2', '3+')[i % 4]};1,{100 + i * i % 83};{i * 7 % 90};{1 + i % 3 // 2}"
+        for i in range(90)
+    ]
+    (tmp_path / "cohort.csv").write_text("\n".join(["age;kids;dose;futime;status", *rows]))
+    async with using() as user:
+        await user.press("o")
+        await user.paste("coh")
+        await user.press("enter", "enter")
+        assert "4 open questions" in user.prose
+        assert "question 3: --limits?" in user.prose
+        await user.press("a")
+        assert "The event is 2, against 1" in user.prose
+        assert "futime exclude left out" in user.prose
+        assert "kids limits numeric" in user.prose
+        assert user.app.screen.query_one("#decimal").value == ","
+
+
 def test_a_role_replaces_those_that_it_contradicts():
     choices = Choices().toggled("a", "keep").toggled("a", "numeric").toggled("a", "categorical")
     assert choices.keys() == {"keep": ["a"], "categorical": ["a"]}

@@ -1,6 +1,7 @@
 """What was understood of a data file, with the means to correct it before a run."""
 
 import re
+import shlex
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -12,18 +13,28 @@ from textual.binding import Binding
 from textual.containers import Container, VerticalScroll
 from textual.widgets import Input, Label, Static
 
+from engine.data_flags import flags_for
 from engine.display.data import describe_column, describe_file
 from engine.display.tables import printable
 from engine.display.words import counted
 from scenarios.spec import Scenario
 from scenarios.tables.model import Summary, Surveyed
+from scenarios.tables.questions import OpenQuestions
 from tui.background import Lane
 from tui.data_choices import TYPED, Choices, Reader, Understood
 from tui.dialogs.dialog import Dialog, field
 from tui.widgets.canvas import Caption, press
 from tui.widgets.grid import Grid
 
-ROLE_KEYS = {"outcome": "o", "group": "g", "numeric": "n", "categorical": "c", "exclude": "x", "keep": "k"}
+ROLE_KEYS = {
+    "outcome": "o",
+    "group": "g",
+    "numeric": "n",
+    "categorical": "c",
+    "exclude": "x",
+    "keep": "k",
+    "limits": "l",
+}
 WIDEST_NAME = 24
 _CONTROLS = {flag: f"key {key}" for flag, key in (ROLE_KEYS | {"positive": "e"}).items()}
 _CONTROLS |= dict.fromkeys(TYPED, "field above")
@@ -34,6 +45,7 @@ class ColumnGrid(Grid):
     BINDINGS = [
         *(Binding(key, f"screen.role({role!r})", show=False) for role, key in ROLE_KEYS.items()),
         Binding("e", "screen.other_event", show=False),
+        Binding("a", "screen.accept_answers", show=False),
         Binding("enter", "screen.go_on", show=False),
     ]
 
@@ -47,6 +59,8 @@ class DataForm(Dialog[Scenario]):
         Label { text-style: bold; padding-left: 1; }
         #understood { height: 4; margin-top: 1; }
         #remarks { height: auto; max-height: 30%; padding: 0 1; border-top: solid $border-blurred; }
+        #remarks.questions { max-height: 45%; }
+        #understood.questions { height: 2; }
         #remarks:focus { border-top: double $border; }
         #roles { height: 1; }
     }
@@ -87,6 +101,8 @@ class DataForm(Dialog[Scenario]):
         summary = understood.file.full_summary() if understood.file else None
         self._headline.say(self._verdict())
         about, choices = _about_columns(summary) if summary else {}, self._choices.within(understood.columns)
+        if understood.stop:
+            about = _about_questions(understood.stop)
         roles: dict[str, list[str]] = {}
         for column, role in choices.roles:
             roles.setdefault(column, []).append(role)
@@ -98,6 +114,9 @@ class DataForm(Dialog[Scenario]):
         if not understood.columns and "--sheet" in (understood.problem or "") and self._grid.has_focus:
             self.query_one("#sheet").focus()
         remarks = _remarks(summary) if summary else []
+        if understood.stop:
+            remarks = _questions(understood.stop)
+        self.query("#remarks, #understood").set_class(bool(understood.stop), "questions")
         self._remarks.update(Text("\n".join(map(_with_controls, remarks))))
         self.query_one("#remarks").display = bool(remarks)
 
@@ -108,6 +127,12 @@ class DataForm(Dialog[Scenario]):
     def _verdict(self) -> Text:
         if problem := self._understood.problem:
             return Text.assemble(("✗ ", "bold red"), _with_controls(problem))
+        if stop := self._understood.stop:
+            count = Text.assemble((f"✗ {counted(len(stop.questions), 'open question')}, below.", "bold red"))
+            if stop.obstacle:
+                return count
+            proposal = shlex.join(flags_for(stop.changes))
+            return Text.assemble(count, press("", "a", "to accept what is proposed:"), "\n", printable(proposal))
         if not (file := self._understood.file):
             count = counted(len(self._understood.columns), "column")
             return press(f"{count}. Move to the one to predict, which has two values.", "enter", "to choose it.")
@@ -144,6 +169,12 @@ class DataForm(Dialog[Scenario]):
             self._choices = replace(self._choices, positive=positive)
             self._read()
 
+    def action_accept_answers(self) -> None:
+        if (stop := self._understood.stop) and not self._lane.is_busy:
+            self._choices = self._choices.within(self._understood.columns).accepting(stop.changes)
+            self.query_one("#decimal", Input).value = self._choices.typed.get("decimal", "")
+            self._read()
+
     def action_go_on(self) -> None:
         """Only a preview that is on the screen can be accepted."""
         if self._lane.is_busy:
@@ -166,6 +197,20 @@ def _about_columns(summary: Summary) -> dict[str, tuple[Any, Any]]:
     if summary.group:
         about[summary.group] = "", Text(f"{summary.groups:,} groups", "bold")
     return about
+
+
+def _about_questions(stop: OpenQuestions) -> dict[str, tuple[Any, Any]]:
+    """By column, the question about it and the proposed answer."""
+    about: dict[str, tuple[Any, Any]] = {}
+    for number, question in enumerate(stop.questions, start=1):
+        keys = " and ".join(dict.fromkeys(f"--{answer.key}" for answer in question.answers))
+        about |= dict.fromkeys(question.columns, ("", Text(f"question {number}: {keys}?", "bold")))
+    return about
+
+
+def _questions(stop: OpenQuestions) -> list[str]:
+    lines = [f"{number}. {question.text}" for number, question in enumerate(stop.questions, start=1)]
+    return [*lines, f"After that, {stop.obstacle}"] if stop.obstacle else lines
 
 
 def _row(column: Surveyed, roles: list[str], about: dict[str, tuple[Any, Any]]) -> list[Any]:
