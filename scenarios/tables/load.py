@@ -130,6 +130,8 @@ def _table_or_all_questions(sheet: Sheet, options: TableOptions) -> Table:
             settled = _answered(sheet, options, answers)
             table = _table(sheet, settled)
         except OpenQuestions as stop:
+            if all(answer in answers for question in stop.questions for answer in question.answers):
+                raise OpenQuestions(tuple(questions), obstacle="it would be asked again. Correct the file.") from None
             questions += stop.questions
             answers += [answer for question in stop.questions for answer in question.answers]
             continue
@@ -173,7 +175,7 @@ def _table(sheet: Sheet, options: TableOptions) -> Table:
         raise ScenarioError(f"the rows that have a {options.group} all have one outcome. Fill in {options.group}.")
 
     candidates = [cells for cells in sheet.columns if cells is not roles.outcome and cells is not roles.group]
-    wanted = [cells for cells in candidates if not roles.why_unwanted(cells)]
+    wanted = [cells for cells in candidates if not roles.why_unwanted(cells) and cells.name not in roles.lists["keep"]]
     if question := other_rows_question(reading, wanted, has_outcome, roles.group):
         raise OpenQuestions((question,))
     predictors, left_out = _predictors(candidates, reading, roles, rows, y, remarks)

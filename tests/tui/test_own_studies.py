@@ -66,7 +66,7 @@ async def test_a_data_file_is_corrected_and_queued_with_a_command_that_repeats_i
 
 async def test_open_questions_are_listed_and_one_key_accepts_what_is_proposed(using, tmp_path):
     rows = [
-        f"{40 + i % 37};{('0', '1', '2', '3+')[i % 4]};1,{100 + i * i % 83};{i * 7 % 90};{1 + i % 3 // 2}"
+        f"{40 + i % 37};{('0', '1', '2', '3+')[i % 4]};1,{100 + i * i % 83};{i * 7 % 61};{1 + i % 3 // 2}"
         for i in range(90)
     ]
     (tmp_path / "cohort.csv").write_text("\n".join(["age;kids;dose;futime;status", *rows]))

@@ -87,7 +87,7 @@ class DataForm(Dialog[Scenario]):
 
     def on_mount(self) -> None:
         keys = {"outcome": "o", "event": "e"} | ROLE_KEYS
-        legend = Text("  ").join(Text.assemble((key, "bold"), f" {role}") for role, key in keys.items())
+        legend = Text(" ").join(Text.assemble((key, "bold"), f" {role}") for role, key in keys.items())
         self.query_one("#roles", Caption).say(legend)
         self._read()
 

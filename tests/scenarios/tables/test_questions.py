@@ -86,6 +86,11 @@ def test_no_answer_is_proposed_that_would_not_run(cohort, stop):
         assert not found.changes
 
 
+def test_an_answer_that_does_not_help_is_not_tried_for_ever(patients, stop):
+    patients["age"] = ["<0,5", *patients.age[1:]]
+    assert "asked again" in stop(patients, decimal=".").obstacle
+
+
 def test_a_missing_value_that_matches_no_cell_is_named(patients, load):
     assert "--missing -77 matches no cell" in " ".join(load(patients, missing=("-77", "bern")).summary.remarks)
 
