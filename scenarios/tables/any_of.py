@@ -79,7 +79,7 @@ def _marks(name: str, x: Floats, target: Mask, has_levels: bool) -> Iterator[Mar
     elif not has_levels and np.mean(x == 0) > 0.25:  # a count or an amount that is zero unless something happened
         boxes.append(x > 0)
     for rows in boxes:
-        hits = np.count_nonzero(rows & target)
+        hits = int(np.count_nonzero(rows & target))
         if hits and np.count_nonzero(rows) - hits <= allowed * hits + min(hits // 12, SLIPS):
             yield Mark(name, "box", rows, log(2))
     if is_box:

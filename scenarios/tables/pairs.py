@@ -58,7 +58,7 @@ def _promising(x: Floats, y: Mask) -> Iterator[list[int]]:
 
 
 def _separates(pair: Floats, y: Mask, tries: int) -> bool:
-    complete = ~np.isnan(pair).any(axis=1)
+    complete = ~np.isnan(pair[:, 0] + pair[:, 1])
     if min(complete[y].mean(), complete[~y].mean()) < 0.3:
         return False
     pair, y = pair[complete], y[complete]

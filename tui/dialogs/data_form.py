@@ -128,11 +128,11 @@ class DataForm(Dialog[Scenario]):
         if problem := self._understood.problem:
             return Text.assemble(("✗ ", "bold red"), _with_controls(problem))
         if stop := self._understood.stop:
-            count = Text.assemble((f"✗ {counted(len(stop.questions), 'open question')}, below.", "bold red"))
+            heading = Text.assemble((f"✗ {counted(len(stop.questions), 'open question')}, below.", "bold red"))
             if stop.obstacle:
-                return count
+                return heading
             proposal = shlex.join(flags_for(stop.changes))
-            return Text.assemble(count, press("", "a", "to accept what is proposed:"), "\n", printable(proposal))
+            return Text.assemble(heading, press("", "a", "to accept what is proposed:"), "\n", printable(proposal))
         if not (file := self._understood.file):
             count = counted(len(self._understood.columns), "column")
             return press(f"{count}. Move to the one to predict, which has two values.", "enter", "to choose it.")
