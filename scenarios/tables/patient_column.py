@@ -7,7 +7,7 @@ import numpy as np
 from scenarios.tables.likeness import FEW_ROWS, FIXED, STEADY, likeness_in, pairs_by
 from scenarios.tables.model import Codes, Floats, Mask
 from scenarios.tables.predictors import without_unit
-from scenarios.tables.screening import FEW_LEVELS, is_serial, names_a_person, names_an_identifier, unusable
+from scenarios.tables.screening import FEW_LEVELS, Unusable, is_serial, names_a_person, names_an_identifier, unusable
 from scenarios.tables.sheet import Cells
 from scenarios.tables.traits import MOST_TRAITS, Trait
 from scenarios.tables.values import NO_WORD, AmbiguousNumberError, Reading, Values
@@ -42,6 +42,7 @@ class Search:
         self.candidates: list[Candidate] = []
         self._numbers: list[tuple[Cells, Floats, bool]] = []
         self._traits: dict[Cells, Trait] = {}
+        predictors = 0
         for cells in reading.sheet.columns:
             if cells is outcome:
                 continue
@@ -51,8 +52,12 @@ class Search:
                 continue
             if values.variety > 1 and len(self._numbers) < MOST_TRAITS:
                 self._numbers.append((cells, _as_numbers(values), not values.words))
-            if candidate := _candidate(cells, values, is_unused=cells.name in unused):
+            problem = unusable(values)
+            predictors += problem is None and cells.name not in unused
+            if candidate := _candidate(cells, values, problem, is_unused=cells.name in unused):
                 self.candidates.append(candidate)
+        if predictors == 1:  # to make it the group would leave nothing to predict from
+            self.candidates = [candidate for candidate in self.candidates if not candidate.is_predictor]
 
     def shows_patients(self, candidate: Candidate) -> bool:
         """Whether rows with one value are alike as a patient's are, and not merely as a site's."""
@@ -93,10 +98,9 @@ def is_named_for_patients(candidate: Candidate) -> bool:
     return names_an_identifier(name) and candidate.trait.missing > FEW_LEVELS and candidate.rows_per_value <= 5
 
 
-def _candidate(cells: Cells, values: Values, *, is_unused: bool) -> Candidate | None:
+def _candidate(cells: Cells, values: Values, problem: Unusable | None, *, is_unused: bool) -> Candidate | None:
     if not FEWEST_PATIENTS <= values.variety < values.present.sum():
         return None
-    problem = unusable(values)
     if problem is None and not names_an_identifier(cells.name):
         numbers = values.numbers[~np.isnan(values.numbers)]
         if values.variety <= FEW_LEVELS or not (values.words or is_serial(numbers)):

@@ -168,3 +168,8 @@ def test_planted_flaws_are_caught(flaw):
     caught, alarms = shares(flaw, 3)
     assert caught >= 2 / 3
     assert alarms == 0
+
+
+def test_the_only_predictor_is_not_made_the_group(load):
+    frame = visits()
+    assert names(load(frame[["died"]].assign(code=frame.index))) == ["code"]
