@@ -287,7 +287,7 @@ def serve(store: StorePath = DEFAULT_STORE) -> None:
 
 @app.command(hidden=True)
 def publish(store: StorePath = DEFAULT_STORE) -> None:
-    """Bring the store's file up to date, with the fits that wait in the spool. The app has this done in the background."""
+    """Bring the store's file up to date with the fits that wait in the spool. The app has this done for it."""
     from store import reading
 
     with reading.connect(Store.at(store)):

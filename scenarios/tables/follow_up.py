@@ -72,13 +72,13 @@ def _looks_censored(x: Floats, ended: Mask) -> bool:
     if min(len(events), len(censored)) < FEWEST_ROWS:
         return False
     auc, z = _earliness(x, ended)
-    if auc < 0.62 or z < CLEAR_Z:
+    has_many_values = len(np.unique(x)) >= MANY_TIMES  # counts start at zero too, so more is asked of few values
+    if auc < (0.62 if has_many_values else 0.76) or z < CLEAR_Z:
         return False
     if np.mean(events <= 0) > 0.4 or np.mean(events == x.max()) > 0.04:  # the floor or ceiling of a scale
         return False
     event_low, event_middle, event_high = np.quantile(events, [0.1, 0.5, 0.9])
     low, middle, high = np.quantile(censored, [0.1, 0.5, 0.9])
-    has_many_values = len(np.unique(x)) >= MANY_TIMES
     starts_at_zero = events.min() <= 0.25 * middle and event_low <= 0.4 * middle
     ends_sooner = event_high <= (0.97 if has_many_values else 0.9) * high
     if not starts_at_zero or not ends_sooner or high > 2.4 * middle:
@@ -87,7 +87,7 @@ def _looks_censored(x: Floats, ended: Mask) -> bool:
     is_stretched = event_low / event_middle > 0.75 * low / middle and not (is_spread_evenly and auc > 0.7)
     is_wider = event_high - event_low > 1.4 * (high - low)
     is_skewed = event_high - event_middle > 1.4 * (event_middle - event_low)
-    # A bell shape this close to zero would reach below it. Counts end at zero too, but have few values.
+    # A bell shape this close to zero would reach below it.
     is_cut_at_zero = event_low < 0.4 * event_middle and has_many_values
     is_shifted = not (is_wider or is_skewed or is_cut_at_zero)
     return not is_stretched and not is_shifted
