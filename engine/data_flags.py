@@ -38,7 +38,7 @@ def with_data_flags(command: F) -> F:
     for name, text in _LISTS.items():
         flags[name] = Annotated[list[str] | None, typer.Option(f"--{name}", metavar="A,B", help=f"Data file: {text}.")]
     missing = typer.Option(
-        "--missing", metavar="[COLUMN=]VALUE", help="Data file: a spelling of missing. May be repeated."
+        "--missing", metavar="[COLUMN=]A,B", help="Data file: spellings of missing. May be repeated."
     )
     flags["missing"] = Annotated[list[str] | None, missing]
     *own, _ = inspect.signature(command).parameters.values()

@@ -41,7 +41,7 @@ def infer(store: Store, target: str, data_keys: dict[str, Any], *, as_json: bool
         say("\n".join(describe_file(plainly_encoded)) + "\n")
     table = data.file.load() if data.file else load_table(data)
     assert table
-    found = _on_complete_rows(table, scenario.about)
+    found = _on_complete_rows(table, scenario.about, is_group_given=bool(data.file and data.file.options.group))
     for line in describe_rare_levels(table.summary.columns):
         say(line)
     if waiting := saving.save(store, scenario.name, data.key, found, shlex.join(["engine", *sys.argv[1:]])):
@@ -57,14 +57,26 @@ def _scenarios(store: Store, target: str, data_keys: dict[str, Any]) -> list[Sce
     return [known[target]] if target in known and not data_keys else resolve([target], data_keys)
 
 
-def _on_complete_rows(table: Table, about: str) -> Inference:
+def _on_complete_rows(table: Table, about: str, *, is_group_given: bool) -> Inference:
     """Filling in missing values once, as the learning curves do, would make the intervals too short."""
     complete, summary = ~np.isnan(table.x).any(axis=1), table.summary
-    if table.groups is not None and len(np.unique(table.groups[complete])) < complete.sum():
-        raise ScenarioError(
-            f"Rows with the same {summary.group} are related, and these intervals need independent rows. "
-            f'Keep one row for each, or give --exclude "{summary.group}" if they are unrelated.'
-        )
+    notes = [about] if about else []
+    if not complete.all():
+        notes.append(f"{counted(int((~complete).sum()), 'row')} with missing values left out.")
+    if table.groups is not None:
+        rows = np.flatnonzero(complete)
+        later = np.delete(rows, np.unique(table.groups[rows], return_index=True)[1])
+        if len(later) and is_group_given:
+            raise ScenarioError(
+                f"Rows with the same {summary.group} are related, and these intervals need independent rows. "
+                "Keep one row for each, or give --grouping off in place of --group if they are unrelated."
+            )
+        if len(later):
+            complete[later] = False
+            notes.append(
+                f"These intervals need independent rows, so each group's first complete row is used, and "
+                f"{counted(len(later), 'row')} left out. If the rows are unrelated, give --grouping off."
+            )
     if len(np.unique(table.y[complete])) < 2:
         raise ScenarioError(
             "The complete rows do not have both outcomes. Leave out the emptiest columns with --exclude."
@@ -72,5 +84,4 @@ def _on_complete_rows(table: Table, about: str) -> Inference:
     encoding = fixed_encoding([column.model_copy(update={"missing": 0}) for column in summary.columns])
     analysis.check_size(int(complete.sum()), len(encoding.names))
     found = analysis.infer(encoding.apply(table.x[complete]), table.y[complete], encoding.names)
-    dropped = f"{counted(int((~complete).sum()), 'row')} with missing values left out." * (not complete.all())
-    return replace(found, notes=(*filter(None, [about, dropped]), *found.notes))
+    return replace(found, notes=(*notes, *found.notes))

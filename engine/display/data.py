@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+from engine.display.recoding import describe_recoding
 from engine.display.tables import printable, table_lines
 from engine.display.words import counted
 from scenarios.sources.files import DataFile
@@ -32,7 +33,7 @@ def describe_file(file: DataFile) -> list[str]:
     lines += [f"Left out {each.name}: {each.reason}." for each in summary.left_out[:MOST_LISTED]]
     if len(summary.left_out) > MOST_LISTED:
         lines.append(f"Left out {len(summary.left_out) - MOST_LISTED:,} more.")
-    return [printable(line) for line in (*lines, *summary.remarks)]
+    return [printable(line) for line in (*lines, *summary.remarks, *describe_recoding(file))]
 
 
 def describe_rare_levels(columns: Sequence[Column]) -> list[str]:

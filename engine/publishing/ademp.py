@@ -143,8 +143,8 @@ def _splitting(data: Data) -> str | None:
         )
     if data.file and data.file.summary.groups:
         return (
-            f"Each seed splits the {data.file.summary.groups:,} groups of {data.file.summary.group} anew into a test "
-            "set and a pool, with groups that have an event and groups that have none in proportion. A training "
+            f"Each seed splits the {data.file.summary.groups:,} groups of {data.file.summary.grouped_by} anew into a "
+            "test set and a pool, with groups that have an event and groups that have none in proportion. A training "
             "sample is whole groups drawn from the pool without replacement, the last one cut short to give the size."
         )
     first = "keeps the rarer class and as many rows drawn from the other, then " if data.balance else ""

@@ -42,7 +42,7 @@ class RealData(Source):
             raise ValueError("rows is for simulated data. Remove it.")
         if self.dataset and self.dataset not in DATASETS:
             raise ScenarioError(f"dataset must be spelt {dataset_named(self.dataset).name}.")
-        if self.balance and self.file and self.file.summary.groups:
+        if self.balance and self.file and self.file.options.group:
             raise ValueError("balance would break up the groups. Remove one of the two.")
         if (rarer := min(self.counts)) < FEWEST_PER_CLASS:
             raise ValueError(f"one class has {rarer} rows; splitting needs at least {FEWEST_PER_CLASS}.")

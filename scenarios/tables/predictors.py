@@ -41,6 +41,8 @@ def predictor_of(values: Values, asked: Kind | None, place: Callable[[int], str]
     if values.variety == 1 and not values.present.all():  # a box that is ticked or left blank
         column = Column(name=values.name, kind="binary", levels=("(blank)", *levels_of(values).names))
         return Predictor(column, values.present.astype(float), values.remarks)
+    if values.declared_categorical and len(values.distinct) <= FEW_LEVELS:
+        return _with_levels(values)
     if values.words and len(values.distinct):
         return _mixed(values, place)
     if is_measurement(values):
@@ -56,7 +58,7 @@ def predictor_of(values: Values, asked: Kind | None, place: Callable[[int], str]
 
 def without_unit(values: Values) -> Values:
     """A column of 12%, $12 or 12 mg is numeric if every cell has the same unit."""
-    if values.word_of is None or len(values.distinct) or len(values.words) <= 2:
+    if values.word_of is None or values.declared_categorical or len(values.distinct) or len(values.words) <= 2:
         return values
     units, found = set(), []
     for word in values.words:

@@ -33,7 +33,7 @@ class Unusable(NamedTuple):
 def unusable(values: Values) -> Unusable | None:
     rows = int(values.present.sum())
     if not rows:
-        return Unusable("empty", "empty")
+        return Unusable("empty", values.unreadable or "empty")
     if is_date(values):
         return Unusable("date", "a date or time")
     if values.variety == 1:

@@ -123,4 +123,4 @@ def test_infer_uses_the_complete_rows_of_a_file_and_stores_its_result(engine, ro
     )
     assert rows("SELECT odds_ratio FROM inference WHERE term = 'age'") == [(pytest.approx(np.exp(fit.coef_[0, 0])),)]
     pd.concat([frame] * 2).to_csv(tmp_path / "p.csv", index=False)
-    assert "independent rows" in engine("infer", "p.csv", "--outcome", "died", code=2).stderr
+    assert f"{len(complete)} rows left out" in engine("infer", "p.csv", "--outcome", "died").stdout
