@@ -23,12 +23,13 @@ from tempfile import TemporaryDirectory
 
 import psutil
 
-from engine.arms import arms_of
-from engine.definitions import definition_of
-from engine.provenance import describe_run
-from scenarios.catalog import built_in_catalogs
-from store import publisher, schema, spool
-from store.layout import Store
+from breakeven.engine.running.provenance import describe_run
+from breakeven.engine.study.arms import arms_of
+from breakeven.engine.study.definitions import definition_of
+from breakeven.scenarios.catalog import built_in_catalogs
+from breakeven.store import schema
+from breakeven.store.layout import Store
+from breakeven.store.writing import publisher, spool
 
 THESIS_CATALOGS = ("exploratory", "in-depth")
 IDLE_SECONDS = 10

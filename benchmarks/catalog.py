@@ -9,11 +9,11 @@ import random
 import numpy as np
 
 from benchmarks.methods import compare, start, time_in_r
-from engine import fitting
-from engine.arms import arms_of
-from engine.tasks import Order
-from scenarios.catalog import resolve
-from scenarios.population import generate
+from breakeven.engine.fitting import fitting
+from breakeven.engine.study.arms import arms_of
+from breakeven.engine.study.tasks import Order
+from breakeven.scenarios.catalog import resolve
+from breakeven.scenarios.population import generate
 
 # The thesis also cross-validated logistic regression, which has nothing to tune. It is charged one fit here.
 IN_THE_THESIS = {"logistic": "glm", "lasso": "glmnet", "knn": "caret", "random_forest": "randomForest"}

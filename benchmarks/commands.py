@@ -15,8 +15,8 @@ import numpy as np
 import pandas as pd
 
 from benchmarks.app import make_store
-from store import reading
-from store.layout import Store
+from breakeven.store import reading
+from breakeven.store.layout import Store
 
 COMMANDS = (
     "status",

@@ -13,7 +13,7 @@ import numpy as np
 from duckdb import DuckDBPyConnection
 from scipy import optimize, stats
 
-from store import schema
+from breakeven.store import schema
 
 SIZES = (25, 50, 100, 200, 400, 800, 1600, 3200)
 # AUC by seed of logistic, random_forest and xgboost in a default run of `effects = [10, 1]` at n = 2,000, where the gap

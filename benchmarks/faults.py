@@ -19,8 +19,9 @@ from typing import Any
 
 import psutil
 
-from store import queue, reading, spool
-from store.layout import Store
+from breakeven.store import queue, reading
+from breakeven.store.layout import Store
+from breakeven.store.writing import spool
 
 FITS = "SELECT * EXCLUDE (seconds, run) FROM replications ORDER BY scenario, method, seed, n, replication"
 CLIENT = """
@@ -47,7 +48,17 @@ class Trial:
         self._request = ["E-21", "--sizes", "36,576", "--seeds", "1-3", "--replications", str(replications)]
 
     def start(self, *more: str, **options: Any) -> subprocess.Popen[str]:
-        command = [sys.executable, "-P", "-m", "engine", "run", *self._request, "--store", str(self.store.path), *more]
+        command = [
+            sys.executable,
+            "-P",
+            "-m",
+            "breakeven.engine",
+            "run",
+            *self._request,
+            "--store",
+            str(self.store.path),
+            *more,
+        ]
         pipe = subprocess.PIPE
         return subprocess.Popen(command, stdout=pipe, stderr=pipe, text=True, start_new_session=True, **options)
 

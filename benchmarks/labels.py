@@ -14,8 +14,8 @@ import numpy as np
 import pandas as pd
 from duckdb import DuckDBPyConnection
 
-from store import reading, schema
-from store.layout import Store
+from breakeven.store import reading, schema
+from breakeven.store.layout import Store
 
 MEASURES = ["accuracy", "sensitivity", "specificity"]
 PATTERNS = list("ABCDEFG")

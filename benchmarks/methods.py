@@ -23,16 +23,16 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from benchmarks.peers import IN_PYTHON, IN_R
-from engine import fitting
-from engine.arms import Arm, arms_of
-from engine.methods import search
-from engine.methods.contract import Outcomes, Problem
-from engine.methods.tuning import folds_of
-from engine.provenance import processor
-from engine.tasks import Order
-from scenarios.catalog import resolve
-from scenarios.population import generate
-from scenarios.sources.rows import Population
+from breakeven.engine.fitting import fitting
+from breakeven.engine.methods import search
+from breakeven.engine.methods.contract import Outcomes, Problem
+from breakeven.engine.methods.tuning import folds_of
+from breakeven.engine.running.provenance import processor
+from breakeven.engine.study.arms import Arm, arms_of
+from breakeven.engine.study.tasks import Order
+from breakeven.scenarios.catalog import resolve
+from breakeven.scenarios.population import generate
+from breakeven.scenarios.sources.rows import Population
 
 SCENARIOS = "E-39,E-21,E-124,E-130,E-36,E-30,adult-e1,diabetes-e1"
 R_START_UP = 3  # seconds

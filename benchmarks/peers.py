@@ -14,10 +14,10 @@ from sklearn.neural_network import MLPClassifier
 from sklearn.preprocessing import PolynomialFeatures, StandardScaler
 from sklearn.svm import SVC
 
-from engine.arms import Arm
-from engine.methods import hybrid, search
-from engine.methods.contract import Candidate, Floats, Outcomes, Problem
-from engine.methods.tuning import folds_of, held_out_parts
+from breakeven.engine.methods import hybrid, search
+from breakeven.engine.methods.contract import Candidate, Floats, Outcomes, Problem
+from breakeven.engine.methods.tuning import folds_of, held_out_parts
+from breakeven.engine.study.arms import Arm
 
 Labeller = Callable[[Floats, Outcomes, Floats, Sequence[Candidate]], Sequence[Outcomes]]
 Peer = Callable[[Arm, Problem], Outcomes]

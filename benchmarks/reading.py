@@ -12,8 +12,8 @@ from multiprocessing import get_context
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from scenarios.tables.load import load_table
-from scenarios.tables.model import TableOptions
+from breakeven.scenarios.tables.load import load_table
+from breakeven.scenarios.tables.model import TableOptions
 
 # Full-precision numbers are the slowest cells to read, and gaps rule out the fastest way through a column.
 CELLS = (

@@ -15,12 +15,12 @@ from tempfile import TemporaryDirectory
 import numpy as np
 
 from benchmarks.methods import start
-from engine.arms import arms_of
-from engine.fitting import load_kernels
-from engine.kernels.annealing import Costs, Schedule, anneal
-from engine.methods.contract import Floats, Problem
-from scenarios.catalog import resolve
-from scenarios.population import generate
+from breakeven.engine.fitting.fitting import load_kernels
+from breakeven.engine.kernels.annealing import Costs, Schedule, anneal
+from breakeven.engine.methods.contract import Floats, Problem
+from breakeven.engine.study.arms import arms_of
+from breakeven.scenarios.catalog import resolve
+from breakeven.scenarios.population import generate
 
 PEERS = {"ctree": "party", "cart": "rpart", "c_logic": None}
 

@@ -14,9 +14,9 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
-from scenarios.catalog import resolve
-from store import queue, reading
-from store.layout import Store
+from breakeven.scenarios.catalog import resolve
+from breakeven.store import queue, reading
+from breakeven.store.layout import Store
 
 LOOK_EVERY = 1.0  # seconds
 SHARES_DONE = (0.1, 0.25, 0.5, 0.75)
@@ -30,7 +30,7 @@ class Measured(NamedTuple):
 
 
 def measure(store: Store, arguments: list[str]) -> Measured:
-    command = [sys.executable, "-m", "engine", "run", *arguments, "--store", str(store.path)]
+    command = [sys.executable, "-m", "breakeven.engine", "run", *arguments, "--store", str(store.path)]
     before, estimates = os.times(), []
     with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
         while process.poll() is None:

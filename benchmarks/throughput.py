@@ -16,15 +16,15 @@ from tempfile import TemporaryDirectory
 
 import psutil
 
-from engine.plan import make_plan
-from engine.provenance import describe_run
-from engine.request import studies_of
-from engine.run import Progress, execute
-from engine.tasks import Finished, Task
-from scenarios.catalog import resolve
-from store import reading
-from store.layout import Store
-from store.schema import MEASURES
+from breakeven.engine.running.execution import Progress, execute
+from breakeven.engine.running.provenance import describe_run
+from breakeven.engine.study.plan import make_plan
+from breakeven.engine.study.request import studies_of
+from breakeven.engine.study.tasks import Finished, Task
+from breakeven.scenarios.catalog import resolve
+from breakeven.store import reading
+from breakeven.store.layout import Store
+from breakeven.store.schema import MEASURES
 
 
 class Dummies:

@@ -7,9 +7,9 @@ import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from store.layout import Store
-from tui.app import Breakeven
-from tui.session import Session
+from breakeven.store.layout import Store
+from breakeven.tui.app import Breakeven
+from breakeven.tui.session import Session
 
 SCENARIO = "E-21"
 
@@ -29,7 +29,9 @@ async def photograph(store: Store) -> str:
 def main() -> None:
     with TemporaryDirectory() as folder:
         store = Store.at(sys.argv[1] if len(sys.argv) > 1 else Path(folder) / "results.duckdb")
-        subprocess.run([sys.executable, "-P", "-m", "engine", "run", SCENARIO, "--store", store.path], check=True)
+        subprocess.run(
+            [sys.executable, "-P", "-m", "breakeven.engine", "run", SCENARIO, "--store", store.path], check=True
+        )
         picture = asyncio.run(photograph(store))
     # Rich links to a web font, which a picture in a README may not load.
     picture = re.sub(r"@font-face \{.*?\}", "", picture, flags=re.DOTALL)

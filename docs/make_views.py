@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from store.schema import views
+from breakeven.store.schema import views
 
 PAGE = Path(__file__).with_name("views.md")
 MARK = "<!-- docs/make_views.py writes the rest of this page. -->\n"

@@ -2,8 +2,8 @@
 
 from enum import IntEnum
 
-from scenarios.errors import ScenarioError
-from store.errors import StoreError, SystemRefusal, diagnosis
+from breakeven.scenarios.errors import ScenarioError
+from breakeven.store.errors import StoreError, SystemRefusal, diagnosis
 
 
 class RunFailed(Exception):

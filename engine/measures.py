@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.methods.contract import Floats, Outcomes
-from scenarios.spec import Scoring
-from store.schema import CALIBRATION_BINS, CURVE_UNIT, ROC_STEPS
+from breakeven.engine.methods.contract import Floats, Outcomes
+from breakeven.scenarios.spec import Scoring
+from breakeven.store.schema import CALIBRATION_BINS, CURVE_UNIT, ROC_STEPS
 
 SCORING_REVISION = 1  # raise it when the same risks would give other measures
 
@@ -26,7 +26,7 @@ class Ranking:
 
 
 def rank(y: Outcomes, risks: Floats) -> Ranking:
-    from engine.kernels.scoring import merge_ties
+    from breakeven.engine.kernels.scoring import merge_ties
 
     table = np.zeros((3, len(y)))
     count = merge_ties(np.sort(risks[y]), np.sort(risks[~y]), table)
@@ -61,7 +61,7 @@ def of_risks(ranking: Ranking, scoring: Scoring) -> dict[str, float | None]:
 
 def _calibration(logits: Floats, cases: Floats, controls: Floats) -> tuple[float | None, float]:
     """No finite slope exists if the logits are constant, or if they separate the classes."""
-    from engine.kernels.scoring import fit_line
+    from breakeven.engine.kernels.scoring import fit_line
 
     intercept = fit_line(logits, cases, controls, False, 1.0)[0]
     of_cases, of_controls = logits[cases > 0], logits[controls > 0]

@@ -6,7 +6,7 @@ from typing import Annotated, Any, ClassVar, Literal, TypeVar
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
-from scenarios.identity import identity
+from breakeven.scenarios.identity import identity
 
 GENERATOR_REVISION = 1  # raise it when the same settings would give other samples
 LARGEST_N = 1_000_000

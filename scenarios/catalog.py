@@ -7,11 +7,11 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
-from scenarios import limits, sweeps
-from scenarios.errors import ScenarioError, did_you_mean, quoted
-from scenarios.keys import Keys, scenario_from
-from scenarios.spec import Scenario
-from scenarios.tables.questions import OpenQuestions
+from breakeven.scenarios import limits, sweeps
+from breakeven.scenarios.errors import ScenarioError, did_you_mean, quoted
+from breakeven.scenarios.keys import Keys, scenario_from
+from breakeven.scenarios.spec import Scenario
+from breakeven.scenarios.tables.questions import OpenQuestions
 
 BUILT_IN = Path(__file__).parent / "catalogs"
 FIRST = ("exploratory", "in-depth", "case-studies")  # the other catalogs follow by name
@@ -168,7 +168,7 @@ def scenario_for_file(path: Path, keys: Keys) -> Scenario:
     """The default study of a data file. It is named after the file and the outcome, unless `keys` has a name."""
     keys, stem = dict(keys), path.name.removesuffix(".gz").rpartition(".")[0] or path.name
     if "outcome" not in keys:
-        from scenarios.tables.load import survey
+        from breakeven.scenarios.tables.load import survey
 
         names = [column.name for column in survey(path, keys.get("sheet")) if column.values]
         hint = f" These have two values: {', '.join(names[:10])}{', …' * (len(names) > 10)}." if names else ""

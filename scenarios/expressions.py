@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, NoReturn
 
 import numpy as np
 
-from scenarios.errors import did_you_mean
+from breakeven.scenarios.errors import did_you_mean
 
 LONGEST, DEEPEST = 2000, 30
 NUMERIC, BINARY = "numeric", "binary"

@@ -6,17 +6,17 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from scenarios import limits, user_code
-from scenarios.base import Spec
-from scenarios.errors import ScenarioError, first_problem, quoted
-from scenarios.sources.covariates import Covariate
-from scenarios.sources.drawn import Simulation
-from scenarios.sources.files import DataFile, open_file
-from scenarios.sources.generated import Generated
-from scenarios.sources.real import RealData
-from scenarios.sources.stated import Stated
-from scenarios.spec import Data, Design, Scenario, Scoring
-from scenarios.tables.model import TableOptions
+from breakeven.scenarios import limits, user_code
+from breakeven.scenarios.base import Spec
+from breakeven.scenarios.errors import ScenarioError, first_problem, quoted
+from breakeven.scenarios.sources.covariates import Covariate
+from breakeven.scenarios.sources.drawn import Simulation
+from breakeven.scenarios.sources.files import DataFile, open_file
+from breakeven.scenarios.sources.generated import Generated
+from breakeven.scenarios.sources.real import RealData
+from breakeven.scenarios.sources.stated import Stated
+from breakeven.scenarios.spec import Data, Design, Scenario, Scoring
+from breakeven.scenarios.tables.model import TableOptions
 
 Keys = dict[str, Any]
 _OWN = ("about", "headline", "formula_order", "settings", "published", "same_settings_as")

@@ -6,11 +6,11 @@ They hold for files as they are read, not for stored scenarios, which must alway
 import re
 from typing import Any
 
-from scenarios import expressions
-from scenarios.errors import ScenarioError, quoted
-from scenarios.sources.covariates import MOST_COVARIATES, names_in
-from scenarios.sources.drawn import MOST_EFFECTS
-from scenarios.sources.stated import MOST_ENTRIES, Stated
+from breakeven.scenarios import expressions
+from breakeven.scenarios.errors import ScenarioError, quoted
+from breakeven.scenarios.sources.covariates import MOST_COVARIATES, names_in
+from breakeven.scenarios.sources.drawn import MOST_EFFECTS
+from breakeven.scenarios.sources.stated import MOST_ENTRIES, Stated
 
 DEEPEST = 30  # tables and lists within each other
 MOST_SEEDS = 100_000  # as a count

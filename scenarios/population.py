@@ -4,15 +4,15 @@ from functools import lru_cache
 
 import numpy as np
 
-from scenarios.sources import drawn, generated, real, stated, thesis
-from scenarios.sources.drawn import Simulation
-from scenarios.sources.files import DataFile
-from scenarios.sources.generated import Generated
-from scenarios.sources.real import RealData
-from scenarios.sources.rows import Population
-from scenarios.sources.stated import Stated
-from scenarios.spec import Data
-from scenarios.tables.model import Column, Summary, Table
+from breakeven.scenarios.sources import drawn, generated, real, stated, thesis
+from breakeven.scenarios.sources.drawn import Simulation
+from breakeven.scenarios.sources.files import DataFile
+from breakeven.scenarios.sources.generated import Generated
+from breakeven.scenarios.sources.real import RealData
+from breakeven.scenarios.sources.rows import Population
+from breakeven.scenarios.sources.stated import Stated
+from breakeven.scenarios.spec import Data
+from breakeven.scenarios.tables.model import Column, Summary, Table
 
 
 def file_of(data: Data) -> DataFile | None:
@@ -63,7 +63,7 @@ def generate(data: Data, seed: int, table: Table | None = None) -> Population:
 
 @lru_cache(maxsize=1)
 def _dataset(name: str) -> Table:
-    from scenarios.datasets import load_dataset
+    from breakeven.scenarios.datasets import load_dataset
 
     return load_dataset(name)
 

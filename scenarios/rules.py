@@ -1,8 +1,8 @@
 """The interactions that a Boolean rule stands for: its prime implicants, with cut points left out."""
 
-from scenarios.base import Conditions
-from scenarios.expressions import COMPARISONS, LOGIC, Kinds, Node, is_condition, parse, point_at
-from scenarios.implicants import prime_implicants
+from breakeven.scenarios.base import Conditions
+from breakeven.scenarios.expressions import COMPARISONS, LOGIC, Kinds, Node, is_condition, parse, point_at
+from breakeven.scenarios.implicants import prime_implicants
 
 MOST_CONDITIONS = 14
 _MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<=", "==": "==", "!=": "!="}

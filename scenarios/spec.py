@@ -6,12 +6,12 @@ from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, ConfigDict, Field
 
-from scenarios.base import LARGEST_N, Distinct, Name, Number, Spec, Whole
-from scenarios.identity import identity
-from scenarios.sources.drawn import Simulation
-from scenarios.sources.generated import Generated
-from scenarios.sources.real import RealData
-from scenarios.sources.stated import Stated
+from breakeven.scenarios.base import LARGEST_N, Distinct, Name, Number, Spec, Whole
+from breakeven.scenarios.identity import identity
+from breakeven.scenarios.sources.drawn import Simulation
+from breakeven.scenarios.sources.generated import Generated
+from breakeven.scenarios.sources.real import RealData
+from breakeven.scenarios.sources.stated import Stated
 
 MOST_REPLICATIONS = 100_000
 LARGEST_SEED = 2**31 - 1

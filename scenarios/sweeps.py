@@ -5,8 +5,8 @@ from itertools import product
 from math import prod
 from typing import Any
 
-from scenarios.errors import ScenarioError
-from scenarios.keys import Keys
+from breakeven.scenarios.errors import ScenarioError
+from breakeven.scenarios.keys import Keys
 
 MOST_SCENARIOS = 2000
 Path = tuple[str, ...]

@@ -19,8 +19,8 @@ from types import ModuleType
 from typing import Any, NamedTuple
 from urllib.parse import quote
 
-from scenarios.base import Spec
-from scenarios.errors import ScenarioError
+from breakeven.scenarios.base import Spec
+from breakeven.scenarios.errors import ScenarioError
 
 
 class UserCode(Spec):
@@ -185,7 +185,7 @@ def _with_imports(file: Path, root: Path, seen: set[Path]) -> Iterator[Path]:
 def module_name(file: Path) -> str:
     """The name by which any process on this machine can import the file as it is now."""
     path = quote(os.fsencode(file.absolute())).replace(".", "%2E")
-    return f"scenarios.user_modules.{_hash(_sources(file))}_{path}"
+    return f"breakeven.scenarios.user_modules.{_hash(_sources(file))}_{path}"
 
 
 def execute(module: ModuleType) -> None:

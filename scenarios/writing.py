@@ -6,10 +6,10 @@ from typing import Any
 
 import tomli_w
 
-from scenarios.catalog import parse_catalog, protocols
-from scenarios.errors import ScenarioError, did_you_mean
-from scenarios.keys import keys_of
-from scenarios.spec import Scenario
+from breakeven.scenarios.catalog import parse_catalog, protocols
+from breakeven.scenarios.errors import ScenarioError, did_you_mean
+from breakeven.scenarios.keys import keys_of
+from breakeven.scenarios.spec import Scenario
 
 TEMPLATES = {file.stem: file for file in sorted((Path(__file__).parent / "templates").glob("*.toml"))}
 

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from duckdb import DuckDBPyConnection
 
-from store.queries import _select
-from store.schema import expand, literal
+from breakeven.store.queries import _select
+from breakeven.store.schema import expand, literal
 
 FEWEST_SEEDS = int(expand("{fewest_seeds}"))
 CALIBRATED_WITHIN = float(expand("{calibrated_within}"))

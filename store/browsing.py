@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 
 from duckdb import DuckDBPyConnection
 
-from store import queries
-from store.queries import Label, Lead, Point, _select
-from store.schema import MEASURES, literal, views
+from breakeven.store import queries
+from breakeven.store.queries import Label, Lead, Point, _select
+from breakeven.store.schema import MEASURES, literal, views
 
 MOST_FITS_LISTED = 20_000
 

@@ -9,7 +9,7 @@ from typing import Any
 import duckdb
 from duckdb import DuckDBPyConnection
 
-from store.errors import StoreError
+from breakeven.store.errors import StoreError
 
 ROWS_PER_FETCH = 500  # a fetch holds the interpreter's lock, and so holds up the app
 INTERRUPT_EVERY = 0.05  # seconds

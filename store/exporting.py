@@ -7,10 +7,10 @@ from typing import Any, NamedTuple, TypeVar
 import duckdb
 from duckdb import DuckDBPyConnection
 
-from store.answers import BreakEven, Difference, Driver, Firmness
-from store.errors import StoreError
-from store.queries import Ceiling, Label, Point
-from store.schema import expand, literal
+from breakeven.store.answers import BreakEven, Difference, Driver, Firmness
+from breakeven.store.errors import StoreError
+from breakeven.store.queries import Ceiling, Label, Point
+from breakeven.store.schema import expand, literal
 
 R = TypeVar("R")
 Names = Collection[str]

@@ -11,8 +11,8 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from store.access import Access
-from store.errors import StoreError, diagnosis, explained, locking
+from breakeven.store.access import Access
+from breakeven.store.errors import StoreError, diagnosis, explained, locking
 
 # DuckDB's logs of a client's commits: those made during a checkpoint, a scratch file of recovery, and the main one.
 LOG_SUFFIXES = (".wal.checkpoint", ".wal.recovery", ".wal")

@@ -8,8 +8,9 @@ from collections.abc import Collection
 
 from duckdb import DuckDBPyConnection
 
-from store import schema, sweeps
-from store.schema import literal
+from breakeven.store import schema
+from breakeven.store.schema import literal
+from breakeven.store.writing import sweeps
 
 
 def keep_methods(db: DuckDBPyConnection, methods: Collection[str]) -> None:

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple, TypeVar
 
 from duckdb import DuckDBPyConnection
 
-from store.schema import expand, literal
+from breakeven.store.schema import expand, literal
 
 R = TypeVar("R")
 

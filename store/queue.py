@@ -13,7 +13,7 @@ from typing import Any, Literal
 
 import psutil
 
-from store.layout import Store
+from breakeven.store.layout import Store
 
 State = Literal["queued", "running", "paused", "interrupted", "failed", "cancelled", "done"]
 ACTIVE: tuple[State, ...] = ("queued", "running")

@@ -9,9 +9,10 @@ from tempfile import TemporaryDirectory, gettempdir
 import duckdb
 from duckdb import DuckDBPyConnection
 
-from store import publisher, queue, schema, spool
-from store.errors import StoreError, StoreHeld, diagnosis, explained
-from store.layout import Store
+from breakeven.store import queue, schema
+from breakeven.store.errors import StoreError, StoreHeld, diagnosis, explained
+from breakeven.store.layout import Store
+from breakeven.store.writing import publisher, spool
 
 COPY_ATTEMPTS = 3
 # Checking a store's definitions takes longer than many a query, so a file is checked again only once it has changed.

@@ -12,8 +12,8 @@ from pathlib import Path
 import duckdb
 from duckdb import DuckDBPyConnection
 
-from store.contents import Contents, clear_the_way, columns_of
-from store.errors import NO_LOCKS, StoreError, StoreHeld, diagnosis, no_locks
+from breakeven.store.contents import Contents, clear_the_way, columns_of
+from breakeven.store.errors import NO_LOCKS, StoreError, StoreHeld, diagnosis, no_locks
 
 MEASURES = (
     "accuracy",
@@ -203,7 +203,7 @@ def upgrade(db: DuckDBPyConnection, path: Path) -> None:
     for target in range(format_of(db) + 1, FORMAT_VERSION + 1):
         db.execute((MIGRATIONS / f"{target}.sql").read_text(encoding="utf-8"))
         if (MIGRATIONS / f"to_{target}.py").exists():
-            importlib.import_module(f"store.migrations.to_{target}").migrate(db)
+            importlib.import_module(f"breakeven.store.migrations.to_{target}").migrate(db)
         db.execute(f"UPDATE breakeven_format SET version = {target}")
     _check_tables(db, path)
     create_views(db)

@@ -5,8 +5,8 @@ from typing import Any, NamedTuple
 
 from duckdb import DuckDBPyConnection
 
-from store.queries import _select
-from store.schema import expand, literal
+from breakeven.store.queries import _select
+from breakeven.store.schema import expand, literal
 
 
 class Asked(NamedTuple):

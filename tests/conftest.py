@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from store import reading
-from store.layout import Store
+from breakeven.store import reading
+from breakeven.store.layout import Store
 
 
 @pytest.fixture
@@ -41,7 +41,7 @@ def start_engine(tmp_path):
         environment = {key: value for key, value in os.environ.items() if key != "BREAKEVEN_STORE"}
         started.append(
             subprocess.Popen(
-                [sys.executable, "-P", "-m", "engine", *map(str, arguments)],
+                [sys.executable, "-P", "-m", "breakeven.engine", *map(str, arguments)],
                 cwd=tmp_path,
                 env=environment,
                 stdin=subprocess.DEVNULL,
@@ -95,10 +95,10 @@ def hold(store):
 @pytest.fixture
 def put(store):
     """Spool made-up fits, each given as scenario, method, n, seed, replication and its other columns."""
-    from engine.arms import arms_of
-    from engine.definitions import definition_of
-    from engine.provenance import describe_run
-    from store import publisher, spool
+    from breakeven.engine.running.provenance import describe_run
+    from breakeven.engine.study.arms import arms_of
+    from breakeven.engine.study.definitions import definition_of
+    from breakeven.store.writing import publisher, spool
 
     def put(scenarios, fits, publish=True):
         if not store.exists():

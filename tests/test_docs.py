@@ -5,11 +5,11 @@ from pathlib import Path
 import pytest
 from typer.main import get_command
 
-from engine.cli import app
-from store import publisher
-from store.schema import views
-from tui.cli import command
-from tui.screens import PAGES
+from breakeven.engine.cli.main import app
+from breakeven.store.schema import views
+from breakeven.store.writing import publisher
+from breakeven.tui.cli import command
+from breakeven.tui.screens import PAGES
 
 DOCS = Path(__file__).parents[1] / "docs"
 COMMANDS = {name: each for name, each in get_command(app).commands.items() if not each.hidden}

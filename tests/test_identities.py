@@ -8,9 +8,9 @@ from pathlib import Path
 
 import pytest
 
-from engine.arms import arms_of
-from scenarios.catalog import resolve
-from scenarios.spec import Scoring
+from breakeven.engine.study.arms import arms_of
+from breakeven.scenarios.catalog import resolve
+from breakeven.scenarios.spec import Scoring
 
 COHORT = "age,stage,clinic,died\n" + "".join(
     f"{40 + row * 7 % 41},{('I', 'II', 'III')[row % 3]},c{row // 10},{int(row % 4 == 0)}\n" for row in range(120)

@@ -9,19 +9,19 @@ from textual.app import App, SystemCommand
 from textual.binding import Binding
 from textual.screen import ModalScreen, Screen
 
-from engine import actions
-from engine.actions import Status
-from engine.display import chart, words
-from store.queue import ACTIVE, Job
-from tui.background import Lane
-from tui.dialogs.help import Help, offered_bindings
-from tui.dialogs.queue_form import QueueForm
-from tui.page import Page
-from tui.palette import ScenarioCommands
-from tui.screens import PAGES
-from tui.screens.results import ResultsPage
-from tui.session import AskToQueue, OpenResults, Session, Stamp
-from tui.themes import THEMES, theme_for
+from breakeven.engine.display import chart, words
+from breakeven.engine.running import actions
+from breakeven.engine.running.actions import Status
+from breakeven.store.queue import ACTIVE, Job
+from breakeven.tui.background import Lane
+from breakeven.tui.dialogs.help import Help, offered_bindings
+from breakeven.tui.dialogs.queue_form import QueueForm
+from breakeven.tui.page import Page
+from breakeven.tui.palette import ScenarioCommands
+from breakeven.tui.screens import PAGES
+from breakeven.tui.screens.results import ResultsPage
+from breakeven.tui.session import AskToQueue, OpenResults, Session, Stamp
+from breakeven.tui.themes import THEMES, theme_for
 
 POLL_EVERY = 0.5  # seconds
 

@@ -8,10 +8,10 @@ import duckdb
 from duckdb import DuckDBPyConnection
 from textual.dom import DOMNode
 
-from engine.display.tables import printable
-from engine.errors import BAD_INPUT, message_of
-from store import reading
-from tui.session import Session
+from breakeven.engine.display.tables import printable
+from breakeven.engine.errors import BAD_INPUT, message_of
+from breakeven.store import reading
+from breakeven.tui.session import Session
 
 T = TypeVar("T")
 EXPECTED = (*BAD_INPUT, duckdb.Error, OSError)

@@ -10,9 +10,9 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
-from engine.cli import DEFAULT_STORE, StorePath
-from engine.errors import BAD_INPUT, Exit, message_of
-from store.layout import Store
+from breakeven.engine.cli.main import DEFAULT_STORE, StorePath
+from breakeven.engine.errors import BAD_INPUT, Exit, message_of
+from breakeven.store.layout import Store
 
 command = typer.Typer(
     add_completion=False,
@@ -42,10 +42,10 @@ def breakeven(
 ) -> None:
     """Browse scenarios, queue runs, watch their curves and query the results. Runs go on when the app closes."""
     gc.disable()  # what start-up makes is kept, and searching it for garbage would stall keys later too
-    from scenarios.catalog import resolve
-    from scenarios.errors import ScenarioError
-    from tui.app import Breakeven
-    from tui.session import Session
+    from breakeven.scenarios.catalog import resolve
+    from breakeven.scenarios.errors import ScenarioError
+    from breakeven.tui.app import Breakeven
+    from breakeven.tui.session import Session
 
     data = [file for file in files or [] if not file.casefold().endswith(".toml") and Path(file).is_file()]
     if len(data) > 1:

@@ -4,12 +4,12 @@ import shlex
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from engine.data_flags import flags_for
-from scenarios.keys import keys_of
-from scenarios.sources.files import DataFile
-from scenarios.sources.real import RealData
-from scenarios.spec import Scenario
-from scenarios.tables.model import TableOptions
+from breakeven.engine.cli.data_flags import flags_for
+from breakeven.scenarios.keys import keys_of
+from breakeven.scenarios.sources.files import DataFile
+from breakeven.scenarios.sources.real import RealData
+from breakeven.scenarios.spec import Scenario
+from breakeven.scenarios.tables.model import TableOptions
 
 
 def command_for(scenarios: Sequence[Scenario], options: Mapping[str, str]) -> str:

@@ -9,11 +9,11 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from engine.display import chart
-from engine.display.tables import cell_text, is_number, write_csv
-from store import console, reading
-from store.errors import StoreError, diagnosis, explained
-from store.layout import Store
+from breakeven.engine.display import chart
+from breakeven.engine.display.tables import cell_text, is_number, write_csv
+from breakeven.store import console, reading
+from breakeven.store.errors import StoreError, diagnosis, explained
+from breakeven.store.layout import Store
 
 MOST_ROWS = 50_000
 MOST_CELLS = 500_000

@@ -6,13 +6,13 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from scenarios.catalog import scenario_for_file
-from scenarios.errors import ScenarioError
-from scenarios.population import file_of
-from scenarios.sources.files import DataFile
-from scenarios.spec import Scenario
-from scenarios.tables.model import Surveyed
-from scenarios.tables.questions import Changes, OpenQuestions
+from breakeven.scenarios.catalog import scenario_for_file
+from breakeven.scenarios.errors import ScenarioError
+from breakeven.scenarios.population import file_of
+from breakeven.scenarios.sources.files import DataFile
+from breakeven.scenarios.spec import Scenario
+from breakeven.scenarios.tables.model import Surveyed
+from breakeven.scenarios.tables.questions import Changes, OpenQuestions
 
 TYPED = ("sheet", "missing", "name", "decimal", "separator", "encoding")
 ONE_COLUMN = ("outcome", "group")
@@ -107,7 +107,7 @@ class Reader:
         self._columns: Sequence[Surveyed] = ()
 
     def understand(self, choices: Choices) -> Understood:
-        from scenarios.tables.load import survey  # it brings pandas
+        from breakeven.scenarios.tables.load import survey  # it brings pandas
 
         try:
             if (keys := choices.reading_keys()) != self._surveyed_with:

@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 from textual.dom import DOMNode
 
-from engine.display.tables import printable
-from store.layout import Store
+from breakeven.engine.display.tables import printable
+from breakeven.store.layout import Store
 
 
 class Outcome(NamedTuple):
@@ -35,7 +35,7 @@ class Errand:
         options = {"store": str(self.store.path), **self.options}
         flags = [f"--{name}" if value is None else f"--{name}={value}" for name, value in options.items()]
         # After `--`, no name is taken for an option.
-        arguments = ["-P", "-m", "engine", self.command, *flags, "--", *self.targets]
+        arguments = ["-P", "-m", "breakeven.engine", self.command, *flags, "--", *self.targets]
         pipe = asyncio.subprocess.PIPE
         try:
             process = await asyncio.create_subprocess_exec(

@@ -5,8 +5,8 @@ import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
 
-from scenarios.errors import ScenarioError, did_you_mean
-from scenarios.spec import Scenario
+from breakeven.scenarios.errors import ScenarioError, did_you_mean
+from breakeven.scenarios.spec import Scenario
 
 Facts = Mapping[str, Any]
 _COMPARISONS = {

@@ -5,13 +5,13 @@ from dataclasses import dataclass, field
 
 from duckdb import DuckDBPyConnection
 
-from engine.display import chart
-from engine.methods import METHODS
-from engine.stored import as_stored, scenario_of
-from scenarios.sources.real import RealData
-from scenarios.spec import Scenario
-from store import browsing, queries
-from store.queries import Ceiling, Lead, Point
+from breakeven.engine.display import chart
+from breakeven.engine.methods import METHODS
+from breakeven.engine.study.stored import as_stored, scenario_of
+from breakeven.scenarios.sources.real import RealData
+from breakeven.scenarios.spec import Scenario
+from breakeven.store import browsing, queries
+from breakeven.store.queries import Ceiling, Lead, Point
 
 CEILING = chart.Style("reference", 71, " ")
 _SEEKERS = ("cart", "ctree", "c_logic")  # as in the view found_fits

@@ -7,14 +7,14 @@ from textual import on
 from textual.app import ComposeResult
 from textual.screen import Screen
 
-from engine.display import words
-from engine.display.tables import printable
-from store.schema import MEASURES
-from tui.dialogs.picker import Picker
-from tui.session import Session
-from tui.widgets.bars import percent
-from tui.widgets.keys import Keys
-from tui.widgets.tabs import Tabs
+from breakeven.engine.display import words
+from breakeven.engine.display.tables import printable
+from breakeven.store.schema import MEASURES
+from breakeven.tui.dialogs.picker import Picker
+from breakeven.tui.session import Session
+from breakeven.tui.widgets.bars import percent
+from breakeven.tui.widgets.keys import Keys
+from breakeven.tui.widgets.tabs import Tabs
 
 WIDE = 120  # columns, as in the style sheet's class -wide
 

@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING, cast
 from textual.command import Hit, Hits, Provider
 from textual.content import Content
 
-from tui.session import AskToQueue, OpenResults
+from breakeven.tui.session import AskToQueue, OpenResults
 
 if TYPE_CHECKING:
-    from tui.app import Breakeven
+    from breakeven.tui.app import Breakeven
 
 MOST_SCENARIOS = 10
 

@@ -7,13 +7,13 @@ from functools import partial
 
 from textual.binding import Binding
 
-from engine.display.tables import printable
-from store import reading
-from tui.background import Lane
-from tui.dialogs.picker import Picker
-from tui.dialogs.prompt import Prompt
-from tui.errand import Errand, Outcome
-from tui.tabbed import Shown, TabbedPage
+from breakeven.engine.display.tables import printable
+from breakeven.store import reading
+from breakeven.tui.background import Lane
+from breakeven.tui.dialogs.picker import Picker
+from breakeven.tui.dialogs.prompt import Prompt
+from breakeven.tui.errand import Errand, Outcome
+from breakeven.tui.tabbed import Shown, TabbedPage
 
 Subject = tuple[Sequence[str], str]  # scenarios or a catalog, and a measure
 
@@ -43,7 +43,7 @@ class PublishingPage(TabbedPage[Shown]):
             Lane(self).run(partial(self._exportable, subject[0]), partial(self._ask_what, *subject))
 
     def _exportable(self, targets: Sequence[str]) -> dict[str, str]:
-        from engine.publishing.listing import exportable  # not needed for the first paint
+        from breakeven.engine.publishing.listing import exportable  # not needed for the first paint
 
         with reading.connect_published(self.session.store) as db:
             items = exportable(db, targets)

@@ -5,9 +5,9 @@ import tomllib
 from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
-from scenarios.errors import ScenarioError
-from scenarios.keys import Keys
-from scenarios.sources.drawn import BEYOND_THE_THESIS
+from breakeven.scenarios.errors import ScenarioError
+from breakeven.scenarios.keys import Keys
+from breakeven.scenarios.sources.drawn import BEYOND_THE_THESIS
 
 
 class Field(NamedTuple):

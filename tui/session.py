@@ -6,11 +6,12 @@ from pathlib import Path
 
 from textual.message import Message
 
-from engine import actions, library
-from engine.actions import Status
-from scenarios.spec import Scenario
-from store.layout import Store
-from store.queue import ACTIVE, Job
+from breakeven.engine.running import actions
+from breakeven.engine.running.actions import Status
+from breakeven.engine.study import library
+from breakeven.scenarios.spec import Scenario
+from breakeven.store.layout import Store
+from breakeven.store.queue import ACTIVE, Job
 
 Stamp = tuple[int, ...] | None
 

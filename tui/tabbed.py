@@ -9,10 +9,10 @@ from textual.binding import Binding
 from textual.containers import Vertical
 from textual.widget import Widget
 
-from tui.page import Page
-from tui.session import Session
-from tui.widgets.canvas import Canvas, notice
-from tui.widgets.tabs import Tabs
+from breakeven.tui.page import Page
+from breakeven.tui.session import Session
+from breakeven.tui.widgets.canvas import Canvas, notice
+from breakeven.tui.widgets.tabs import Tabs
 
 Shown = TypeVar("Shown")
 

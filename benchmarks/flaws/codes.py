@@ -9,9 +9,9 @@ import numpy as np
 import pandas as pd
 
 from benchmarks.flaws.clean import OUTCOME, Flaw, random_name
-from scenarios.tables.load import load_table
-from scenarios.tables.model import TableOptions
-from scenarios.tables.recode import Recoding, learn_recoding
+from breakeven.scenarios.tables.load import load_table
+from breakeven.scenarios.tables.model import TableOptions
+from breakeven.scenarios.tables.recode import Recoding, learn_recoding
 
 CODE_SETS = ((999,), (777, 999), (9998, 9999), (-99,), (-97, -98, -99), (-999, 9999), (-2147483648,), (1e30,))
 SURVEY_CODES = ((9,), (8, 9), (77, 99), (98, 99), (-7, -8, -9))

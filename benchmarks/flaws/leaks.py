@@ -8,9 +8,9 @@ import pandas as pd
 from numpy.random import Generator
 
 from benchmarks.flaws.clean import OUTCOME, Flaw, random_name
-from scenarios.tables.load import load_table
-from scenarios.tables.model import TableOptions
-from scenarios.tables.questions import OpenQuestions, Topic
+from breakeven.scenarios.tables.load import load_table
+from breakeven.scenarios.tables.model import TableOptions
+from breakeven.scenarios.tables.questions import OpenQuestions, Topic
 
 Plant = Callable[[pd.DataFrame, Generator], pd.DataFrame]
 BOX_SPELLINGS = ((0, 1), (2, 1), ("No", "Yes"), ("Unchecked", "Checked"), (False, True))

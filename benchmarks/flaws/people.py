@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 
 from benchmarks.flaws.clean import OUTCOME, Flaw, random_name
-from scenarios.tables.load import load_table
-from scenarios.tables.model import Table, TableOptions
+from breakeven.scenarios.tables.load import load_table
+from breakeven.scenarios.tables.model import Table, TableOptions
 
 KEPT_TOGETHER = 0.95  # the share of the patients with several rows who must each be in one group
 

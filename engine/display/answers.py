@@ -7,9 +7,9 @@ from typing import Any
 
 from duckdb import DuckDBPyConnection
 
-from engine.display.points import explain_fewer_seeds, most_seeds, seeds_mark
-from engine.display.tables import Table, printable
-from engine.display.words import (
+from breakeven.engine.display.points import explain_fewer_seeds, most_seeds, seeds_mark
+from breakeven.engine.display.tables import Table, printable
+from breakeven.engine.display.words import (
     FAMILIES,
     METHOD_NAMES,
     at_threshold,
@@ -24,9 +24,9 @@ from engine.display.words import (
     size_text,
     with_interval,
 )
-from store import answers, queries
-from store.answers import FEWEST_SEEDS, Basis, BreakEven, Difference, Direction, Firmness, SizeNeeded, Target
-from store.queries import Label
+from breakeven.store import answers, queries
+from breakeven.store.answers import FEWEST_SEEDS, Basis, BreakEven, Difference, Direction, Firmness, SizeNeeded, Target
+from breakeven.store.queries import Label
 
 
 @dataclass(frozen=True)

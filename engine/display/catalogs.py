@@ -2,9 +2,9 @@
 
 from duckdb import DuckDBPyConnection
 
-from engine.display.tables import Table, printable
-from engine.display.words import measure_text, size_text, with_interval
-from store import answers
+from breakeven.engine.display.tables import Table, printable
+from breakeven.engine.display.words import measure_text, size_text, with_interval
+from breakeven.store import answers
 
 
 def catalog_table(db: DuckDBPyConnection, catalog: str, measure: str) -> Table:

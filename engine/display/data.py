@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from engine.display.recoding import describe_recoding
-from engine.display.tables import printable, table_lines
-from engine.display.words import counted
-from scenarios.sources.files import DataFile
-from scenarios.tables.model import Column
+from breakeven.engine.display.recoding import describe_recoding
+from breakeven.engine.display.tables import printable, table_lines
+from breakeven.engine.display.words import counted
+from breakeven.scenarios.sources.files import DataFile
+from breakeven.scenarios.tables.model import Column
 
 MOST_LISTED = 60
 MOST_LEVELS = 4

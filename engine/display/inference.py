@@ -7,9 +7,9 @@ from typing import Any
 
 from rich.cells import cell_len, chop_cells
 
-from engine.display.tables import printable, table_lines
-from engine.display.words import counted
-from store.inference import InferenceRow
+from breakeven.engine.display.tables import printable, table_lines
+from breakeven.engine.display.words import counted
+from breakeven.store.inference import InferenceRow
 
 WIDTH = 80
 MISSING = "–"

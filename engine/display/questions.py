@@ -3,10 +3,10 @@
 import shlex
 from collections.abc import Sequence
 
-from engine.data_flags import flags_for, without_flags
-from engine.display.tables import printable
-from engine.display.words import counted
-from scenarios.tables.questions import OpenQuestions
+from breakeven.engine.cli.data_flags import flags_for, without_flags
+from breakeven.engine.display.tables import printable
+from breakeven.engine.display.words import counted
+from breakeven.scenarios.tables.questions import OpenQuestions
 
 
 def describe_questions(stop: OpenQuestions, arguments: Sequence[str]) -> list[str]:

@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from engine.display.words import listed
-from scenarios.sources.files import DataFile
-from scenarios.tables.evidence import codes_needing_indicators
-from scenarios.tables.model import Floats
-from scenarios.tables.numbers import spelt
-from scenarios.tables.recode import find_spikes, searched_columns
+from breakeven.engine.display.words import listed
+from breakeven.scenarios.sources.files import DataFile
+from breakeven.scenarios.tables.evidence import codes_needing_indicators
+from breakeven.scenarios.tables.model import Floats
+from breakeven.scenarios.tables.numbers import spelt
+from breakeven.scenarios.tables.recode import find_spikes, searched_columns
 
 MOST_ROWS = 20_000
 MOST_NAMED = 12

@@ -8,11 +8,11 @@ from duckdb import DuckDBPyConnection
 from rich.cells import cell_len
 from rich.text import Text
 
-from engine.display import chart, words
-from engine.display.tables import cell_text, printable, table_lines
-from scenarios.spec import Scenario
-from store import recovery
-from store.recovery import Cut, Found, Model, Rate
+from breakeven.engine.display import chart, words
+from breakeven.engine.display.tables import cell_text, printable, table_lines
+from breakeven.scenarios.spec import Scenario
+from breakeven.store import recovery
+from breakeven.store.recovery import Cut, Found, Model, Rate
 
 Table = tuple[list[str], list[list[Any]]]  # headings and rows
 MOST_CHARTS, MOST_FOUND, MOST_MODEL_LINES = 6, 8, 40

@@ -6,8 +6,8 @@ from itertools import groupby
 from duckdb import DuckDBPyConnection
 from rich.text import Text
 
-from engine.display import answers, chart, recovery, words
-from engine.display.points import (
+from breakeven.engine.display import answers, chart, recovery, words
+from breakeven.engine.display.points import (
     calibration_table,
     explain_fewer_seeds,
     mean_text,
@@ -15,13 +15,13 @@ from engine.display.points import (
     seeds_mark,
     statistic_name,
 )
-from engine.display.splits import HEADINGS, split_table
-from engine.display.tables import Table, printable, table_lines
-from engine.display.words import at_threshold
-from scenarios.spec import Scenario
-from store import queries
-from store.answers import Target
-from store.queries import Failure, Point
+from breakeven.engine.display.splits import HEADINGS, split_table
+from breakeven.engine.display.tables import Table, printable, table_lines
+from breakeven.engine.display.words import at_threshold
+from breakeven.scenarios.spec import Scenario
+from breakeven.store import queries
+from breakeven.store.answers import Target
+from breakeven.store.queries import Failure, Point
 
 MOST_CAUSES = 5
 

@@ -2,10 +2,10 @@
 
 from duckdb import DuckDBPyConnection
 
-from engine.display.points import explain_fewer_seeds, most_seeds, seeds_mark
-from engine.display.tables import table_lines
-from scenarios.spec import Scenario
-from store import queries
+from breakeven.engine.display.points import explain_fewer_seeds, most_seeds, seeds_mark
+from breakeven.engine.display.tables import table_lines
+from breakeven.scenarios.spec import Scenario
+from breakeven.store import queries
 
 HEADINGS = {
     "sensitivity": "sensitivity",

@@ -4,18 +4,18 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from engine.display.tables import printable
-from scenarios.sources.drawn import Simulation
-from scenarios.sources.generated import Generated
-from scenarios.sources.real import RealData
-from scenarios.sources.stated import Stated
-from scenarios.spec import Data, Design, Scenario
-from store.answers import THRESHOLD_MEASURES
-from store.queries import Label
-from store.queue import Job
+from breakeven.engine.display.tables import printable
+from breakeven.scenarios.sources.drawn import Simulation
+from breakeven.scenarios.sources.generated import Generated
+from breakeven.scenarios.sources.real import RealData
+from breakeven.scenarios.sources.stated import Stated
+from breakeven.scenarios.spec import Data, Design, Scenario
+from breakeven.store.answers import THRESHOLD_MEASURES
+from breakeven.store.queries import Label
+from breakeven.store.queue import Job
 
 if TYPE_CHECKING:
-    from engine.actions import Estimate
+    from breakeven.engine.running.actions import Estimate
 
 PATTERNS = {
     "A": "machine learning leads at every size",

@@ -14,8 +14,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.kernels.jit import inline, kernel
-from engine.kernels.logic_moves import (
+from breakeven.engine.kernels.jit import inline, kernel
+from breakeven.engine.kernels.logic_moves import (
     DELETE,
     EMPTY,
     GROW,
@@ -28,8 +28,8 @@ from engine.kernels.logic_moves import (
     Moves,
     moves_within,
 )
-from engine.kernels.simd import Lanes, aligned_zeros, load, padded, popcount, repeat, total
-from engine.kernels.trees import LOW_HALF, child_key
+from breakeven.engine.kernels.simd import Lanes, aligned_zeros, load, padded, popcount, repeat, total
+from breakeven.engine.kernels.trees import LOW_HALF, child_key
 
 Ints = NDArray[np.int64]
 SHAPE, ORS, TREE_SIZE = 8, 9, 10

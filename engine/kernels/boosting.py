@@ -14,10 +14,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.kernels.distinct import distinct_rows
-from engine.kernels.jit import inline, kernel
-from engine.kernels.simd import Lanes, aligned_zeros, load, repeat, store, to_bits, where
-from engine.kernels.trees import LOW_HALF, child_key
+from breakeven.engine.kernels.distinct import distinct_rows
+from breakeven.engine.kernels.jit import inline, kernel
+from breakeven.engine.kernels.simd import Lanes, aligned_zeros, load, repeat, store, to_bits, where
+from breakeven.engine.kernels.trees import LOW_HALF, child_key
 
 Floats = NDArray[np.float64]
 Ints = NDArray[np.int64]

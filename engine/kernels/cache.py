@@ -14,7 +14,7 @@ from pathlib import Path
 
 from platformdirs import user_cache_path
 
-from engine.errors import RunFailed
+from breakeven.engine.errors import RunFailed
 
 
 @cache

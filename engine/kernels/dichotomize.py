@@ -10,9 +10,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.kernels.jit import inline, kernel
-from engine.kernels.simd import Lanes, aligned_zeros, convert, load, padded, repeat, store, to_bits
-from engine.kernels.trees import LOW_HALF
+from breakeven.engine.kernels.jit import inline, kernel
+from breakeven.engine.kernels.simd import Lanes, aligned_zeros, convert, load, padded, repeat, store, to_bits
+from breakeven.engine.kernels.trees import LOW_HALF
 
 Floats = NDArray[np.float64]
 Ints = NDArray[np.int64]

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.kernels.jit import kernel
+from breakeven.engine.kernels.jit import kernel
 
 Floats = NDArray[np.float64]
 Indices = NDArray[np.int64]

@@ -14,10 +14,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.kernels import trees
-from engine.kernels.jit import inline, kernel
-from engine.kernels.simd import aligned_zeros, load, padded, popcount, repeat, store, to_bits, total, where
-from engine.kernels.trees import LOW_HALF, Forest, Ints
+from breakeven.engine.kernels import trees
+from breakeven.engine.kernels.jit import inline, kernel
+from breakeven.engine.kernels.simd import aligned_zeros, load, padded, popcount, repeat, store, to_bits, total, where
+from breakeven.engine.kernels.trees import LOW_HALF, Forest, Ints
 
 WORDS = 8  # per vector
 _SWAP_MASKS = np.array([(2**64 - 1) // (2 ** (32 >> stage) + 1) for stage in range(6)])

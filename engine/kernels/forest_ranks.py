@@ -16,10 +16,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.kernels import trees
-from engine.kernels.jit import inline, kernel
-from engine.kernels.simd import Lanes, aligned_zeros, convert, largest, load, popcount, repeat, store, where
-from engine.kernels.trees import LOW_HALF, Forest, Ints
+from breakeven.engine.kernels import trees
+from breakeven.engine.kernels.jit import inline, kernel
+from breakeven.engine.kernels.simd import Lanes, aligned_zeros, convert, largest, load, popcount, repeat, store, where
+from breakeven.engine.kernels.trees import LOW_HALF, Forest, Ints
 
 Floats = NDArray[np.float64]
 Levels = NDArray[np.int32]

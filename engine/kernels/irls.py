@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.linalg import blas, lapack, qr, solve_triangular
 
-from engine.kernels import nearly_square
+from breakeven.engine.kernels import nearly_square
 
 Floats = NDArray[np.float64]
 

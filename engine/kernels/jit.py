@@ -9,7 +9,7 @@ from typing import TypeVar, cast
 
 import numba
 
-from engine.kernels import cache
+from breakeven.engine.kernels import cache
 
 numba.config.CACHE_DIR = str(cache.folder())
 

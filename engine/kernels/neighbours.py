@@ -13,8 +13,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.kernels.jit import inline, kernel
-from engine.kernels.simd import (
+from breakeven.engine.kernels.jit import inline, kernel
+from breakeven.engine.kernels.simd import (
     Lanes,
     aligned_zeros,
     load,

@@ -9,7 +9,7 @@ from itertools import combinations
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.kernels.jit import inline, kernel
+from breakeven.engine.kernels.jit import inline, kernel
 
 Floats = NDArray[np.float64]
 Terms = NDArray[np.int64]

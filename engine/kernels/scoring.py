@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.kernels.jit import kernel
+from breakeven.engine.kernels.jit import kernel
 
 Floats = NDArray[np.float64]
 

@@ -14,8 +14,19 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.kernels.jit import inline, kernel
-from engine.kernels.simd import Lanes, aligned_zeros, largest, load, padded, reinterpret, repeat, smallest, store, where
+from breakeven.engine.kernels.jit import inline, kernel
+from breakeven.engine.kernels.simd import (
+    Lanes,
+    aligned_zeros,
+    largest,
+    load,
+    padded,
+    reinterpret,
+    repeat,
+    smallest,
+    store,
+    where,
+)
 
 Floats = NDArray[np.float64]
 Ints = NDArray[np.int64]

@@ -6,7 +6,7 @@ A node is a stretch of an array of row numbers. Splitting it puts the rows of it
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.kernels.jit import inline, kernel
+from breakeven.engine.kernels.jit import inline, kernel
 
 Floats = NDArray[np.float64]
 Rows = NDArray[np.int32]

@@ -11,8 +11,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.kernels.jit import inline
-from engine.kernels.simd import Lanes, convert, load, reinterpret, store, where
+from breakeven.engine.kernels.jit import inline
+from breakeven.engine.kernels.simd import Lanes, convert, load, reinterpret, store, where
 
 Ints = NDArray[np.int64]
 

@@ -1,6 +1,6 @@
 """The methods. Each is one file and one line here."""
 
-from engine.methods import (
+from breakeven.engine.methods import (
     c_logic,
     cart,
     ctree,
@@ -16,7 +16,7 @@ from engine.methods import (
     svm,
     xgboost,
 )
-from engine.methods.contract import Method
+from breakeven.engine.methods.contract import Method
 
 METHODS: dict[str, Method] = {
     method.name: method

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from engine.methods.contract import Candidate
+from breakeven.engine.methods.contract import Candidate
 
 
 class Numbered(dict[int, Any]):

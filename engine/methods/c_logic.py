@@ -10,9 +10,9 @@ from typing import Annotated, Literal
 import numpy as np
 from pydantic import Field
 
-from engine.methods import search
-from engine.methods.conditions import Covariate, risk_words
-from engine.methods.contract import (
+from breakeven.engine.methods import search
+from breakeven.engine.methods.conditions import Covariate, risk_words
+from breakeven.engine.methods.contract import (
     Candidate,
     Count,
     Floats,
@@ -26,8 +26,8 @@ from engine.methods.contract import (
     Settings,
     Shape,
 )
-from engine.methods.one_model import models_learned, tuned_model
-from scenarios.implicants import prime_implicants
+from breakeven.engine.methods.one_model import models_learned, tuned_model
+from breakeven.scenarios.implicants import prime_implicants
 
 PARAMETERS = {
     "leaves": Parameter(Annotated[Count, Field(le=8)], (8,)),
@@ -62,8 +62,8 @@ def learn(x: Floats, y: Outcomes, chosen: Candidate, key: int) -> Rule:
 
 
 def _search(x: Floats, y: Outcomes, chosen: Candidate, key: int) -> tuple[list[Term], dict[int, float]]:
-    from engine.kernels.annealing import Costs, Schedule, anneal
-    from engine.kernels.dichotomize import joint_cuts
+    from breakeven.engine.kernels.annealing import Costs, Schedule, anneal
+    from breakeven.engine.kernels.dichotomize import joint_cuts
 
     varying = np.flatnonzero((x != x[0]).any(axis=0))
     if not len(varying):

@@ -8,8 +8,8 @@ from typing import Literal
 
 import numpy as np
 
-from engine.methods import single_tree
-from engine.methods.contract import (
+from breakeven.engine.methods import single_tree
+from breakeven.engine.methods.contract import (
     Candidate,
     Chance,
     Count,
@@ -22,8 +22,8 @@ from engine.methods.contract import (
     Settings,
     Shape,
 )
-from engine.methods.one_model import models_learned
-from engine.methods.single_tree import Node, Split
+from breakeven.engine.methods.one_model import models_learned
+from breakeven.engine.methods.single_tree import Node, Split
 
 Loss = Callable[[Node], float]  # of a node, if it is a leaf
 LOSSES: dict[str, Loss] = {
@@ -41,7 +41,7 @@ ROUNDING = 1e-9  # a subtree that saves no more than this saves nothing
 
 
 def grow(x: Floats, y: Outcomes, chosen: Candidate) -> Node:
-    from engine.kernels.splits import split_on_best
+    from breakeven.engine.kernels.splits import split_on_best
 
     columns, y, loss = np.array(x.T, float, order="C"), y.copy(), LOSSES[chosen["prune_on"]]
     orders, goes_left, spare = columns.argsort().astype(np.int32), np.empty(len(y), bool), np.empty(len(y), np.int32)

@@ -6,8 +6,8 @@ from decimal import ROUND_FLOOR, Decimal
 
 import numpy as np
 
-from engine.methods.contract import Condition, Floats, Problem
-from scenarios.disclosure import FEWEST_ROWS, WITHHELD
+from breakeven.engine.methods.contract import Condition, Floats, Problem
+from breakeven.scenarios.disclosure import FEWEST_ROWS, WITHHELD
 
 
 class PatientProblem(Problem):

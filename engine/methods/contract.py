@@ -8,10 +8,10 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import ConfigDict, Field, model_validator
 
-from scenarios.base import Spec
-from scenarios.identity import stream
-from scenarios.spec import Scoring
-from scenarios.user_code import UserCode
+from breakeven.scenarios.base import Spec
+from breakeven.scenarios.identity import stream
+from breakeven.scenarios.spec import Scoring
+from breakeven.scenarios.user_code import UserCode
 
 Floats = NDArray[np.float64]
 Ints = NDArray[np.int64]

@@ -7,8 +7,8 @@ import math
 
 import numpy as np
 
-from engine.methods import single_tree
-from engine.methods.contract import (
+from breakeven.engine.methods import single_tree
+from breakeven.engine.methods.contract import (
     Candidate,
     Chance,
     Count,
@@ -22,8 +22,8 @@ from engine.methods.contract import (
     Shape,
     Share,
 )
-from engine.methods.one_model import models_learned
-from engine.methods.single_tree import Node, Split
+from breakeven.engine.methods.one_model import models_learned
+from breakeven.engine.methods.single_tree import Node, Split
 
 PARAMETERS = {
     "alpha": Parameter(Share, (0.05,)),
@@ -44,7 +44,7 @@ def adjusted_p(statistic: float, tests: int) -> float:
 
 
 def grow(x: Floats, y: Outcomes, chosen: Candidate) -> Node:
-    from engine.kernels.splits import associations, best_cut
+    from breakeven.engine.kernels.splits import associations, best_cut
 
     x, y, (n, covariates) = np.require(x, float, ["C", "W"]), y.copy(), x.shape
     order, sums, statistics = np.arange(n, dtype=np.int32), np.empty((3, covariates)), np.empty(covariates)

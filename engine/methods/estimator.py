@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from engine.methods import search
-from engine.methods.arguments import argument
-from engine.methods.contract import (
+from breakeven.engine.methods import search
+from breakeven.engine.methods.arguments import argument
+from breakeven.engine.methods.contract import (
     Candidate,
     CannotFit,
     Floats,
@@ -22,12 +22,12 @@ from engine.methods.contract import (
     Shape,
     Tuning,
 )
-from engine.methods.scales import margins_to_risks, standardiser
-from engine.methods.tuning import can_validate, folds_of, held_out_values, mean_loss
-from scenarios import user_code
-from scenarios.errors import ScenarioError
-from scenarios.identity import stream
-from scenarios.user_code import UserCode
+from breakeven.engine.methods.scales import margins_to_risks, standardiser
+from breakeven.engine.methods.tuning import can_validate, folds_of, held_out_values, mean_loss
+from breakeven.scenarios import user_code
+from breakeven.scenarios.errors import ScenarioError
+from breakeven.scenarios.identity import stream
+from breakeven.scenarios.user_code import UserCode
 
 _checked: set[str] = set()  # the settings that have passed `check`, as JSON
 
@@ -93,7 +93,7 @@ def _may_predict_once_fitted(model: Any) -> bool:
 
 
 def fit(problem: Problem, settings: Settings) -> Prediction:
-    from engine.kernels.products import formula_terms, products
+    from breakeven.engine.kernels.products import formula_terms, products
 
     x, x_new, y = problem.x, problem.x_new, problem.y
     if problem.formula_order > 1:

@@ -9,8 +9,8 @@ from typing import Annotated
 import numpy as np
 from pydantic import Field
 
-from engine.methods import search
-from engine.methods.contract import (
+from breakeven.engine.methods import search
+from breakeven.engine.methods.contract import (
     Candidate,
     Count,
     Floats,
@@ -24,7 +24,7 @@ from engine.methods.contract import (
     Share,
     fixed,
 )
-from engine.methods.tuning import tune
+from breakeven.engine.methods.tuning import tune
 
 BY_SIZE = "1 to 10, by n"
 PARAMETERS = {
@@ -37,8 +37,8 @@ PARAMETERS = {
 
 
 def fit(problem: Problem, settings: Settings) -> Prediction:
-    from engine.kernels.boosting import boost
-    from engine.kernels.distinct import distinct_rows
+    from breakeven.engine.kernels.boosting import boost
+    from breakeven.engine.kernels.distinct import distinct_rows
 
     x, y, random = problem.x, problem.y, problem.stream("gbm")
 

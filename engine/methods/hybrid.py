@@ -10,8 +10,8 @@ from typing import Annotated
 import numpy as np
 from pydantic import Field
 
-from engine.methods import search
-from engine.methods.contract import (
+from breakeven.engine.methods import search
+from breakeven.engine.methods.contract import (
     Candidate,
     Count,
     Floats,
@@ -24,8 +24,8 @@ from engine.methods.contract import (
     Shape,
     fixed,
 )
-from engine.methods.scales import sigmoid
-from engine.methods.tuning import tune
+from breakeven.engine.methods.scales import sigmoid
+from breakeven.engine.methods.tuning import tune
 
 MOST_COVARIATES = 30  # SHAP interaction values cost their square, so wider data keep those with the most gain
 ROWS_EXPLAINED = 100
@@ -57,8 +57,8 @@ def ranked_pairs(x: Floats, y: Outcomes, settings: Settings, random: np.random.G
 
 
 def fit(problem: Problem, settings: Settings) -> Prediction:
-    from engine.kernels.irls import fit_logistic
-    from engine.kernels.products import formula_terms, linear_predictor, products
+    from breakeven.engine.kernels.irls import fit_logistic
+    from breakeven.engine.kernels.products import formula_terms, linear_predictor, products
 
     random, covariates = problem.stream("hybrid"), problem.x.shape[1]
     main_effects = np.pad(formula_terms(covariates, 1), ((0, 0), (0, 1)), constant_values=-1)

@@ -7,8 +7,8 @@ from collections.abc import Callable
 
 import numpy as np
 
-from engine.methods import search
-from engine.methods.contract import (
+from breakeven.engine.methods import search
+from breakeven.engine.methods.contract import (
     Count,
     Floats,
     Ints,
@@ -20,7 +20,7 @@ from engine.methods.contract import (
     Settings,
     Shape,
 )
-from engine.methods.tuning import tune
+from breakeven.engine.methods.tuning import tune
 
 GROWING = "up to 5 sqrt(n)"
 
@@ -42,8 +42,8 @@ PARAMETERS = {
 
 def voter(x: Floats, y: Outcomes, largest_k: int) -> Callable[[Outcomes, Floats, Ints], Floats]:
     """From training rows, new rows and ks to the shares of positive votes, as ks × new rows."""
-    from engine.kernels.distinct import distinct_rows
-    from engine.kernels.neighbours import Neighbours
+    from breakeven.engine.kernels.distinct import distinct_rows
+    from breakeven.engine.kernels.neighbours import Neighbours
 
     points = distinct_rows(x)
     neighbours = Neighbours(points.x, min(largest_k, len(y)))

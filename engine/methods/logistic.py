@@ -7,16 +7,16 @@ well-kept one has Firth's penalty.
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from engine.methods.contract import Floats, Method, Prediction, Problem, Settings, Shape
-from engine.methods.scales import sigmoid
+from breakeven.engine.methods.contract import Floats, Method, Prediction, Problem, Settings, Shape
+from breakeven.engine.methods.scales import sigmoid
 
 if TYPE_CHECKING:
-    from engine.kernels.irls import Estimate
+    from breakeven.engine.kernels.irls import Estimate
 
 
 def _fit_with(problem: Problem, solve: Callable[[Floats, Floats, Floats], "Estimate"]) -> Prediction:
-    from engine.kernels.distinct import distinct_rows
-    from engine.kernels.products import formula_terms, linear_predictor, products
+    from breakeven.engine.kernels.distinct import distinct_rows
+    from breakeven.engine.kernels.products import formula_terms, linear_predictor, products
 
     terms = formula_terms(problem.x.shape[1], problem.formula_order)
     rows = distinct_rows(problem.x)
@@ -25,13 +25,13 @@ def _fit_with(problem: Problem, solve: Callable[[Floats, Floats, Floats], "Estim
 
 
 def fit(problem: Problem, _: Settings) -> Prediction:
-    from engine.kernels.irls import fit_logistic
+    from breakeven.engine.kernels.irls import fit_logistic
 
     return _fit_with(problem, fit_logistic)
 
 
 def fit_firth(problem: Problem, _: Settings) -> Prediction:
-    from engine.kernels.irls import fit_firth
+    from breakeven.engine.kernels.irls import fit_firth
 
     return _fit_with(problem, fit_firth)
 

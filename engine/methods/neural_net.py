@@ -5,8 +5,8 @@ from typing import Annotated
 
 from pydantic import BeforeValidator, Field
 
-from engine.methods import search
-from engine.methods.contract import (
+from breakeven.engine.methods import search
+from breakeven.engine.methods.contract import (
     Candidate,
     Count,
     Floats,
@@ -20,8 +20,8 @@ from engine.methods.contract import (
     Shape,
     fixed,
 )
-from engine.methods.scales import standardiser
-from engine.methods.tuning import tune_each
+from breakeven.engine.methods.scales import standardiser
+from breakeven.engine.methods.tuning import tune_each
 
 Layers = Annotated[
     tuple[Annotated[Count, Field(le=2000)], ...],

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from engine.methods.contract import Method, Prediction, Problem, Settings
+from breakeven.engine.methods.contract import Method, Prediction, Problem, Settings
 
 
 def fit(problem: Problem, _: Settings) -> Prediction:

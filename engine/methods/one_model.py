@@ -5,9 +5,9 @@ from typing import TypeVar
 
 import numpy as np
 
-from engine.methods import search
-from engine.methods.contract import Candidate, Floats, Outcomes, Parameter, Problem, Settings, Tuning
-from engine.methods.tuning import tune
+from breakeven.engine.methods import search
+from breakeven.engine.methods.contract import Candidate, Floats, Outcomes, Parameter, Problem, Settings, Tuning
+from breakeven.engine.methods.tuning import tune
 
 Model = TypeVar("Model")
 

@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING, Annotated
 import numpy as np
 from pydantic import Field
 
-from engine.methods import search
-from engine.methods.contract import (
+from breakeven.engine.methods import search
+from breakeven.engine.methods.contract import (
     Candidate,
     CannotFit,
     Chance,
@@ -27,12 +27,12 @@ from engine.methods.contract import (
     Tuning,
     fixed,
 )
-from engine.methods.scales import sigmoid
-from engine.methods.tuning import can_validate, folds_of, held_out_values, mean_loss
+from breakeven.engine.methods.scales import sigmoid
+from breakeven.engine.methods.tuning import can_validate, folds_of, held_out_values, mean_loss
 
 if TYPE_CHECKING:
-    from engine.kernels.distinct import DistinctRows
-    from engine.kernels.penalised import Path
+    from breakeven.engine.kernels.distinct import DistinctRows
+    from breakeven.engine.kernels.penalised import Path
 
 REVISION = 2
 GLMNET_PATH, LONG_PATH, CARET_GRID = "glmnet's path", "long path", "caret's grid"
@@ -80,7 +80,7 @@ class Paths:
         self._y, self._settings, self._rows = problem.y, settings, rows
 
     def on(self, part: Outcomes, model: Model, length: int = 100) -> "Path":
-        from engine.kernels.penalised import fit_path
+        from breakeven.engine.kernels.penalised import fit_path
 
         cases, controls = self._rows.tally(part & self._y), self._rows.tally(part & ~self._y)
         span = LONG_SPAN if self._settings.space["lambda"] == LONG_PATH else None
@@ -144,8 +144,8 @@ def _method(name: str, alpha: Parameter, path: str) -> Method:
     parameters = penalty_parameters(path) | {"alpha": alpha}
 
     def fit(problem: Problem, settings: Settings) -> Prediction:
-        from engine.kernels.distinct import distinct_rows
-        from engine.kernels.products import formula_terms, linear_predictor, products
+        from breakeven.engine.kernels.distinct import distinct_rows
+        from breakeven.engine.kernels.products import formula_terms, linear_predictor, products
 
         rows, terms = distinct_rows(problem.x), formula_terms(problem.x.shape[1], problem.formula_order)
         columns = products(rows.x, terms)

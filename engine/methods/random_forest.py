@@ -11,8 +11,8 @@ from typing import TYPE_CHECKING, Any, Literal
 import numpy as np
 from pydantic import StrictBool
 
-from engine.methods import search
-from engine.methods.contract import (
+from breakeven.engine.methods import search
+from breakeven.engine.methods.contract import (
     Candidate,
     Chance,
     Count,
@@ -28,11 +28,11 @@ from engine.methods.contract import (
     Tuning,
     fixed,
 )
-from engine.methods.scales import is_binary
-from engine.methods.tuning import can_validate, mean_loss, tune
+from breakeven.engine.methods.scales import is_binary
+from breakeven.engine.methods.tuning import can_validate, mean_loss, tune
 
 if TYPE_CHECKING:
-    from engine.kernels.trees import Forest
+    from breakeven.engine.kernels.trees import Forest
 
 # Forests, training rows, and new rows or None for out-of-bag → mean votes as mtry × node sizes × rows.
 Grower = Callable[["Forest", Ints, Floats | None], Floats]
@@ -69,7 +69,7 @@ PARAMETERS = {
 
 def grower(x: Floats, y: Outcomes, *, plain: bool) -> Grower:
     """Encode the sample once. Plain forests (full depth, one vote a tree, no out-of-bag) can use bit sets."""
-    from engine.kernels import forest_bits, forest_ranks
+    from breakeven.engine.kernels import forest_bits, forest_ranks
 
     if not plain or len(x) > LARGEST_BIT_SET or not is_binary(x).all():
         ranked = forest_ranks.rank(x)
@@ -94,8 +94,8 @@ def tunes_out_of_bag(space: Mapping[str, Any], *, is_grouped: bool) -> bool:
 
 
 def fit(problem: Problem, settings: Settings) -> Prediction:
-    from engine.kernels.distinct import distinct_rows
-    from engine.kernels.trees import Forest
+    from breakeven.engine.kernels.distinct import distinct_rows
+    from breakeven.engine.kernels.trees import Forest
 
     x, everything = problem.x, np.arange(len(problem.y))
     candidates = [

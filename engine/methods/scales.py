@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from engine.methods.contract import Floats, Outcomes
+from breakeven.engine.methods.contract import Floats, Outcomes
 
 
 def standardiser(x: Floats) -> Callable[[Floats], Floats]:
@@ -28,7 +28,7 @@ def sigmoid(logits: Floats) -> Floats:
 
 def margins_to_risks(margins: Floats, y: Outcomes) -> Callable[[Floats], Floats]:
     """Platt's (1999) sigmoid, fitted to held-out margins. It always rises, so it cannot reverse a ranking."""
-    from engine.kernels.scoring import fit_line
+    from breakeven.engine.kernels.scoring import fit_line
 
     cases = np.count_nonzero(y)
     targets = np.where(y, (cases + 1) / (cases + 2), 1 / (len(y) - cases + 2))

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from engine.methods.contract import Candidate, Parameter, Problem, Range, Settings, Space
+from breakeven.engine.methods.contract import Candidate, Parameter, Problem, Range, Settings, Space
 
 
 def candidates(problem: Problem, settings: Settings, parameters: Mapping[str, Parameter]) -> list[Candidate]:

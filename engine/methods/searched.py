@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from engine.methods import gbm, svm
+from breakeven.engine.methods import gbm, svm
 
 NOT_TUNED = "too few events to tune"  # the note on a fit that had to take the simplest candidate
 

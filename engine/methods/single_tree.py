@@ -6,9 +6,18 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine.methods.conditions import Covariate, risk_words
-from engine.methods.contract import Candidate, Condition, Floats, Outcomes, Parameter, Prediction, Problem, Settings
-from engine.methods.one_model import tuned_model
+from breakeven.engine.methods.conditions import Covariate, risk_words
+from breakeven.engine.methods.contract import (
+    Candidate,
+    Condition,
+    Floats,
+    Outcomes,
+    Parameter,
+    Prediction,
+    Problem,
+    Settings,
+)
+from breakeven.engine.methods.one_model import tuned_model
 
 
 class Split(NamedTuple):

@@ -6,8 +6,8 @@ from typing import Annotated
 import numpy as np
 from pydantic import Field
 
-from engine.methods import penalised, search
-from engine.methods.contract import Floats, Method, Parameter, Prediction, Problem, Settings, Shape
+from breakeven.engine.methods import penalised, search
+from breakeven.engine.methods.contract import Floats, Method, Parameter, Prediction, Problem, Settings, Shape
 
 PARAMETERS = penalised.penalty_parameters(penalised.LONG_PATH) | {
     "knots": Parameter(Annotated[int, Field(strict=True, ge=2, le=7)], (2, 3, 5))  # two knots make a straight line
@@ -42,8 +42,8 @@ def bends(column: Floats, knots: int) -> Callable[[Floats], Floats] | None:
 
 
 def fit(problem: Problem, settings: Settings) -> Prediction:
-    from engine.kernels.distinct import distinct_rows
-    from engine.kernels.products import formula_terms, linear_predictor, products
+    from breakeven.engine.kernels.distinct import distinct_rows
+    from breakeven.engine.kernels.products import formula_terms, linear_predictor, products
 
     rows, terms = distinct_rows(problem.x), formula_terms(problem.x.shape[1], problem.formula_order)
     straight = products(rows.x, terms)

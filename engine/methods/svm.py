@@ -10,8 +10,8 @@ from typing import Annotated
 import numpy as np
 from pydantic import Field
 
-from engine.methods import search
-from engine.methods.contract import (
+from breakeven.engine.methods import search
+from breakeven.engine.methods.contract import (
     Candidate,
     Count,
     Floats,
@@ -27,8 +27,8 @@ from engine.methods.contract import (
     Tuning,
     fixed,
 )
-from engine.methods.scales import margins_to_risks, standardiser
-from engine.methods.tuning import can_validate, folds_of, held_out_values, mean_loss
+from breakeven.engine.methods.scales import margins_to_risks, standardiser
+from breakeven.engine.methods.tuning import can_validate, folds_of, held_out_values, mean_loss
 
 Kernel = Callable[[Floats, Floats, Candidate], Floats]
 
@@ -67,8 +67,8 @@ def _sigma_range(problem: Problem) -> Range:
 
 
 def _fit(kernel: Kernel, parameters: dict[str, Parameter], problem: Problem, settings: Settings) -> Prediction:
-    from engine.kernels.distinct import distinct_rows
-    from engine.kernels.smo import Machine
+    from breakeven.engine.kernels.distinct import distinct_rows
+    from breakeven.engine.kernels.smo import Machine
 
     scaled = standardiser(problem.x)
     rows = distinct_rows(np.c_[problem.x, problem.y])

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 
-from engine.methods.contract import Candidate, Floats, Ints, Outcomes, Problem, Settings, Tuning
+from breakeven.engine.methods.contract import Candidate, Floats, Ints, Outcomes, Problem, Settings, Tuning
 
 Predict = Callable[[Outcomes], Floats]  # the held-out rows → a value for each, as candidates × rows
 

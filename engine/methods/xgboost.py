@@ -6,8 +6,8 @@ from typing import Annotated, Any, Literal
 import numpy as np
 from pydantic import Field
 
-from engine.methods import search
-from engine.methods.contract import (
+from breakeven.engine.methods import search
+from breakeven.engine.methods.contract import (
     Candidate,
     Count,
     Floats,
@@ -23,7 +23,7 @@ from engine.methods.contract import (
     Tuning,
     fixed,
 )
-from engine.methods.tuning import can_validate, folds_of, has_both_classes, held_out_parts, mean_loss, tune
+from breakeven.engine.methods.tuning import can_validate, folds_of, has_both_classes, held_out_parts, mean_loss, tune
 
 REVIEW_EVERY = 5  # rounds between looks at the held-out loss
 PARAMETERS = {

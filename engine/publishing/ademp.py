@@ -6,22 +6,22 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import groupby
 from pathlib import Path
 
-from engine.display import answers, words
-from engine.display.tables import Table, printable
-from engine.display.words import counted, listed, measure_name, method_name
-from engine.methods.searched import NOT_TUNED
-from engine.publishing.subject import Subject
-from engine.publishing.tuning_words import settings_sentences
-from scenarios.datasets.registry import DATASETS
-from scenarios.population import file_behind
-from scenarios.sources.files import DataFile
-from scenarios.sources.real import RealData
-from scenarios.spec import Data, Scenario
-from scenarios.tables import evidence, recode
-from scenarios.tables.encode import MOST_INDICATORS, RARE_BELOW
-from store import answers as stored_answers
-from store import exporting
-from store.exporting import Block, Method
+from breakeven.engine.display import answers, words
+from breakeven.engine.display.tables import Table, printable
+from breakeven.engine.display.words import counted, listed, measure_name, method_name
+from breakeven.engine.methods.searched import NOT_TUNED
+from breakeven.engine.publishing.subject import Subject
+from breakeven.engine.publishing.tuning_words import settings_sentences
+from breakeven.scenarios.datasets.registry import DATASETS
+from breakeven.scenarios.population import file_behind
+from breakeven.scenarios.sources.files import DataFile
+from breakeven.scenarios.sources.real import RealData
+from breakeven.scenarios.spec import Data, Scenario
+from breakeven.scenarios.tables import evidence, recode
+from breakeven.scenarios.tables.encode import MOST_INDICATORS, RARE_BELOW
+from breakeven.store import answers as stored_answers
+from breakeven.store import exporting
+from breakeven.store.exporting import Block, Method
 
 MOST_BLOCKS = 6
 MEAN_SUMMARY = (

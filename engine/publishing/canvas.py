@@ -16,9 +16,9 @@ from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.figure import Figure
 
-from engine.display.tables import printable
-from engine.publishing.subject import Subject
-from scenarios.errors import ScenarioError
+from breakeven.engine.display.tables import printable
+from breakeven.engine.publishing.subject import Subject
+from breakeven.scenarios.errors import ScenarioError
 
 SINGLE_COLUMN, DOUBLE_COLUMN = 85.0, 170.0  # mm
 MM = 1 / 25.4  # inches

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from engine.publishing.subject import Subject
-from scenarios.disclosure import FEWEST_ROWS
-from scenarios.population import file_behind, is_private
-from store import exporting
+from breakeven.engine.publishing.subject import Subject
+from breakeven.scenarios.disclosure import FEWEST_ROWS
+from breakeven.scenarios.population import file_behind, is_private
+from breakeven.store import exporting
 
 NO_ROWS = "This report has no row of the data, and no error message from fitting them."
 OF_A_FILE = (

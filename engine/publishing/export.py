@@ -5,16 +5,16 @@ from pathlib import Path
 
 from duckdb import DuckDBPyConnection
 
-from engine import library
-from engine.display.tables import Table, write_csv
-from engine.display.words import listed, measure_name, some_of
-from engine.publishing import ademp, files, listing, markup, result_tables
-from engine.publishing.listing import ITEMS, MOST_PANELS, SUFFIXES, Item
-from engine.publishing.subject import Subject, subject_of
-from engine.request import check_measure
-from scenarios.errors import ScenarioError, did_you_mean
-from store import exporting, reading, schema
-from store.layout import Store
+from breakeven.engine.display.tables import Table, write_csv
+from breakeven.engine.display.words import listed, measure_name, some_of
+from breakeven.engine.publishing import ademp, files, listing, markup, result_tables
+from breakeven.engine.publishing.listing import ITEMS, MOST_PANELS, SUFFIXES, Item
+from breakeven.engine.publishing.subject import Subject, subject_of
+from breakeven.engine.study import library
+from breakeven.engine.study.request import check_measure
+from breakeven.scenarios.errors import ScenarioError, did_you_mean
+from breakeven.store import exporting, reading, schema
+from breakeven.store.layout import Store
 
 NARROWEST, WIDEST = 60, 300  # mm
 TABLES: dict[str, Callable[[Subject], Iterator[Table]]] = {
@@ -139,7 +139,7 @@ def _figure(item: Item, subject: Subject, suffix: str, width: float | None) -> t
             f"The figure {item.name} has room for {MOST_PANELS} scenarios, not {len(subject.scenarios):,}. Name fewer."
         )
     # matplotlib takes longer to import than most tables take to write.
-    from engine.publishing import canvas, scenario_figures, setting_figures
+    from breakeven.engine.publishing import canvas, scenario_figures, setting_figures
 
     draw = getattr(setting_figures if item.needs == listing.SEVERAL else scenario_figures, item.name)
     image = canvas.render(draw, subject, suffix.removeprefix("."), width)

@@ -9,11 +9,11 @@ from pathlib import Path
 
 from duckdb import DuckDBPyConnection
 
-from engine import library
-from scenarios.errors import ScenarioError
-from scenarios.population import file_of
-from store.errors import diagnosis
-from store.layout import Store, sync
+from breakeven.engine.study import library
+from breakeven.scenarios.errors import ScenarioError
+from breakeven.scenarios.population import file_of
+from breakeven.store.errors import diagnosis
+from breakeven.store.layout import Store, sync
 
 
 @contextmanager

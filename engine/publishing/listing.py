@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from duckdb import DuckDBPyConnection
 
-from engine.publishing.subject import Subject, subject_of
-from store import exporting, schema
+from breakeven.engine.publishing.subject import Subject, subject_of
+from breakeven.store import exporting, schema
 
 SUFFIXES = {
     "figure": (".pdf", ".svg", ".png"),

@@ -12,21 +12,21 @@ from typing import NamedTuple
 
 import jinja2
 
-from engine import library
-from engine.display import answers, words
-from engine.display.points import describe_values
-from engine.display.tables import Table
-from engine.display.words import counted, listed, method_name, some_of
-from engine.publishing import ademp, canvas, files, markup, reproduction, scenario_figures, setting_figures
-from engine.publishing import result_tables as tables
-from engine.publishing.disclosed import disclosure
-from engine.publishing.listing import MOST_PANELS
-from engine.publishing.subject import Subject, subject_of
-from scenarios.catalog import built_in_catalogs
-from scenarios.errors import ScenarioError
-from scenarios.population import file_of
-from store import exporting, queries, reading, recovery
-from store.layout import Store
+from breakeven.engine.display import answers, words
+from breakeven.engine.display.points import describe_values
+from breakeven.engine.display.tables import Table
+from breakeven.engine.display.words import counted, listed, method_name, some_of
+from breakeven.engine.publishing import ademp, canvas, files, markup, reproduction, scenario_figures, setting_figures
+from breakeven.engine.publishing import result_tables as tables
+from breakeven.engine.publishing.disclosed import disclosure
+from breakeven.engine.publishing.listing import MOST_PANELS
+from breakeven.engine.publishing.subject import Subject, subject_of
+from breakeven.engine.study import library
+from breakeven.scenarios.catalog import built_in_catalogs
+from breakeven.scenarios.errors import ScenarioError
+from breakeven.scenarios.population import file_of
+from breakeven.store import exporting, queries, reading, recovery
+from breakeven.store.layout import Store
 
 MOST_IN_FULL = 8  # scenarios of one catalog that get a section each
 OWN_MARK = b'<!DOCTYPE html>\n<html lang="en" data-generator="breakeven">'

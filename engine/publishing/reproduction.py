@@ -6,17 +6,17 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from engine.display.tables import Table, printable
-from engine.publishing.ademp import few_blocks, ranges
-from engine.publishing.subject import Subject
-from engine.request import with_threshold
-from scenarios.catalog import built_in_catalogs
-from scenarios.keys import keys_of
-from scenarios.spec import Design, Scenario
-from scenarios.tables.model import TableOptions
-from scenarios.writing import to_toml
-from store import exporting
-from store.exporting import Block
+from breakeven.engine.display.tables import Table, printable
+from breakeven.engine.publishing.ademp import few_blocks, ranges
+from breakeven.engine.publishing.subject import Subject
+from breakeven.engine.study.request import with_threshold
+from breakeven.scenarios.catalog import built_in_catalogs
+from breakeven.scenarios.keys import keys_of
+from breakeven.scenarios.spec import Design, Scenario
+from breakeven.scenarios.tables.model import TableOptions
+from breakeven.scenarios.writing import to_toml
+from breakeven.store import exporting
+from breakeven.store.exporting import Block
 
 PRIVATE_FLAGS = ("--store", "--scheduler")
 FLAGS_WITH_NAMES = {f"--{name}" for name in (*TableOptions.model_fields, "name", "methods")}  # a slash is no folder

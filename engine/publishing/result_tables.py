@@ -5,10 +5,10 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from itertools import groupby
 
-from engine.display import answers, recovery, splits, words
-from engine.display import inference as odds
-from engine.display.catalogs import catalog_table, levels_table
-from engine.display.points import (
+from breakeven.engine.display import answers, recovery, splits, words
+from breakeven.engine.display import inference as odds
+from breakeven.engine.display.catalogs import catalog_table, levels_table
+from breakeven.engine.display.points import (
     calibration_table,
     explain_fewer_seeds,
     has_fewer_seeds,
@@ -16,18 +16,18 @@ from engine.display.points import (
     most_seeds,
     seeds_mark,
 )
-from engine.display.tables import Table, printable
-from engine.display.words import at_threshold, measure_name, measure_text
-from engine.publishing.subject import Subject
-from scenarios.population import file_of
-from scenarios.sources.generated import Generated
-from scenarios.spec import Scenario
-from store import exporting, queries
-from store import inference as stored_inference
-from store import recovery as stored_recovery
-from store.answers import Firmness, directions
-from store.queries import Label, Point
-from store.schema import MEASURES
+from breakeven.engine.display.tables import Table, printable
+from breakeven.engine.display.words import at_threshold, measure_name, measure_text
+from breakeven.engine.publishing.subject import Subject
+from breakeven.scenarios.population import file_of
+from breakeven.scenarios.sources.generated import Generated
+from breakeven.scenarios.spec import Scenario
+from breakeven.store import exporting, queries
+from breakeven.store import inference as stored_inference
+from breakeven.store import recovery as stored_recovery
+from breakeven.store.answers import Firmness, directions
+from breakeven.store.queries import Label, Point
+from breakeven.store.schema import MEASURES
 
 THESIS_MEASURES = ("accuracy", "sensitivity", "specificity")
 PATTERNS_NOTE = (

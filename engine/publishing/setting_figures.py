@@ -8,10 +8,10 @@ from typing import Any
 from matplotlib import ticker
 from matplotlib.axes import Axes
 
-from engine.publishing.canvas import CHARACTER, COLOURS, GREY, Drawing, Sheet, size_ticks
-from engine.publishing.result_tables import compared_in, measure_of
-from engine.publishing.subject import Subject
-from store.answers import SETTINGS, Driver
+from breakeven.engine.publishing.canvas import CHARACTER, COLOURS, GREY, Drawing, Sheet, size_ticks
+from breakeven.engine.publishing.result_tables import compared_in, measure_of
+from breakeven.engine.publishing.subject import Subject
+from breakeven.store.answers import SETTINGS, Driver
 
 Values = dict[str, float | str]  # by scenario
 MOST_LEVELS = 8

@@ -8,18 +8,18 @@ from functools import cached_property
 
 from duckdb import DuckDBPyConnection
 
-from engine import library
-from engine.display import answers
-from engine.display.tables import printable
-from engine.display.words import some_of
-from engine.request import check_measure
-from engine.stored import as_stored
-from scenarios.errors import ScenarioError
-from scenarios.spec import Scenario
-from store import exporting, inference
-from store.answers import BreakEven, Difference, Driver
-from store.exporting import Block, Method, Tally
-from store.queries import Label, Point
+from breakeven.engine.display import answers
+from breakeven.engine.display.tables import printable
+from breakeven.engine.display.words import some_of
+from breakeven.engine.study import library
+from breakeven.engine.study.request import check_measure
+from breakeven.engine.study.stored import as_stored
+from breakeven.scenarios.errors import ScenarioError
+from breakeven.scenarios.spec import Scenario
+from breakeven.store import exporting, inference
+from breakeven.store.answers import BreakEven, Difference, Driver
+from breakeven.store.exporting import Block, Method, Tally
+from breakeven.store.queries import Label, Point
 
 
 @dataclass(frozen=True)

@@ -4,11 +4,11 @@ import json
 from collections.abc import Iterator
 from typing import Any
 
-from engine.display.words import counted, measure_name
-from engine.methods import random_forest, searched
-from scenarios.population import file_of
-from scenarios.spec import Scenario
-from store.exporting import Method
+from breakeven.engine.display.words import counted, measure_name
+from breakeven.engine.methods import random_forest, searched
+from breakeven.scenarios.population import file_of
+from breakeven.scenarios.spec import Scenario
+from breakeven.store.exporting import Method
 
 ALWAYS_STANDARDISED = ("knn", "neural_net", "svm_linear", "svm_poly", "svm_radial")
 

@@ -11,8 +11,8 @@ from tempfile import TemporaryDirectory
 
 from platformdirs import user_cache_path
 
-from scenarios.datasets.registry import Dataset, dataset_named
-from scenarios.errors import ScenarioError
+from breakeven.scenarios.datasets.registry import Dataset, dataset_named
+from breakeven.scenarios.errors import ScenarioError
 
 FOLDER_VARIABLE = "BREAKEVEN_DATA"
 TIMEOUT_SECONDS = 30

@@ -2,16 +2,16 @@
 
 import numpy as np
 
-from scenarios.datasets.files import contents
-from scenarios.datasets.registry import dataset_named
-from scenarios.tables.model import Column, Dropped, Floats, Summary, Table, content_key
+from breakeven.scenarios.datasets.files import contents
+from breakeven.scenarios.datasets.registry import dataset_named
+from breakeven.scenarios.tables.model import Column, Dropped, Floats, Summary, Table, content_key
 
 
 def load_dataset(name: str) -> Table:
     dataset = dataset_named(name)
     files = contents(dataset)
 
-    from scenarios.datasets.recipes import RECIPES  # it brings pandas
+    from breakeven.scenarios.datasets.recipes import RECIPES  # it brings pandas
 
     prepared = RECIPES[dataset.name](files)
     coded = [

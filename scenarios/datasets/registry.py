@@ -1,7 +1,7 @@
 """Each set's source, terms, checksums and prepared size."""
 
-from scenarios.base import Spec
-from scenarios.errors import ScenarioError, did_you_mean
+from breakeven.scenarios.base import Spec
+from breakeven.scenarios.errors import ScenarioError, did_you_mean
 
 CRAN = "https://cran.r-project.org/src/contrib"
 UCI = "https://archive.ics.uci.edu/static/public"

@@ -9,10 +9,10 @@ from typing import Annotated, Any, Literal, Self
 import numpy as np
 from pydantic import Field, model_validator
 
-from scenarios.base import Distinct, Name, Number, Spec
-from scenarios.errors import ScenarioError
-from scenarios.expressions import BINARY, NUMERIC
-from scenarios.sources.rows import Floats
+from breakeven.scenarios.base import Distinct, Name, Number, Spec
+from breakeven.scenarios.errors import ScenarioError
+from breakeven.scenarios.expressions import BINARY, NUMERIC
+from breakeven.scenarios.sources.rows import Floats
 
 MOST_COVARIATES = 20_000
 Chance = Annotated[Number, Field(gt=0, lt=1)]

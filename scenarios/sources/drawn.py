@@ -6,13 +6,13 @@ from typing import Annotated, Any, Literal, Self
 import numpy as np
 from pydantic import Field, model_validator
 
-from scenarios.base import LARGEST_N, Number, Source, Whole
-from scenarios.identity import identity
-from scenarios.sources.covariates import MOST_COVARIATES, Correlation, Covariate
-from scenarios.sources.draws import Draws
-from scenarios.sources.rows import Floats, Population
-from scenarios.sources.simulating import population_of, simulated_model
-from scenarios.sources.truth import Targets
+from breakeven.scenarios.base import LARGEST_N, Number, Source, Whole
+from breakeven.scenarios.identity import identity
+from breakeven.scenarios.sources.covariates import MOST_COVARIATES, Correlation, Covariate
+from breakeven.scenarios.sources.draws import Draws
+from breakeven.scenarios.sources.rows import Floats, Population
+from breakeven.scenarios.sources.simulating import population_of, simulated_model
+from breakeven.scenarios.sources.truth import Targets
 
 Term = tuple[int, ...]
 Prevalence = Annotated[Number, Field(ge=0.001, le=0.999)]

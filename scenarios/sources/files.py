@@ -8,12 +8,12 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Literal
 
-from scenarios.base import Source, Spec
-from scenarios.disclosure import numbered_level
-from scenarios.errors import ScenarioError
-from scenarios.tables.model import Column, Summary, Table, TableOptions
-from scenarios.tables.recode import can_recode
-from scenarios.tables.sheet import check_bytes, fold, tidy
+from breakeven.scenarios.base import Source, Spec
+from breakeven.scenarios.disclosure import numbered_level
+from breakeven.scenarios.errors import ScenarioError
+from breakeven.scenarios.tables.model import Column, Summary, Table, TableOptions
+from breakeven.scenarios.tables.recode import can_recode
+from breakeven.scenarios.tables.sheet import check_bytes, fold, tidy
 
 PLAIN_ENCODING = 1  # the revision with no indicators for missing values, spikes or codes
 ENCODING_REVISION = 2  # raise it when the same training rows of a file would be encoded in another way
@@ -126,7 +126,7 @@ def _summary(path: str, options: TableOptions, digest: str) -> Summary:
 
 @lru_cache(maxsize=1)
 def _read(path: str, options: TableOptions, _digest: str) -> Table:
-    from scenarios.tables.load import load_table
+    from breakeven.scenarios.tables.load import load_table
 
     return load_table(Path(path), options)
 

@@ -5,13 +5,13 @@ from typing import Any, Literal
 import numpy as np
 from pydantic import JsonValue
 
-from scenarios import user_code
-from scenarios.base import Source
-from scenarios.errors import ScenarioError
-from scenarios.identity import identity, stream
-from scenarios.sources.drawn import TestRows
-from scenarios.sources.rows import Floats, Outcomes, Population, Rows, Sample, Truth, with_both_classes
-from scenarios.user_code import UserCode
+from breakeven.scenarios import user_code
+from breakeven.scenarios.base import Source
+from breakeven.scenarios.errors import ScenarioError
+from breakeven.scenarios.identity import identity, stream
+from breakeven.scenarios.sources.drawn import TestRows
+from breakeven.scenarios.sources.rows import Floats, Outcomes, Population, Rows, Sample, Truth, with_both_classes
+from breakeven.scenarios.user_code import UserCode
 
 USUAL_WIDTH = 10  # for guessing times: the function is not called before a run
 

@@ -6,16 +6,16 @@ from typing import Annotated, Any, Literal, Self
 import numpy as np
 from pydantic import Field, model_validator
 
-from scenarios.base import LARGEST_N, Number, Source, Whole
-from scenarios.datasets.registry import DATASETS, dataset_named
-from scenarios.errors import ScenarioError
-from scenarios.identity import identity, stream
-from scenarios.sources.files import DataFile, withhold_cells
-from scenarios.sources.rows import Ints, Outcomes, Population, Rows, Sample, with_both_classes
-from scenarios.sources.stated import Stated
-from scenarios.tables.encode import Encoding, fixed_encoding, learn_encoding
-from scenarios.tables.model import Table
-from scenarios.tables.recode import Recoding, learn_recoding
+from breakeven.scenarios.base import LARGEST_N, Number, Source, Whole
+from breakeven.scenarios.datasets.registry import DATASETS, dataset_named
+from breakeven.scenarios.errors import ScenarioError
+from breakeven.scenarios.identity import identity, stream
+from breakeven.scenarios.sources.files import DataFile, withhold_cells
+from breakeven.scenarios.sources.rows import Ints, Outcomes, Population, Rows, Sample, with_both_classes
+from breakeven.scenarios.sources.stated import Stated
+from breakeven.scenarios.tables.encode import Encoding, fixed_encoding, learn_encoding
+from breakeven.scenarios.tables.model import Table
+from breakeven.scenarios.tables.recode import Recoding, learn_recoding
 
 MOST_TEST_ROWS = 20_000
 LARGEST_DEFAULT_N = 20_000

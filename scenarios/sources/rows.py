@@ -7,7 +7,7 @@ from typing import TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from scenarios.errors import ScenarioError
+from breakeven.scenarios.errors import ScenarioError
 
 Floats = NDArray[np.float64]
 Ints = NDArray[np.int64]

@@ -5,12 +5,21 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from scenarios.expressions import Kinds
-from scenarios.identity import stream
-from scenarios.sources import truth
-from scenarios.sources.covariates import Blocks, Covariate, names_in
-from scenarios.sources.rows import Floats, Outcomes, Population, Rows, Sample, Truth, risks_of, with_both_classes
-from scenarios.sources.truth import Columns, Signal, Targets
+from breakeven.scenarios.expressions import Kinds
+from breakeven.scenarios.identity import stream
+from breakeven.scenarios.sources import truth
+from breakeven.scenarios.sources.covariates import Blocks, Covariate, names_in
+from breakeven.scenarios.sources.rows import (
+    Floats,
+    Outcomes,
+    Population,
+    Rows,
+    Sample,
+    Truth,
+    risks_of,
+    with_both_classes,
+)
+from breakeven.scenarios.sources.truth import Columns, Signal, Targets
 
 Draw = Callable[[int, np.random.Generator], Columns]
 CALIBRATION_VALUES = 4_000_000  # rows × covariates with an effect

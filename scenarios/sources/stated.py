@@ -7,19 +7,19 @@ from typing import Annotated, Any, Literal, Self
 import numpy as np
 from pydantic import Field, model_validator
 
-from scenarios import expressions, rules
-from scenarios.base import LARGEST_N, Conditions, Name, Number, Source, Whole
-from scenarios.errors import did_you_mean
-from scenarios.expressions import BINARY, NUMERIC, Kinds
-from scenarios.identity import identity, stream
-from scenarios.sources.covariates import MOST_COVARIATES, Correlation, Covariate, names_in
-from scenarios.sources.drawn import Prevalence, TestRows, TrueAuc
-from scenarios.sources.files import DataFile, withhold_cells
-from scenarios.sources.rows import Floats, Ints, Population
-from scenarios.sources.simulating import Draw, Model, kinds_of, population_of, simulated_model
-from scenarios.sources.truth import Columns, Signal, Targets
-from scenarios.tables.encode import learn_encoding
-from scenarios.tables.model import Table
+from breakeven.scenarios import expressions, rules
+from breakeven.scenarios.base import LARGEST_N, Conditions, Name, Number, Source, Whole
+from breakeven.scenarios.errors import did_you_mean
+from breakeven.scenarios.expressions import BINARY, NUMERIC, Kinds
+from breakeven.scenarios.identity import identity, stream
+from breakeven.scenarios.sources.covariates import MOST_COVARIATES, Correlation, Covariate, names_in
+from breakeven.scenarios.sources.drawn import Prevalence, TestRows, TrueAuc
+from breakeven.scenarios.sources.files import DataFile, withhold_cells
+from breakeven.scenarios.sources.rows import Floats, Ints, Population
+from breakeven.scenarios.sources.simulating import Draw, Model, kinds_of, population_of, simulated_model
+from breakeven.scenarios.sources.truth import Columns, Signal, Targets
+from breakeven.scenarios.tables.encode import learn_encoding
+from breakeven.scenarios.tables.model import Table
 
 OddsRatio = Annotated[Number, Field(gt=0)]
 MOST_ENTRIES = 1000

@@ -4,12 +4,22 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from scenarios.errors import ScenarioError
-from scenarios.identity import identity, stream
-from scenarios.sources.drawn import POOL_ROWS, Simulation, Term, draw_effects
-from scenarios.sources.draws import Draws, seeded_as_r
-from scenarios.sources.rows import Floats, Ints, Outcomes, Population, Rows, Sample, Truth, risks_of, with_both_classes
-from scenarios.sources.truth import HIGHEST_ORDER
+from breakeven.scenarios.errors import ScenarioError
+from breakeven.scenarios.identity import identity, stream
+from breakeven.scenarios.sources.drawn import POOL_ROWS, Simulation, Term, draw_effects
+from breakeven.scenarios.sources.draws import Draws, seeded_as_r
+from breakeven.scenarios.sources.rows import (
+    Floats,
+    Ints,
+    Outcomes,
+    Population,
+    Rows,
+    Sample,
+    Truth,
+    risks_of,
+    with_both_classes,
+)
+from breakeven.scenarios.sources.truth import HIGHEST_ORDER
 
 VARIANCE_TOLERANCE = 0.001
 LARGEST_SCALE = 1000.0

@@ -7,10 +7,10 @@ from math import comb
 
 import numpy as np
 
-from scenarios import expressions
-from scenarios.errors import ScenarioError
-from scenarios.expressions import Kinds
-from scenarios.sources.rows import Floats, risks_of
+from breakeven.scenarios import expressions
+from breakeven.scenarios.errors import ScenarioError
+from breakeven.scenarios.expressions import Kinds
+from breakeven.scenarios.sources.rows import Floats, risks_of
 
 Columns = Mapping[str, Floats]
 POINTS = 2000  # that stand for the signal's distribution

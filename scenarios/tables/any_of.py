@@ -11,8 +11,8 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from scenarios.tables.leaks import SUSPICIOUS_AUC, auc_of, log_luck
-from scenarios.tables.model import Codes, Floats, Mask
+from breakeven.scenarios.tables.leaks import SUSPICIOUS_AUC, auc_of, log_luck
+from breakeven.scenarios.tables.model import Codes, Floats, Mask
 
 LUCK = log(1e-8)
 MOST_CODES = 12  # a numeric column with no more values may be a list of codes

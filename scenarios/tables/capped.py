@@ -5,9 +5,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from scenarios.tables.numbers import canonical, readings
-from scenarios.tables.sheet import listed
-from scenarios.tables.values import NO_WORD, AmbiguousNumberError, Values
+from breakeven.scenarios.tables.numbers import canonical, readings
+from breakeven.scenarios.tables.sheet import listed
+from breakeven.scenarios.tables.values import NO_WORD, AmbiguousNumberError, Values
 
 NUMBER = r"([-−]?[.,]?\d[\d.,]*(?:e[-+]?\d+)?)"
 BEFORE = r"[<>≤≥]=?|=[<>]|(?:less|more|fewer|greater) than|under|over|below|above|at (?:least|most)|up to"

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from scenarios.tables.model import Codes, Mask
-from scenarios.tables.traits import Trait, first_rows
+from breakeven.scenarios.tables.model import Codes, Mask
+from breakeven.scenarios.tables.traits import Trait, first_rows
 
 BEYOND_CHANCE = 12  # log odds against a coincidence anywhere in the file, at which a single copy is believed
 LARGEST_COUNTED = 25  # a larger set of equal rows is a common profile, and its pairs would swamp the count

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from scenarios.tables.model import Floats
-from scenarios.tables.numbers import spelt
+from breakeven.scenarios.tables.model import Floats
+from breakeven.scenarios.tables.numbers import spelt
 
 DAY = 86_400  # seconds
 FARTHEST = 1e11  # units from the origin, beyond which a number could overflow NumPy's dates

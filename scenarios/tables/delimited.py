@@ -9,9 +9,9 @@ from itertools import chain, islice
 
 from charset_normalizer import from_bytes
 
-from scenarios.errors import ScenarioError
-from scenarios.tables.layout import NUMBER, SAMPLE_ROWS, Row, table_in
-from scenarios.tables.sheet import Sheet, check_size
+from breakeven.scenarios.errors import ScenarioError
+from breakeven.scenarios.tables.layout import NUMBER, SAMPLE_ROWS, Row, table_in
+from breakeven.scenarios.tables.sheet import Sheet, check_size
 
 # Left to choose among all code pages, the library takes a few accents among digits for Czech or Chinese.
 ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]

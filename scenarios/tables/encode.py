@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from scenarios.tables.model import Codes, Column, Floats, Mask
+from breakeven.scenarios.tables.model import Codes, Column, Floats, Mask
 
 RARE_BELOW = 3  # training rows
 MOST_INDICATORS = 100  # for one column, besides the one that its rare levels share

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from scenarios.tables.model import Codes, Floats, Mask
+from breakeven.scenarios.tables.model import Codes, Floats, Mask
 
 MOST_CODES = 48
 FEWEST_ROWS_PER_CODE = 3

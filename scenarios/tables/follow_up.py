@@ -9,9 +9,9 @@ import re
 
 import numpy as np
 
-from scenarios.tables.leaks import auc_of
-from scenarios.tables.model import Floats, Mask
-from scenarios.tables.screening import words_of
+from breakeven.scenarios.tables.leaks import auc_of
+from breakeven.scenarios.tables.model import Floats, Mask
+from breakeven.scenarios.tables.screening import words_of
 
 UNITS = r"time|duration|days|weeks|months|years|yrs|mos|mths|wks"
 FOLLOWED = r"follow|followup|fol|fu|fup|surv|survival|os|pfs|dfs|rfs|efs|dss|tte|censor|censoring|censored"

@@ -3,8 +3,15 @@
 import gzip
 from pathlib import Path
 
-from scenarios.errors import ScenarioError
-from scenarios.tables.sheet import MOST_BYTES, Sheet, check_bytes, tidy, with_distinct_names, with_unreadable_explained
+from breakeven.scenarios.errors import ScenarioError
+from breakeven.scenarios.tables.sheet import (
+    MOST_BYTES,
+    Sheet,
+    check_bytes,
+    tidy,
+    with_distinct_names,
+    with_unreadable_explained,
+)
 
 R_SUFFIXES = {".rds", ".rda", ".rdata"}
 STATISTICAL_SUFFIXES = {".sav", ".zsav", ".por", ".dta", ".sas7bdat", ".xpt"}
@@ -45,25 +52,25 @@ def _read(
 ) -> Sheet:
     suffix = path.suffix.lower()
     if suffix in R_SUFFIXES:
-        from scenarios.tables.rfiles import read_r
+        from breakeven.scenarios.tables.rfiles import read_r
 
         return read_r(path, sheet, outcome)
     # By content, because many systems export text under the name .xls.
     if start in WORKBOOK_STARTS:
-        from scenarios.tables.workbook import read_workbook
+        from breakeven.scenarios.tables.workbook import read_workbook
 
         return read_workbook(path.read_bytes(), sheet, outcome)
     if sheet is not None:
         raise ScenarioError("--sheet is for workbooks and R files, and this file has one table. Leave it out.")
     if suffix in STATISTICAL_SUFFIXES:
-        from scenarios.tables.typed import read_statistical
+        from breakeven.scenarios.tables.typed import read_statistical
 
         return read_statistical(path, encoding)
     if start == b"PAR1" or suffix == ".parquet":
-        from scenarios.tables.typed import read_parquet
+        from breakeven.scenarios.tables.typed import read_parquet
 
         return read_parquet(path)
-    from scenarios.tables.delimited import read_delimited
+    from breakeven.scenarios.tables.delimited import read_delimited
 
     data = _unzipped(path) if start.startswith(GZIP_START) else path.read_bytes()
     return read_delimited(data, encoding, separator, outcome)

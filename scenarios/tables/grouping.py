@@ -4,17 +4,17 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from scenarios.errors import ScenarioError
-from scenarios.tables.copies import exact_copies
-from scenarios.tables.levels import events_of
-from scenarios.tables.likeness import FEW_ROWS
-from scenarios.tables.model import Codes, Column, Dropped, Floats, Mask, TableOptions
-from scenarios.tables.near_copies import near_copies
-from scenarios.tables.patient_column import Candidate, Search, is_named_for_patients
-from scenarios.tables.runs import runs_of_one_patient
-from scenarios.tables.sheet import Cells
-from scenarios.tables.traits import MOST_TRAITS, Trait, first_rows, linked, underived
-from scenarios.tables.values import Reading
+from breakeven.scenarios.errors import ScenarioError
+from breakeven.scenarios.tables.copies import exact_copies
+from breakeven.scenarios.tables.levels import events_of
+from breakeven.scenarios.tables.likeness import FEW_ROWS
+from breakeven.scenarios.tables.model import Codes, Column, Dropped, Floats, Mask, TableOptions
+from breakeven.scenarios.tables.near_copies import near_copies
+from breakeven.scenarios.tables.patient_column import Candidate, Search, is_named_for_patients
+from breakeven.scenarios.tables.runs import runs_of_one_patient
+from breakeven.scenarios.tables.sheet import Cells
+from breakeven.scenarios.tables.traits import MOST_TRAITS, Trait, first_rows, linked, underived
+from breakeven.scenarios.tables.values import Reading
 
 UNDO = "If they are unrelated, give --grouping off."
 

@@ -4,13 +4,13 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from scenarios.tables.any_of import any_of, is_near_copy
-from scenarios.tables.follow_up import is_follow_up
-from scenarios.tables.model import Floats, Mask
-from scenarios.tables.pairs import defining_pair
-from scenarios.tables.predictors import Predictor
-from scenarios.tables.questions import Question, to_exclude
-from scenarios.tables.sheet import listed
+from breakeven.scenarios.tables.any_of import any_of, is_near_copy
+from breakeven.scenarios.tables.follow_up import is_follow_up
+from breakeven.scenarios.tables.model import Floats, Mask
+from breakeven.scenarios.tables.pairs import defining_pair
+from breakeven.scenarios.tables.predictors import Predictor
+from breakeven.scenarios.tables.questions import Question, to_exclude
+from breakeven.scenarios.tables.sheet import listed
 
 CHOICE = "Give --exclude, or --keep if {} known at the moment of prediction."
 MOST_ROUNDS = 10

@@ -6,9 +6,9 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 
-from scenarios.errors import ScenarioError
-from scenarios.tables.sheet import BETWEEN, Cells, Sheet, fold, listed
-from scenarios.tables.values import MISSING
+from breakeven.scenarios.errors import ScenarioError
+from breakeven.scenarios.tables.sheet import BETWEEN, Cells, Sheet, fold, listed
+from breakeven.scenarios.tables.values import MISSING
 
 Row = tuple[int, list[str]]  # its line, and its cells
 

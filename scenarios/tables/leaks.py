@@ -9,7 +9,7 @@ from typing import Literal
 
 import numpy as np
 
-from scenarios.tables.model import Column, Floats, Mask
+from breakeven.scenarios.tables.model import Column, Floats, Mask
 
 LUCK_OF_LEVELS = 1e-3
 LUCK_OF_NUMBERS = 1e-10  # far lower, because an honest measurement often separates a few dozen rows

@@ -4,12 +4,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from scenarios.errors import ScenarioError
-from scenarios.tables.model import Floats, Mask
-from scenarios.tables.numbers import readings, spelt
-from scenarios.tables.questions import Answer, ask
-from scenarios.tables.sheet import fold, listed
-from scenarios.tables.values import NO_WORD, Values
+from breakeven.scenarios.errors import ScenarioError
+from breakeven.scenarios.tables.model import Floats, Mask
+from breakeven.scenarios.tables.numbers import readings, spelt
+from breakeven.scenarios.tables.questions import Answer, ask
+from breakeven.scenarios.tables.sheet import fold, listed
+from breakeven.scenarios.tables.values import NO_WORD, Values
 
 YES = ("1", "yes", "y", "true", "t", "positive", "pos", "present", "ja", "oui", "si", "sí", "wahr", "waar", "vrai")
 NO = ("0", "no", "n", "false", "f", "negative", "neg", "absent", "nein", "nee", "non", "falsch", "onwaar", "faux")

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from scenarios.tables.model import Codes, Floats
-from scenarios.tables.traits import Trait, evidence_of_fewer
+from breakeven.scenarios.tables.model import Codes, Floats
+from breakeven.scenarios.tables.traits import Trait, evidence_of_fewer
 
 MOST_PAIRS = 2000
 STEADY, FIXED = 0.5, 0.85  # on the scale of `likeness_in`

@@ -8,14 +8,14 @@ from pathlib import Path
 
 import numpy as np
 
-from scenarios.errors import ScenarioError
-from scenarios.tables.capped import at_limits
-from scenarios.tables.formats import read_sheet
-from scenarios.tables.grouping import group_by_column, join_copies
-from scenarios.tables.hindsight import hindsight_questions
-from scenarios.tables.leaks import filled_for_one_outcome, separation
-from scenarios.tables.levels import events_of
-from scenarios.tables.model import (
+from breakeven.scenarios.errors import ScenarioError
+from breakeven.scenarios.tables.capped import at_limits
+from breakeven.scenarios.tables.formats import read_sheet
+from breakeven.scenarios.tables.grouping import group_by_column, join_copies
+from breakeven.scenarios.tables.hindsight import hindsight_questions
+from breakeven.scenarios.tables.leaks import filled_for_one_outcome, separation
+from breakeven.scenarios.tables.levels import events_of
+from breakeven.scenarios.tables.model import (
     Codes,
     Kind,
     LeftOut,
@@ -26,13 +26,13 @@ from scenarios.tables.model import (
     TableOptions,
     content_key,
 )
-from scenarios.tables.other_rows import other_rows_question
-from scenarios.tables.predictors import Predictor, predictor_of, without_unit
-from scenarios.tables.questions import Answer, OpenQuestions, Question, ask
-from scenarios.tables.rarity import with_rare_levels
-from scenarios.tables.screening import unusable
-from scenarios.tables.sheet import Cells, Sheet, listed
-from scenarios.tables.values import AmbiguousNumberError, Reading
+from breakeven.scenarios.tables.other_rows import other_rows_question
+from breakeven.scenarios.tables.predictors import Predictor, predictor_of, without_unit
+from breakeven.scenarios.tables.questions import Answer, OpenQuestions, Question, ask
+from breakeven.scenarios.tables.rarity import with_rare_levels
+from breakeven.scenarios.tables.screening import unusable
+from breakeven.scenarios.tables.sheet import Cells, Sheet, listed
+from breakeven.scenarios.tables.values import AmbiguousNumberError, Reading
 
 COLUMN_LISTS = ("predictors", "exclude", "keep", "numeric", "categorical", "limits")
 FILLED_FOR_ONE = "gives the outcome away: it is filled in for one outcome only"

@@ -4,7 +4,7 @@ import csv
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from scenarios.tables.sheet import Sheet, fold, tidy
+from breakeven.scenarios.tables.sheet import Sheet, fold, tidy
 
 
 class MissingValue(NamedTuple):

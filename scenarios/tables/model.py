@@ -8,9 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import Field
 
-from scenarios.base import Spec
-from scenarios.disclosure import numbered_level
-from scenarios.identity import identity
+from breakeven.scenarios.base import Spec
+from breakeven.scenarios.disclosure import numbered_level
+from breakeven.scenarios.identity import identity
 
 Floats = NDArray[np.float64]
 Codes = NDArray[np.int64]

@@ -12,8 +12,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from scenarios.tables.model import Codes, Floats, Mask
-from scenarios.tables.traits import Trait, evidence_of_fewer, linked
+from breakeven.scenarios.tables.model import Codes, Floats, Mask
+from breakeven.scenarios.tables.traits import Trait, evidence_of_fewer, linked
 
 BINS = 255
 # Two values are equal, or have up to one of these shares of the rows between them, or more, or one is missing.

@@ -4,8 +4,8 @@ import re
 
 import numpy as np
 
-from scenarios.tables.model import Floats
-from scenarios.tables.sheet import BETWEEN
+from breakeven.scenarios.tables.model import Floats
+from breakeven.scenarios.tables.sheet import BETWEEN
 
 DIGITS = 12
 OTHER_MARK = {".": ",", ",": "."}

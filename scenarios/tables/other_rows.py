@@ -5,10 +5,10 @@ from contextlib import suppress
 
 import numpy as np
 
-from scenarios.tables.model import Mask
-from scenarios.tables.questions import Question, to_exclude
-from scenarios.tables.sheet import Cells, listed
-from scenarios.tables.values import AmbiguousNumberError, Reading
+from breakeven.scenarios.tables.model import Mask
+from breakeven.scenarios.tables.questions import Question, to_exclude
+from breakeven.scenarios.tables.sheet import Cells, listed
+from breakeven.scenarios.tables.values import AmbiguousNumberError, Reading
 
 FEWEST_PATIENTS = 10
 FILLED_BESIDE_OUTCOME = 0.2  # of the patients who have the value on another row

@@ -9,8 +9,8 @@ from math import log
 
 import numpy as np
 
-from scenarios.tables.leaks import LUCK_OF_NUMBERS, log_luck
-from scenarios.tables.model import Floats, Mask
+from breakeven.scenarios.tables.leaks import LUCK_OF_NUMBERS, log_luck
+from breakeven.scenarios.tables.model import Floats, Mask
 
 ROWS_PER_OUTCOME = 1000
 BLOCK = 400  # columns that are compared with each other, which keeps the work linear in a very wide file

@@ -4,13 +4,20 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from scenarios.tables.likeness import FEW_ROWS, FIXED, STEADY, likeness_in, pairs_by
-from scenarios.tables.model import Codes, Floats, Mask
-from scenarios.tables.predictors import without_unit
-from scenarios.tables.screening import FEW_LEVELS, Unusable, is_serial, names_a_person, names_an_identifier, unusable
-from scenarios.tables.sheet import Cells
-from scenarios.tables.traits import MOST_TRAITS, Trait
-from scenarios.tables.values import NO_WORD, AmbiguousNumberError, Reading, Values
+from breakeven.scenarios.tables.likeness import FEW_ROWS, FIXED, STEADY, likeness_in, pairs_by
+from breakeven.scenarios.tables.model import Codes, Floats, Mask
+from breakeven.scenarios.tables.predictors import without_unit
+from breakeven.scenarios.tables.screening import (
+    FEW_LEVELS,
+    Unusable,
+    is_serial,
+    names_a_person,
+    names_an_identifier,
+    unusable,
+)
+from breakeven.scenarios.tables.sheet import Cells
+from breakeven.scenarios.tables.traits import MOST_TRAITS, Trait
+from breakeven.scenarios.tables.values import NO_WORD, AmbiguousNumberError, Reading, Values
 
 FEWEST_PATIENTS = 6
 

@@ -8,15 +8,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from scenarios.errors import ScenarioError
-from scenarios.tables.capped import limit_readings
-from scenarios.tables.levels import TRUTH, levels_of
-from scenarios.tables.model import Column, Floats, Kind
-from scenarios.tables.numbers import canonical, readings, spelt
-from scenarios.tables.questions import Answer, Key, ask
-from scenarios.tables.screening import FEW_LEVELS, ID_NAME, MEASUREMENT, is_date, is_measurement, words_of
-from scenarios.tables.sheet import fold, listed
-from scenarios.tables.values import NO_WORD, Values
+from breakeven.scenarios.errors import ScenarioError
+from breakeven.scenarios.tables.capped import limit_readings
+from breakeven.scenarios.tables.levels import TRUTH, levels_of
+from breakeven.scenarios.tables.model import Column, Floats, Kind
+from breakeven.scenarios.tables.numbers import canonical, readings, spelt
+from breakeven.scenarios.tables.questions import Answer, Key, ask
+from breakeven.scenarios.tables.screening import FEW_LEVELS, ID_NAME, MEASUREMENT, is_date, is_measurement, words_of
+from breakeven.scenarios.tables.sheet import fold, listed
+from breakeven.scenarios.tables.values import NO_WORD, Values
 
 WITH_UNIT = re.compile(r"([$€£]?) ?([-−]?\d[\d.,]*)( ?[%$€£]| ?[^\W\d]\D*|)")
 MISSING_CODES = {sign * value for sign in (1, -1) for value in (99, 888, 999, 9999, 99999, 99.9, 999.9)} | {-9}

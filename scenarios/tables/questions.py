@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Literal, NamedTuple
 
-from scenarios.errors import ScenarioError
+from breakeven.scenarios.errors import ScenarioError
 
 Topic = Literal["event", "decimal", "words", "follow-up", "gives away", "other rows"]
 Key = Literal["positive", "decimal", "exclude", "numeric", "categorical", "limits"]

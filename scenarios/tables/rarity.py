@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from scenarios.disclosure import FEWEST_ROWS
-from scenarios.tables.levels import TRUTH
-from scenarios.tables.model import Codes, Column, Floats
-from scenarios.tables.screening import names_a_person
-from scenarios.tables.sheet import fold
+from breakeven.scenarios.disclosure import FEWEST_ROWS
+from breakeven.scenarios.tables.levels import TRUTH
+from breakeven.scenarios.tables.model import Codes, Column, Floats
+from breakeven.scenarios.tables.screening import names_a_person
+from breakeven.scenarios.tables.sheet import fold
 
 
 def with_rare_levels(column: Column, x: Floats, groups: Codes | None) -> Column:

@@ -6,12 +6,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from scenarios.tables import spikes
-from scenarios.tables.encode import Encoding, learn_encoding
-from scenarios.tables.evidence import codes_needing_indicators, continues_the_trend, is_informative
-from scenarios.tables.model import Codes, Column, Floats, Mask
-from scenarios.tables.numbers import spelt
-from scenarios.tables.rarity import with_rare_levels
+from breakeven.scenarios.tables import spikes
+from breakeven.scenarios.tables.encode import Encoding, learn_encoding
+from breakeven.scenarios.tables.evidence import codes_needing_indicators, continues_the_trend, is_informative
+from breakeven.scenarios.tables.model import Codes, Column, Floats, Mask
+from breakeven.scenarios.tables.numbers import spelt
+from breakeven.scenarios.tables.rarity import with_rare_levels
 
 EVENTS_PER_COLUMN = 10  # with fewer, an indicator for missing values or a spike must show a link to the outcome
 FEWEST_MARKED = 5  # training rows with, and without, a missing value or a spike, for it to get an indicator

@@ -11,10 +11,10 @@ import pandas as pd
 import rdata
 from rdata.parser import RObject, RObjectType
 
-from scenarios.errors import ScenarioError
-from scenarios.tables.dates import DAYS_SINCE_1970, SECONDS_SINCE_1970, as_dates
-from scenarios.tables.sheet import Cells, Sheet, check_size, named_part, only_part
-from scenarios.tables.typed import cells_of
+from breakeven.scenarios.errors import ScenarioError
+from breakeven.scenarios.tables.dates import DAYS_SINCE_1970, SECONDS_SINCE_1970, as_dates
+from breakeven.scenarios.tables.sheet import Cells, Sheet, check_size, named_part, only_part
+from breakeven.scenarios.tables.typed import cells_of
 
 
 def read_r(path: Path, wanted: str | None, outcome: str | None) -> Sheet:

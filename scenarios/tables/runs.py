@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from scenarios.tables.likeness import FEW_ROWS, FIXED, STEADY, likeness_in, pairs_by
-from scenarios.tables.model import Codes, Mask
-from scenarios.tables.traits import Trait, first_rows
+from breakeven.scenarios.tables.likeness import FEW_ROWS, FIXED, STEADY, likeness_in, pairs_by
+from breakeven.scenarios.tables.model import Codes, Mask
+from breakeven.scenarios.tables.traits import Trait, first_rows
 
 
 def runs_of_one_patient(traits: list[Trait], y: Mask) -> Codes:

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from scenarios.tables.model import Floats
-from scenarios.tables.values import NO_WORD, Values
+from breakeven.scenarios.tables.model import Floats
+from breakeven.scenarios.tables.values import NO_WORD, Values
 
 PERSON = r"(patient|pat|pt|subject|subj|usubj|person|participant|record|case|study|sample|encounter|row|rand|resp)"
 PERSON_NAME = re.compile(
@@ -33,7 +33,7 @@ class Unusable(NamedTuple):
 def unusable(values: Values) -> Unusable | None:
     rows = int(values.present.sum())
     if not rows:
-        return Unusable("empty", values.unreadable or "empty")
+        return Unusable("empty", "cannot be read" if values.unreadable else "empty")
     if is_date(values):
         return Unusable("date", "a date or time")
     if values.variety == 1:

@@ -5,8 +5,8 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from unicodedata import normalize
 
-from scenarios.errors import ScenarioError, did_you_mean
-from scenarios.tables.model import Floats
+from breakeven.scenarios.errors import ScenarioError, did_you_mean
+from breakeven.scenarios.tables.model import Floats
 
 MOST_BYTES = 2 * 10**9
 MOST_CELLS = 200_000_000

@@ -5,7 +5,7 @@ Both functions take the column's distinct values in rising order, or how many ro
 
 import numpy as np
 
-from scenarios.tables.model import Codes, Floats, Mask
+from breakeven.scenarios.tables.model import Codes, Floats, Mask
 
 MOST_AT_ONE_END = 6
 LEAST_GAP_IF_REPEATED = 0.5  # as a multiple of the range of the other values

@@ -6,7 +6,7 @@ from statistics import NormalDist
 
 import numpy as np
 
-from scenarios.tables.model import Codes, Floats
+from breakeven.scenarios.tables.model import Codes, Floats
 
 MOST_TRAITS = 200  # more columns tell rows apart no better, and cost time
 DERIVED = 0.95  # the share of a column's variance that others must explain for it to be no evidence of its own

@@ -10,10 +10,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from scenarios.errors import ScenarioError
-from scenarios.tables.dates import SAS_FORMATS, SPSS_FORMATS, STATA_FORMATS, Calendar, as_dates, calendar_of
-from scenarios.tables.sheet import BETWEEN, Cells, Sheet, check_size
-from scenarios.tables.values import FEW_CATEGORIES
+from breakeven.scenarios.errors import ScenarioError
+from breakeven.scenarios.tables.dates import SAS_FORMATS, SPSS_FORMATS, STATA_FORMATS, Calendar, as_dates, calendar_of
+from breakeven.scenarios.tables.sheet import BETWEEN, Cells, Sheet, check_size
+from breakeven.scenarios.tables.values import FEW_CATEGORIES
 
 NUMBER_TYPES = {"float", "double"} | {u + t for u in ("", "u") for t in ("tinyint", "smallint", "integer", "bigint")}
 READSTAT = {

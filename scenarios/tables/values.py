@@ -8,11 +8,11 @@ from functools import cached_property
 
 import numpy as np
 
-from scenarios.errors import ScenarioError
-from scenarios.tables.missing import MissingValue, missing_values
-from scenarios.tables.model import Codes, Floats, Mask
-from scenarios.tables.numbers import OTHER_MARK, canonical, marks_proved_by, readings, spelt
-from scenarios.tables.sheet import BETWEEN, Cells, Sheet, fold, tidy
+from breakeven.scenarios.errors import ScenarioError
+from breakeven.scenarios.tables.missing import MissingValue, missing_values
+from breakeven.scenarios.tables.model import Codes, Floats, Mask
+from breakeven.scenarios.tables.numbers import OTHER_MARK, canonical, marks_proved_by, readings, spelt
+from breakeven.scenarios.tables.sheet import BETWEEN, Cells, Sheet, fold, tidy
 
 MISSING = frozenset(
     {"", ".", "?", "na", "n/a", "n.a.", "nan", "null", "<na>", "nat", "\\n"}

@@ -9,10 +9,10 @@ from typing import Any
 import numpy as np
 from python_calamine import CalamineWorkbook, MergedCellsNotSupported, SheetTypeEnum, SheetVisibleEnum
 
-from scenarios.errors import ScenarioError
-from scenarios.tables.formulas import uncalculated_cells
-from scenarios.tables.layout import table_in
-from scenarios.tables.sheet import BETWEEN, Cells, Sheet, check_size, listed, named_part, only_part
+from breakeven.scenarios.errors import ScenarioError
+from breakeven.scenarios.tables.formulas import uncalculated_cells
+from breakeven.scenarios.tables.layout import table_in
+from breakeven.scenarios.tables.sheet import BETWEEN, Cells, Sheet, check_size, listed, named_part, only_part
 
 LONG_DURATION = re.compile(r"PT(\d+)H(\d+)M(\d+\.?\d*)S")  # how OpenDocument's come, from 24 hours up
 UNCALCULATED = "#UNCALCULATED!"  # stands in for a formula with no saved value until the table has been found

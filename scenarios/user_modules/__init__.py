@@ -12,7 +12,7 @@ from pathlib import Path
 from types import ModuleType
 from urllib.parse import unquote
 
-from scenarios import user_code
+from breakeven.scenarios import user_code
 
 
 class _UserFiles(MetaPathFinder, Loader):

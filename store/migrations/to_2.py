@@ -16,8 +16,8 @@ from typing import Any
 
 from duckdb import DuckDBPyConnection
 
-from store.migrations.scrub import scrub
-from store.schema import literal
+from breakeven.store.migrations.scrub import scrub
+from breakeven.store.schema import literal
 
 
 @dataclass(frozen=True)

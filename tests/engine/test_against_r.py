@@ -8,13 +8,13 @@ import numpy as np
 import pytest
 from scipy.special import expit
 
-from engine.arms import settings_for
-from engine.kernels.distinct import distinct_rows
-from engine.kernels.irls import fit_logistic
-from engine.kernels.products import formula_terms, linear_predictor, products
-from engine.kernels.trees import Forest
-from engine.methods import METHODS, knn, logistic, penalised, random_forest
-from engine.methods.contract import Problem, Settings
+from breakeven.engine.kernels.distinct import distinct_rows
+from breakeven.engine.kernels.irls import fit_logistic
+from breakeven.engine.kernels.products import formula_terms, linear_predictor, products
+from breakeven.engine.kernels.trees import Forest
+from breakeven.engine.methods import METHODS, knn, logistic, penalised, random_forest
+from breakeven.engine.methods.contract import Problem, Settings
+from breakeven.engine.study.arms import settings_for
 
 
 def recorded(name):

@@ -7,11 +7,11 @@ import time
 import psutil
 import pytest
 
-from engine.arms import arms_of
-from engine.executors.local import LocalPool
-from engine.machine import GB
-from engine.tasks import Order, Task
-from scenarios.catalog import resolve
+from breakeven.engine.running.executors.local import LocalPool
+from breakeven.engine.running.machine import GB
+from breakeven.engine.study.arms import arms_of
+from breakeven.engine.study.tasks import Order, Task
+from breakeven.scenarios.catalog import resolve
 
 MODELS = """
 import multiprocessing, os, pathlib, subprocess, sys, time
@@ -51,7 +51,7 @@ class Model:
     def crash_if_used(self):
         if USED: os._exit(3)
     def damage_logistic(self):
-        from engine.methods import METHODS
+        from breakeven.engine.methods import METHODS
         object.__setattr__(METHODS["logistic"], "fit", None)
 
     def fork(self):

@@ -12,10 +12,10 @@ import numpy as np
 import psutil
 import pytest
 
-from engine import actions
-from engine.executors import cluster
-from scenarios.errors import ScenarioError
-from store.layout import Store
+from breakeven.engine.running import actions
+from breakeven.engine.running.executors import cluster
+from breakeven.scenarios.errors import ScenarioError
+from breakeven.store.layout import Store
 
 FITS = "SELECT * EXCLUDE (seconds, run) FROM replications ORDER BY scenario, method, seed, n, replication"
 STUDY = """

@@ -10,8 +10,8 @@ import time
 import duckdb
 import pytest
 
-from engine import actions
-from store.layout import Store
+from breakeven.engine.running import actions
+from breakeven.store.layout import Store
 
 SMALL = ["--sizes", "16,100", "--seeds", "1,2", "--replications", "2"]
 ONE = ["--sizes", "16", "--seeds", "1", "--replications", "1"]
@@ -151,7 +151,10 @@ def test_sql_formats_keep_text_as_text(engine, put):
 
 @pytest.mark.parametrize(
     ("module", "heavy"),
-    [("engine.cli", "numba sklearn duckdb numpy"), ("engine.commands.run", "numba sklearn xgboost pandas textual")],
+    [
+        ("breakeven.engine.cli.main", "numba sklearn duckdb numpy"),
+        ("breakeven.engine.cli.run", "numba sklearn xgboost pandas textual"),
+    ],
 )
 def test_heavy_libraries_stay_out_of_the_commands_process(module, heavy):
     script = f"import sys, {module}; print([name for name in {heavy.split()} if name in sys.modules])"

@@ -8,13 +8,13 @@ from sklearn.ensemble import BaggingClassifier, StackingClassifier
 from sklearn.linear_model import LogisticRegression
 from sklearn.naive_bayes import GaussianNB
 
-from engine import request
-from engine.arms import arms_of
-from engine.definitions import definition_of
-from engine.methods import estimator
-from engine.methods.contract import Problem
-from scenarios.catalog import resolve
-from scenarios.spec import Scenario
+from breakeven.engine.methods import estimator
+from breakeven.engine.methods.contract import Problem
+from breakeven.engine.study import request
+from breakeven.engine.study.arms import arms_of
+from breakeven.engine.study.definitions import definition_of
+from breakeven.scenarios.catalog import resolve
+from breakeven.scenarios.spec import Scenario
 
 OWN = """
 from sklearn.naive_bayes import GaussianNB

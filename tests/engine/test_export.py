@@ -12,14 +12,14 @@ import duckdb
 import pytest
 from PIL import Image
 
-from engine.display.tables import Table
-from engine.publishing import canvas, markup, scenario_figures, setting_figures
-from engine.publishing.export import TABLES, export
-from engine.publishing.listing import ITEMS, exportable
-from engine.publishing.subject import subject_of
-from scenarios.catalog import parse_catalog
-from scenarios.errors import ScenarioError
-from store import reading
+from breakeven.engine.display.tables import Table
+from breakeven.engine.publishing import canvas, markup, scenario_figures, setting_figures
+from breakeven.engine.publishing.export import TABLES, export
+from breakeven.engine.publishing.listing import ITEMS, exportable
+from breakeven.engine.publishing.subject import subject_of
+from breakeven.scenarios.catalog import parse_catalog
+from breakeven.scenarios.errors import ScenarioError
+from breakeven.store import reading
 
 METHODS = {"<script>": "logistic", "=1+1": "lasso", "$x$": "random_forest", "a_b%": "knn", "_[1]|--": "gbm"}
 ONE = "mine:noise=3"

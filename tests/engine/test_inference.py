@@ -8,16 +8,17 @@ import pytest
 from rich.cells import cell_len
 from scipy import optimize, signal, special, stats
 
-from engine.display.inference import inference_json, inference_lines
-from engine.inference import diagnostics, sampler
-from engine.inference.analysis import infer
-from engine.inference.design import dependencies, design_of
-from engine.inference.saving import save
-from engine.inference.separation import find_separation
-from scenarios.errors import ScenarioError
-from store import reading, spool
-from store.errors import StoreError
-from store.inference import inference, inference_names
+from breakeven.engine.analysis.inference import diagnostics, sampler
+from breakeven.engine.analysis.inference.analysis import infer
+from breakeven.engine.analysis.inference.design import dependencies, design_of
+from breakeven.engine.analysis.inference.saving import save
+from breakeven.engine.analysis.inference.separation import find_separation
+from breakeven.engine.display.inference import inference_json, inference_lines
+from breakeven.scenarios.errors import ScenarioError
+from breakeven.store import reading
+from breakeven.store.errors import StoreError
+from breakeven.store.inference import inference, inference_names
+from breakeven.store.writing import spool
 
 approx = pytest.approx
 

@@ -6,11 +6,11 @@ from itertools import combinations, product
 import numpy as np
 import pytest
 
-from engine.arms import settings_for
-from engine.kernels.annealing import Costs, Schedule, anneal
-from engine.kernels.dichotomize import joint_cuts
-from engine.methods import METHODS, c_logic, cart, ctree
-from engine.methods.contract import Problem
+from breakeven.engine.kernels.annealing import Costs, Schedule, anneal
+from breakeven.engine.kernels.dichotomize import joint_cuts
+from breakeven.engine.methods import METHODS, c_logic, cart, ctree
+from breakeven.engine.methods.contract import Problem
+from breakeven.engine.study.arms import settings_for
 
 every_method = pytest.mark.parametrize("method", ["ctree", "cart", "c_logic"])
 

@@ -6,19 +6,19 @@ from sklearn.ensemble import GradientBoostingClassifier, RandomForestClassifier
 from sklearn.linear_model import LogisticRegression
 from sklearn.svm import SVC
 
-from engine.arms import arms_of
-from engine.kernels import nearly_square
-from engine.kernels.boosting import boost
-from engine.kernels.distinct import distinct_rows
-from engine.kernels.irls import fit_firth, fit_logistic
-from engine.kernels.penalised import fit_path
-from engine.kernels.products import formula_terms, products
-from engine.kernels.smo import Machine
-from engine.kernels.trees import Forest
-from engine.methods import knn, random_forest, svm
-from engine.methods.contract import Problem
-from scenarios.catalog import resolve
-from scenarios.population import generate
+from breakeven.engine.kernels import nearly_square
+from breakeven.engine.kernels.boosting import boost
+from breakeven.engine.kernels.distinct import distinct_rows
+from breakeven.engine.kernels.irls import fit_firth, fit_logistic
+from breakeven.engine.kernels.penalised import fit_path
+from breakeven.engine.kernels.products import formula_terms, products
+from breakeven.engine.kernels.smo import Machine
+from breakeven.engine.kernels.trees import Forest
+from breakeven.engine.methods import knn, random_forest, svm
+from breakeven.engine.methods.contract import Problem
+from breakeven.engine.study.arms import arms_of
+from breakeven.scenarios.catalog import resolve
+from breakeven.scenarios.population import generate
 
 
 def made_up(seed, n, binary, continuous=0):

@@ -4,8 +4,8 @@ import sys
 
 import pytest
 
-from engine.methods import METHODS, libraries
-from engine.provenance import versions
+from breakeven.engine.methods import METHODS, libraries
+from breakeven.engine.running.provenance import versions
 
 
 @pytest.fixture

@@ -6,8 +6,8 @@ from sklearn import metrics
 from sklearn.calibration import calibration_curve
 from sklearn.linear_model import LogisticRegression
 
-from engine import measures
-from scenarios.spec import Scoring
+from breakeven.engine import measures
+from breakeven.scenarios.spec import Scoring
 
 SHAPES = {
     "calibrated": lambda z: expit(z),

@@ -5,12 +5,12 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from engine.arms import arms_of
-from engine.fitting import labels_of
-from engine.methods import METHODS
-from engine.methods.contract import Problem
-from engine.methods.tuning import assign_folds
-from scenarios.spec import Design, Scenario, Simulation
+from breakeven.engine.fitting.fitting import labels_of
+from breakeven.engine.methods import METHODS
+from breakeven.engine.methods.contract import Problem
+from breakeven.engine.methods.tuning import assign_folds
+from breakeven.engine.study.arms import arms_of
+from breakeven.scenarios.spec import Design, Scenario, Simulation
 
 OWN = {
     "tree": {"estimator": "sklearn.tree:ExtraTreeClassifier", "family": "ml", "search": {"min_samples_leaf": [3, 9]}},

@@ -4,17 +4,17 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from engine.arms import arms_of
-from engine.fitting import perform
-from engine.methods import METHODS, contract, search, tuning
-from engine.publishing import ademp
-from engine.publishing.subject import subject_of
-from engine.publishing.tuning_words import settings_sentences
-from engine.tasks import Order, Task
-from scenarios.catalog import resolve
-from scenarios.population import generate
-from store import reading
-from store.exporting import Method
+from breakeven.engine.fitting.fitting import perform
+from breakeven.engine.methods import METHODS, contract, search, tuning
+from breakeven.engine.publishing import ademp
+from breakeven.engine.publishing.subject import subject_of
+from breakeven.engine.publishing.tuning_words import settings_sentences
+from breakeven.engine.study.arms import arms_of
+from breakeven.engine.study.tasks import Order, Task
+from breakeven.scenarios.catalog import resolve
+from breakeven.scenarios.population import generate
+from breakeven.store import reading
+from breakeven.store.exporting import Method
 
 GROUPED = 'file = "d.csv"\noutcome = "died"\ngroup = "family"\n'
 UNGROUPED = 'file = "d.csv"\noutcome = "died"\nexclude = ["family"]\n'

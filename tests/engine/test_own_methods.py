@@ -9,9 +9,9 @@ import numpy as np
 import pytest
 from sklearn.linear_model import LogisticRegression
 
-from engine.arms import arms_of
-from scenarios.catalog import resolve
-from scenarios.errors import ScenarioError
+from breakeven.engine.study.arms import arms_of
+from breakeven.scenarios.catalog import resolve
+from breakeven.scenarios.errors import ScenarioError
 
 ONE = ["--sizes", 60, "--seeds", 1]
 MODELS = """

@@ -10,18 +10,18 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from engine import request
-from engine.arms import arms_of
-from engine.fitting import perform
-from engine.methods.conditions import Covariate, PatientProblem
-from engine.publishing.report import write_report
-from engine.publishing.reproduction import shareable
-from engine.tasks import Order, Task
-from scenarios.catalog import resolve
-from scenarios.errors import ScenarioError
-from scenarios.population import generate, table_key
-from scenarios.spec import Scenario
-from store.migrations.scrub import scrub
+from breakeven.engine.fitting.fitting import perform
+from breakeven.engine.methods.conditions import Covariate, PatientProblem
+from breakeven.engine.publishing.report import write_report
+from breakeven.engine.publishing.reproduction import shareable
+from breakeven.engine.study import request
+from breakeven.engine.study.arms import arms_of
+from breakeven.engine.study.tasks import Order, Task
+from breakeven.scenarios.catalog import resolve
+from breakeven.scenarios.errors import ScenarioError
+from breakeven.scenarios.population import generate, table_key
+from breakeven.scenarios.spec import Scenario
+from breakeven.store.migrations.scrub import scrub
 from tests.fixtures import canaries
 
 STUDIES = list(canaries.STUDIES)

@@ -7,8 +7,8 @@ import time
 
 import pytest
 
-from engine import actions
-from store import queue
+from breakeven.engine.running import actions
+from breakeven.store import queue
 
 LONG = ["run", "E-127", "--methods", "random_forest", "--workers", 1, "--detach"]
 SHORT = ["run", "E-2", "--sizes", 16, "--seeds", 1, "--replications", 1]

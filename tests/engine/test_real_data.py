@@ -4,11 +4,11 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from engine.arms import arms_of
-from engine.fitting import perform
-from engine.tasks import Order, Task
-from scenarios.catalog import resolve
-from scenarios.population import generate
+from breakeven.engine.fitting.fitting import perform
+from breakeven.engine.study.arms import arms_of
+from breakeven.engine.study.tasks import Order, Task
+from breakeven.scenarios.catalog import resolve
+from breakeven.scenarios.population import generate
 
 QUICK = ["--seeds", "1-8", "--methods", "logistic,random_forest"]
 MEASURED = "SELECT method, n, seed, auc, brier FROM replications WHERE scenario = '{}' ORDER BY ALL"

@@ -9,15 +9,15 @@ import subprocess
 
 import pytest
 
-from engine.display import answers
-from engine.publishing import reproduction
-from engine.publishing.export import export
-from engine.publishing.report import write_report
-from engine.publishing.subject import subject_of
-from engine.request import parse_choices, studies_of, with_threshold
-from scenarios.catalog import parse_catalog, resolve
-from scenarios.errors import ScenarioError
-from store import reading
+from breakeven.engine.display import answers
+from breakeven.engine.publishing import reproduction
+from breakeven.engine.publishing.export import export
+from breakeven.engine.publishing.report import write_report
+from breakeven.engine.publishing.subject import subject_of
+from breakeven.engine.study.request import parse_choices, studies_of, with_threshold
+from breakeven.scenarios.catalog import parse_catalog, resolve
+from breakeven.scenarios.errors import ScenarioError
+from breakeven.store import reading
 
 NAME = "<script>alert(1)</script> $x$"
 MINE = f"""
@@ -160,7 +160,7 @@ def test_recovery_and_a_tree_are_shown(put, store, tmp_path):
 
 
 def test_a_large_catalog_gets_an_overview(put, store, rows, tmp_path, monkeypatch):
-    monkeypatch.setattr("engine.publishing.report.MOST_IN_FULL", 1)
+    monkeypatch.setattr("breakeven.engine.publishing.report.MOST_IN_FULL", 1)
     scenarios = resolve(["in-depth"])[:2]
     labelled = {"accuracy": 0.7, "sensitivity": 0.7, "specificity": 0.7}
     put(scenarios, [fit for each in scenarios for fit in grid(each, ["lasso", "knn"], [16, 64], range(5), **labelled)])

@@ -10,20 +10,22 @@ import duckdb
 import numpy as np
 import pytest
 
-from engine import actions, fitting, measures, server
-from engine import run as running
-from engine.commands.browse import list_scenarios
-from engine.commands.run import run
-from engine.commands.show import Showing, show
-from engine.commands.upkeep import delete
-from engine.publishing.export import export
-from engine.publishing.report import write_report
-from engine.request import parse_choices, with_threshold
-from engine.tasks import Finished
-from scenarios.catalog import resolve
-from scenarios.errors import ScenarioError
-from store import queue
-from store.layout import Store
+from breakeven.engine import measures
+from breakeven.engine.cli.browse import list_scenarios
+from breakeven.engine.cli.run import run
+from breakeven.engine.cli.show import Showing, show
+from breakeven.engine.cli.upkeep import delete
+from breakeven.engine.fitting import fitting
+from breakeven.engine.publishing.export import export
+from breakeven.engine.publishing.report import write_report
+from breakeven.engine.running import actions, server
+from breakeven.engine.running import execution as running
+from breakeven.engine.study.request import parse_choices, with_threshold
+from breakeven.engine.study.tasks import Finished
+from breakeven.scenarios.catalog import resolve
+from breakeven.scenarios.errors import ScenarioError
+from breakeven.store import queue
+from breakeven.store.layout import Store
 
 TRUTH = "test_rows = 200\ncovariates = { x = 'normal', z = 'normal' }\n"
 
@@ -240,8 +242,10 @@ def test_ceilings_follow_the_scoring_and_unknown_keys_do_no_harm(store, rows, mo
     [(before,)] = rows("SELECT mean FROM ceilings WHERE measure = 'brier'")
     of_risks = measures.of_risks
     monkeypatch.setattr(measures, "of_risks", lambda *given: of_risks(*given) | {"brier": before / 2})
-    for module in ("engine.measures", "engine.arms"):
-        monkeypatch.setattr(f"{module}.SCORING_REVISION", measures.SCORING_REVISION + (module == "engine.measures"))
+    for module in ("breakeven.engine.measures", "breakeven.engine.study.arms"):
+        monkeypatch.setattr(
+            f"{module}.SCORING_REVISION", measures.SCORING_REVISION + (module == "breakeven.engine.measures")
+        )
     start(store, "s.toml")
     assert rows("SELECT mean FROM ceilings WHERE measure = 'brier'") == [(before / 2,)]
 

@@ -2,8 +2,8 @@
 
 import pytest
 
-from engine import machine
-from store.layout import Store
+from breakeven.engine.running import machine
+from breakeven.store.layout import Store
 
 CELL = ["--sizes", 36, "--replications", 1]
 FITS = "SELECT * EXCLUDE (seconds, run) FROM replications ORDER BY scenario, method, seed"

@@ -3,13 +3,13 @@ from pathlib import Path
 
 import pytest
 
-from engine.arms import arms_of
-from engine.request import studies_of
-from scenarios.catalog import built_in_catalogs, parse_catalog, resolve
-from scenarios.errors import ScenarioError
-from scenarios.population import generate
-from scenarios.spec import Scenario
-from scenarios.writing import text_like
+from breakeven.engine.study.arms import arms_of
+from breakeven.engine.study.request import studies_of
+from breakeven.scenarios.catalog import built_in_catalogs, parse_catalog, resolve
+from breakeven.scenarios.errors import ScenarioError
+from breakeven.scenarios.population import generate
+from breakeven.scenarios.spec import Scenario
+from breakeven.scenarios.writing import text_like
 
 THESIS = resolve(["exploratory", "in-depth"])
 

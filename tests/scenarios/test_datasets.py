@@ -8,10 +8,10 @@ from http.server import HTTPServer, SimpleHTTPRequestHandler
 import numpy as np
 import pytest
 
-from scenarios.datasets import DATASETS, fetch, files, is_available, load_dataset
-from scenarios.datasets.recipes import diagnosis_group
-from scenarios.errors import ScenarioError
-from scenarios.tables.encode import fixed_encoding
+from breakeven.scenarios.datasets import DATASETS, fetch, files, is_available, load_dataset
+from breakeven.scenarios.datasets.recipes import diagnosis_group
+from breakeven.scenarios.errors import ScenarioError
+from breakeven.scenarios.tables.encode import fixed_encoding
 
 CONTENT = b"made up"
 

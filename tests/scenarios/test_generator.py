@@ -8,16 +8,16 @@ import pytest
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_auc_score
 
-from engine import measures
-from engine.methods import logistic
-from engine.methods.contract import Problem, Settings
-from scenarios import writing
-from scenarios.catalog import parse_catalog
-from scenarios.errors import ScenarioError
-from scenarios.expressions import evaluate, parse
-from scenarios.population import generate
-from scenarios.rules import true_terms
-from scenarios.spec import Scoring
+from breakeven.engine import measures
+from breakeven.engine.methods import logistic
+from breakeven.engine.methods.contract import Problem, Settings
+from breakeven.scenarios import writing
+from breakeven.scenarios.catalog import parse_catalog
+from breakeven.scenarios.errors import ScenarioError
+from breakeven.scenarios.expressions import evaluate, parse
+from breakeven.scenarios.population import generate
+from breakeven.scenarios.rules import true_terms
+from breakeven.scenarios.spec import Scoring
 
 KINDS = {"a": "binary", "b": "binary", "x": "numeric", "my x": "numeric", "stage": ("I", "II", "3")}
 
@@ -89,7 +89,7 @@ def test_the_share_that_a_formula_misses_has_its_closed_form():
 
 
 def test_the_interaction_study_has_the_risks_of_its_design():
-    from scenarios.catalog import resolve
+    from breakeven.scenarios.catalog import resolve
 
     [scenario] = resolve(["OR-4"])
     assert np.unique(generate(scenario.data, 1).truth.risks) == pytest.approx([0.420332, 0.743623], abs=5e-4)

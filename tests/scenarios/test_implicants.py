@@ -3,7 +3,7 @@ from itertools import product
 
 import pytest
 
-from scenarios.implicants import prime_implicants
+from breakeven.scenarios.implicants import prime_implicants
 
 
 @pytest.mark.parametrize("variables", range(6))

@@ -5,10 +5,10 @@ from pathlib import Path
 
 import pytest
 
-from scenarios.catalog import parse_catalog
-from scenarios.errors import ScenarioError
-from scenarios.keys import KEYS
-from scenarios.spec import Scenario
+from breakeven.scenarios.catalog import parse_catalog
+from breakeven.scenarios.errors import ScenarioError
+from breakeven.scenarios.keys import KEYS
+from breakeven.scenarios.spec import Scenario
 
 DRAWN = "effects = [3, 1]\n"
 STATED = 'covariates = { x = "normal" }\n'

@@ -5,13 +5,13 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from scenarios.catalog import resolve
-from scenarios.errors import ScenarioError
-from scenarios.population import generate
-from scenarios.sources.drawn import combination_at
-from scenarios.sources.draws import Draws, seeded_as_r
-from scenarios.sources.thesis import draw_pool
-from scenarios.spec import Simulation
+from breakeven.scenarios.catalog import resolve
+from breakeven.scenarios.errors import ScenarioError
+from breakeven.scenarios.population import generate
+from breakeven.scenarios.sources.drawn import combination_at
+from breakeven.scenarios.sources.draws import Draws, seeded_as_r
+from breakeven.scenarios.sources.thesis import draw_pool
+from breakeven.scenarios.spec import Simulation
 
 RECORDED = json.loads((Path(__file__).parents[1] / "fixtures/populations.json").read_text())
 

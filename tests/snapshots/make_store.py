@@ -39,7 +39,7 @@ made_up_cohort().to_csv(HERE / "studies/cohort.csv", index=False)
 with TemporaryDirectory() as folder:
     shutil.copytree(HERE / "studies", folder, dirs_exist_ok=True)
     for command in COMMANDS:
-        subprocess.run([sys.executable, "-P", "-m", "engine", *command.split()], cwd=folder, check=True)
+        subprocess.run([sys.executable, "-P", "-m", "breakeven.engine", *command.split()], cwd=folder, check=True)
     with duckdb.connect(Path(folder) / "results.duckdb") as db:
         machine = {"host": "example", "system": "Linux", "processor": "example", "cpus": 2}
         db.execute("UPDATE runs SET machine = ?", [json.dumps(machine)])

@@ -5,7 +5,7 @@ import asyncio
 import pytest
 from textual.app import App
 
-from tui.cli import main
+from breakeven.tui.cli import main
 
 SIZE = (130, 40)
 MOST_TABS = 15

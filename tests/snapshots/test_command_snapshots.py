@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from engine.cli import main
+from breakeven.engine.cli.main import main
 
 STUDIES = ["cohort", "swept", "E-21", "OR-8"]
 

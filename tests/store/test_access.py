@@ -8,8 +8,9 @@ import sys
 
 import pytest
 
-from store import publisher, reading, spool
-from store.access import Access
+from breakeven.store import reading
+from breakeven.store.access import Access
+from breakeven.store.writing import publisher, spool
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="these ACLs are Linux's")
 as_root = pytest.mark.skipif(os.geteuid() != 0, reason="only root can give files to others")

@@ -5,12 +5,13 @@ import pytest
 from scipy import stats
 
 from benchmarks.coverage import made_up_store
-from engine.answers.precision import Precision, precision, seeds_for
-from engine.display import answers as display
-from engine.display.catalogs import catalog_table, levels_table
-from store import answers, sweeps
-from store.answers import Target
-from store.schema import expand
+from breakeven.engine.analysis.precision import Precision, precision, seeds_for
+from breakeven.engine.display import answers as display
+from breakeven.engine.display.catalogs import catalog_table, levels_table
+from breakeven.store import answers
+from breakeven.store.answers import Target
+from breakeven.store.schema import expand
+from breakeven.store.writing import sweeps
 
 SIZES = [100, 200, 400, 800]
 TWO = ["regression", "ml"]

@@ -5,10 +5,10 @@ import pytest
 from scipy import stats
 
 from benchmarks.coverage import made_up_store
-from engine.display import answers as display
-from engine.display.points import calibration_table
-from store import answers, queries
-from store.answers import Target
+from breakeven.engine.display import answers as display
+from breakeven.engine.display.points import calibration_table
+from breakeven.store import answers, queries
+from breakeven.store.answers import Target
 
 SLOPE, INTERCEPT = "calibration_slope", "calibration_intercept"
 TWO = ["regression", "ml"]

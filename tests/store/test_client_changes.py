@@ -6,10 +6,11 @@ from pathlib import Path
 import duckdb
 import pytest
 
-from scenarios.catalog import resolve
-from store import publisher, reading, schema, upkeep
-from store.errors import StoreError
-from store.layout import Store
+from breakeven.scenarios.catalog import resolve
+from breakeven.store import reading, schema
+from breakeven.store.errors import StoreError
+from breakeven.store.layout import Store
+from breakeven.store.writing import publisher, upkeep
 
 SCENARIOS = resolve(["E-21"])
 MEAN = "SELECT mean FROM curves WHERE measure = 'accuracy'"

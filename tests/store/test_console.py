@@ -2,8 +2,8 @@
 
 import pytest
 
-from store import console, reading
-from store.errors import StoreError
+from breakeven.store import console, reading
+from breakeven.store.errors import StoreError
 
 WRITING = [
     "USE memory; DETACH breakeven; ATTACH '{store}' AS w; DELETE FROM w.fits",

@@ -9,9 +9,10 @@ from pathlib import Path
 import duckdb
 import pytest
 
-from engine.errors import message_of
-from store import publisher, queue, reading, schema
-from store.errors import StoreError, StoreHeld, diagnosis
+from breakeven.engine.errors import message_of
+from breakeven.store import queue, reading, schema
+from breakeven.store.errors import StoreError, StoreHeld, diagnosis
+from breakeven.store.writing import publisher
 
 NEXT_STEPS = {
     errno.ENOSPC: "Free some space",

@@ -6,10 +6,10 @@ from pathlib import Path
 import duckdb
 import pytest
 
-from engine import library
-from store import reading, schema
-from store.errors import StoreError
-from store.layout import Store
+from breakeven.engine.study import library
+from breakeven.store import reading, schema
+from breakeven.store.errors import StoreError
+from breakeven.store.layout import Store
 
 COLUMNS = """
     SELECT table_name, column_name, data_type FROM duckdb_columns() JOIN duckdb_tables() USING (table_name)

@@ -5,10 +5,11 @@ from pathlib import Path
 import duckdb
 import pytest
 
-from scenarios.catalog import resolve
-from store import publisher, reading, spool
-from store.errors import StoreHeld
-from store.layout import Store
+from breakeven.scenarios.catalog import resolve
+from breakeven.store import reading
+from breakeven.store.errors import StoreHeld
+from breakeven.store.layout import Store
+from breakeven.store.writing import publisher, spool
 
 SCENARIOS = resolve(["E-21"])
 COUNT = "SELECT count(*) FROM replications"

@@ -3,10 +3,10 @@ import statistics
 
 import pytest
 
-from engine import definitions
-from engine.display import recovery as display
-from scenarios.catalog import resolve
-from store import reading, recovery
+from breakeven.engine.display import recovery as display
+from breakeven.engine.study import definitions
+from breakeven.scenarios.catalog import resolve
+from breakeven.store import reading, recovery
 
 STUDY = ["A B", "C D", "E F"]
 

@@ -6,9 +6,9 @@ from collections import Counter, defaultdict
 import numpy as np
 import pytest
 
-from scenarios.catalog import resolve
-from scenarios.spec import Design
-from store.schema import views
+from breakeven.scenarios.catalog import resolve
+from breakeven.scenarios.spec import Design
+from breakeven.store.schema import views
 
 [E21] = resolve(["E-21"])
 

@@ -4,11 +4,11 @@ from contextlib import asynccontextmanager
 
 import pytest
 
-from engine import actions
-from scenarios.catalog import resolve
-from store.schema import MEASURES
-from tui.app import Breakeven
-from tui.session import Session
+from breakeven.engine.running import actions
+from breakeven.scenarios.catalog import resolve
+from breakeven.store.schema import MEASURES
+from breakeven.tui.app import Breakeven
+from breakeven.tui.session import Session
 
 SIZES = (16, 64, 256)
 
@@ -23,7 +23,7 @@ def pytest_pyfunc_call(pyfuncitem):
 
 @pytest.fixture(autouse=True)
 def own_surroundings(tmp_path, monkeypatch):
-    monkeypatch.setattr("tui.history.user_state_path", lambda name: tmp_path / "state" / name)
+    monkeypatch.setattr("breakeven.tui.history.user_state_path", lambda name: tmp_path / "state" / name)
     monkeypatch.delenv("NO_COLOR", raising=False)
     monkeypatch.chdir(tmp_path)
 

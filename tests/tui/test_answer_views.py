@@ -1,10 +1,10 @@
 import pytest
 
-from engine.display import answers
-from engine.display.catalogs import catalog_table, levels_table
-from scenarios.catalog import resolve
-from store import browsing, reading
-from store.schema import MEASURES
+from breakeven.engine.display import answers
+from breakeven.engine.display.catalogs import catalog_table, levels_table
+from breakeven.scenarios.catalog import resolve
+from breakeven.store import browsing, reading
+from breakeven.store.schema import MEASURES
 
 MEANS = {"logistic": (0.70, 0.75, 0.76), "random_forest": (0.60, 0.70, 0.85)}
 

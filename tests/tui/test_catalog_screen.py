@@ -1,10 +1,10 @@
 import pytest
 
-from engine import actions
-from scenarios.catalog import built_in_catalogs, resolve
-from scenarios.errors import ScenarioError
-from store import queue
-from tui.filtering import derived_of, parse_filter, settings_of
+from breakeven.engine.running import actions
+from breakeven.scenarios.catalog import built_in_catalogs, resolve
+from breakeven.scenarios.errors import ScenarioError
+from breakeven.store import queue
+from breakeven.tui.filtering import derived_of, parse_filter, settings_of
 
 
 def matching(text):

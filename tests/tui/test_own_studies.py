@@ -5,16 +5,16 @@ import numpy as np
 import pytest
 from typer.testing import CliRunner
 
-from engine import actions
-from engine.cli import app as engine
-from engine.request import decode
-from scenarios.catalog import resolve
-from scenarios.errors import ScenarioError
-from scenarios.keys import keys_of
-from store import queue
-from tui.data_choices import Choices
-from tui.scenario_fields import fields_for, with_fields
-from tui.typed_paths import completions
+from breakeven.engine.cli.main import app as engine
+from breakeven.engine.running import actions
+from breakeven.engine.study.request import decode
+from breakeven.scenarios.catalog import resolve
+from breakeven.scenarios.errors import ScenarioError
+from breakeven.scenarios.keys import keys_of
+from breakeven.store import queue
+from breakeven.tui.data_choices import Choices
+from breakeven.tui.scenario_fields import fields_for, with_fields
+from breakeven.tui.typed_paths import completions
 
 
 @pytest.fixture
@@ -58,7 +58,7 @@ async def test_a_data_file_is_corrected_and_queued_with_a_command_that_repeats_i
         assert user.app.session.own["patients-status"] == study.scenario
 
     repeated = []
-    monkeypatch.setattr("engine.commands.run.run", lambda _, scenarios, *a, **k: repeated.extend(scenarios) or 0)
+    monkeypatch.setattr("breakeven.engine.cli.run.run", lambda _, scenarios, *a, **k: repeated.extend(scenarios) or 0)
     assert CliRunner().invoke(engine, shlex.split(job.command)[1:]).exit_code == 0
     assert repeated == [study.scenario]
     assert study.scenario.scoring.threshold == 0.3

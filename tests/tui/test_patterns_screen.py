@@ -1,5 +1,5 @@
-from store import browsing, reading
-from store.schema import MEASURES
+from breakeven.store import browsing, reading
+from breakeven.store.schema import MEASURES
 
 
 async def test_each_table_leads_to_its_scenarios(using, studied):

@@ -1,9 +1,9 @@
 import re
 
-from engine.arms import arms_of
-from engine.display import chart
-from scenarios.catalog import resolve
-from store import publisher, spool
+from breakeven.engine.display import chart
+from breakeven.engine.study.arms import arms_of
+from breakeven.scenarios.catalog import resolve
+from breakeven.store.writing import publisher, spool
 
 
 async def test_curves_are_explained_and_adjusted(using, studied, store):

@@ -1,8 +1,8 @@
 from dataclasses import replace
 
-from engine import actions
-from scenarios.catalog import resolve
-from store import queue
+from breakeven.engine.running import actions
+from breakeven.scenarios.catalog import resolve
+from breakeven.store import queue
 
 
 def queued(store, *names):

@@ -2,10 +2,10 @@ import threading
 
 import pytest
 
-from store import browsing
-from store.errors import StoreError
-from tui import console
-from tui.widgets.editor import Editor
+from breakeven.store import browsing
+from breakeven.store.errors import StoreError
+from breakeven.tui import console
+from breakeven.tui.widgets.editor import Editor
 
 ENDLESS = "SELECT sum(hash(i)) FROM range(1000000000000) t(i)"
 

@@ -1,7 +1,7 @@
-from scenarios.catalog import resolve
-from scenarios.spec import Design
-from store.schema import MEASURES
-from tui.session import OpenResults
+from breakeven.scenarios.catalog import resolve
+from breakeven.scenarios.spec import Design
+from breakeven.store.schema import MEASURES
+from breakeven.tui.session import OpenResults
 
 
 async def opening(user, name, beside=None):

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import psutil
 
-from store import queue
+from breakeven.store import queue
 
 Terminal = runpy.run_path(str(Path(__file__).parents[2] / "benchmarks" / "app.py"))["Terminal"]
 
@@ -32,9 +32,9 @@ def test_a_run_outlives_the_terminal_that_queued_it(store, tmp_path, rows):
 def test_the_app_loads_no_learning_library(store, studied):
     script = f"""
 import asyncio, sys
-from store.layout import Store
-from tui.app import Breakeven
-from tui.session import Session
+from breakeven.store.layout import Store
+from breakeven.tui.app import Breakeven
+from breakeven.tui.session import Session
 
 async def use():
     async with Breakeven(Session(Store.at({str(store.path)!r}))).run_test() as pilot:

@@ -2,14 +2,14 @@
 
 import pytest
 
-from engine.display import answers, results
-from engine.display.catalogs import catalog_table
-from engine.publishing import canvas, markup, result_tables, scenario_figures
-from engine.publishing.subject import subject_of
-from scenarios.catalog import resolve
-from store import reading
-from store.schema import MEASURES
-from tui.session import OpenResults
+from breakeven.engine.display import answers, results
+from breakeven.engine.display.catalogs import catalog_table
+from breakeven.engine.publishing import canvas, markup, result_tables, scenario_figures
+from breakeven.engine.publishing.subject import subject_of
+from breakeven.scenarios.catalog import resolve
+from breakeven.store import reading
+from breakeven.store.schema import MEASURES
+from breakeven.tui.session import OpenResults
 
 [E21] = resolve(["E-21"])
 MINE = E21.model_copy(

@@ -2,9 +2,9 @@ import threading
 
 import duckdb
 
-from scenarios.catalog import resolve
-from store import schema
-from store.schema import MEASURES
+from breakeven.scenarios.catalog import resolve
+from breakeven.store import schema
+from breakeven.store.schema import MEASURES
 
 
 async def test_without_a_store_every_screen_says_what_to_do(using, store):

@@ -13,18 +13,18 @@ from textual.binding import Binding
 from textual.containers import Container, VerticalScroll
 from textual.widgets import Input, Label, Static
 
-from engine.data_flags import flags_for
-from engine.display.data import describe_column, describe_file
-from engine.display.tables import printable
-from engine.display.words import counted
-from scenarios.spec import Scenario
-from scenarios.tables.model import Summary, Surveyed
-from scenarios.tables.questions import OpenQuestions
-from tui.background import Lane
-from tui.data_choices import TYPED, Choices, Reader, Understood
-from tui.dialogs.dialog import Dialog, field
-from tui.widgets.canvas import Caption, press
-from tui.widgets.grid import Grid
+from breakeven.engine.cli.data_flags import flags_for
+from breakeven.engine.display.data import describe_column, describe_file
+from breakeven.engine.display.tables import printable
+from breakeven.engine.display.words import counted
+from breakeven.scenarios.spec import Scenario
+from breakeven.scenarios.tables.model import Summary, Surveyed
+from breakeven.scenarios.tables.questions import OpenQuestions
+from breakeven.tui.background import Lane
+from breakeven.tui.data_choices import TYPED, Choices, Reader, Understood
+from breakeven.tui.dialogs.dialog import Dialog, field
+from breakeven.tui.widgets.canvas import Caption, press
+from breakeven.tui.widgets.grid import Grid
 
 ROLE_KEYS = {
     "outcome": "o",

@@ -6,10 +6,10 @@ from pathlib import Path
 from textual.app import ComposeResult
 from textual.binding import Binding
 
-from tui.background import Lane
-from tui.dialogs.dialog import Dialog, field
-from tui.typed_paths import completions, expanded, folder_of
-from tui.widgets.grid import Grid
+from breakeven.tui.background import Lane
+from breakeven.tui.dialogs.dialog import Dialog, field
+from breakeven.tui.typed_paths import completions, expanded, folder_of
+from breakeven.tui.widgets.grid import Grid
 
 
 class FilePrompt(Dialog[Path]):

@@ -12,7 +12,7 @@ from textual.dom import DOMNode
 from textual.screen import Screen
 from textual.widgets import Input, Static, TextArea, Tree
 
-from tui.dialogs.dialog import Dialog
+from breakeven.tui.dialogs.dialog import Dialog
 
 _UNLISTED = ("screen.copy_text", "app.focus_next", "app.focus_previous")
 

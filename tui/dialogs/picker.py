@@ -7,9 +7,9 @@ from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.widgets import Input
 
-from engine.display.tables import printable
-from tui.dialogs.dialog import Dialog, field
-from tui.widgets.grid import Grid
+from breakeven.engine.display.tables import printable
+from breakeven.tui.dialogs.dialog import Dialog, field
+from breakeven.tui.widgets.grid import Grid
 
 
 class Picker(Dialog[str]):

@@ -3,7 +3,7 @@
 from textual.app import ComposeResult
 from textual.widgets import Input
 
-from tui.dialogs.dialog import Dialog, field
+from breakeven.tui.dialogs.dialog import Dialog, field
 
 
 class Prompt(Dialog[str]):

@@ -14,22 +14,22 @@ from textual.containers import Horizontal, Vertical
 from textual.strip import Strip
 from textual.widgets import Input, Label, SelectionList
 
-from engine import actions
-from engine.arms import arms_of
-from engine.display import chart, words
-from engine.request import parse_choices, with_threshold
-from scenarios.errors import ScenarioError
-from scenarios.spec import Scenario, Scoring
-from store.layout import Store
-from store.queue import Job
-from tui.background import Lane
-from tui.command_line import command_for
-from tui.dialogs.dialog import Dialog, field
-from tui.filtering import setting_text
-from tui.widgets.canvas import Caption
+from breakeven.engine.display import chart, words
+from breakeven.engine.running import actions
+from breakeven.engine.study.arms import arms_of
+from breakeven.engine.study.request import parse_choices, with_threshold
+from breakeven.scenarios.errors import ScenarioError
+from breakeven.scenarios.spec import Scenario, Scoring
+from breakeven.store.layout import Store
+from breakeven.store.queue import Job
+from breakeven.tui.background import Lane
+from breakeven.tui.command_line import command_for
+from breakeven.tui.dialogs.dialog import Dialog, field
+from breakeven.tui.filtering import setting_text
+from breakeven.tui.widgets.canvas import Caption
 
 if TYPE_CHECKING:
-    from tui.app import Breakeven
+    from breakeven.tui.app import Breakeven
 
 _FIELDS = {"sizes": "Training sizes", "seeds": "Seeds, as 1,2 or 1-5", "replications": "Replications per seed"}
 _MORE = {

@@ -7,17 +7,17 @@ from typing import Any
 from rich.text import Text
 from textual.app import ComposeResult
 
-from engine.display import words
-from engine.display.tables import cell_text
-from scenarios.spec import Scenario
-from store import browsing
-from store.browsing import Fit
-from store.schema import MEASURES
-from tui.background import Lane
-from tui.dialogs.dialog import Dialog
-from tui.session import Session
-from tui.widgets.canvas import Caption
-from tui.widgets.grid import Grid
+from breakeven.engine.display import words
+from breakeven.engine.display.tables import cell_text
+from breakeven.scenarios.spec import Scenario
+from breakeven.store import browsing
+from breakeven.store.browsing import Fit
+from breakeven.store.schema import MEASURES
+from breakeven.tui.background import Lane
+from breakeven.tui.dialogs.dialog import Dialog
+from breakeven.tui.session import Session
+from breakeven.tui.widgets.canvas import Caption
+from breakeven.tui.widgets.grid import Grid
 
 MOST_VALUES_TALLIED = 4
 

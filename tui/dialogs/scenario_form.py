@@ -13,19 +13,19 @@ from textual.binding import Binding
 from textual.containers import Container, Horizontal
 from textual.widgets import Input, Label, TextArea
 
-from engine.display import words
-from engine.request import studies_of
-from scenarios.catalog import parse_catalog
-from scenarios.errors import ScenarioError
-from scenarios.keys import Keys
-from scenarios.spec import Scenario
-from scenarios.writing import TEMPLATES, template, text_like, to_toml, write_new
-from tui.background import Lane
-from tui.dialogs.dialog import Dialog, field
-from tui.scenario_fields import FIELDS, fields_for, with_fields
-from tui.typed_paths import expanded, folder_of
-from tui.widgets.canvas import Caption
-from tui.widgets.tabs import Tabs
+from breakeven.engine.display import words
+from breakeven.engine.study.request import studies_of
+from breakeven.scenarios.catalog import parse_catalog
+from breakeven.scenarios.errors import ScenarioError
+from breakeven.scenarios.keys import Keys
+from breakeven.scenarios.spec import Scenario
+from breakeven.scenarios.writing import TEMPLATES, template, text_like, to_toml, write_new
+from breakeven.tui.background import Lane
+from breakeven.tui.dialogs.dialog import Dialog, field
+from breakeven.tui.scenario_fields import FIELDS, fields_for, with_fields
+from breakeven.tui.typed_paths import expanded, folder_of
+from breakeven.tui.widgets.canvas import Caption
+from breakeven.tui.widgets.tabs import Tabs
 
 FIRST_TEMPLATE = "drawn"
 _HINTS = {

@@ -1,8 +1,8 @@
 """The views of the Patterns screen. Each is one file and one line here."""
 
-from tui.patterns import counts, crossed, pairs, published, settings
-from tui.patterns.members import Survey
-from tui.tabbed import View
+from breakeven.tui.patterns import counts, crossed, pairs, published, settings
+from breakeven.tui.patterns.members import Survey
+from breakeven.tui.tabbed import View
 
 VIEWS: tuple[type[View[Survey]], ...] = (
     counts.Counts,

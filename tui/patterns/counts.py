@@ -3,12 +3,12 @@
 from rich.text import Text
 from textual.app import ComposeResult
 
-from engine.display.words import PATTERNS
-from tui.page import WIDE
-from tui.patterns.members import Survey, WithMembers
-from tui.session import Session
-from tui.widgets.bars import bar
-from tui.widgets.grid import Grid
+from breakeven.engine.display.words import PATTERNS
+from breakeven.tui.page import WIDE
+from breakeven.tui.patterns.members import Survey, WithMembers
+from breakeven.tui.session import Session
+from breakeven.tui.widgets.bars import bar
+from breakeven.tui.widgets.grid import Grid
 
 
 class Counts(WithMembers):

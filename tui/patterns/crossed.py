@@ -4,9 +4,9 @@ from itertools import groupby
 
 from textual.app import ComposeResult
 
-from tui.patterns.members import Survey, WithMembers
-from tui.session import Session
-from tui.widgets.heat_maps import HeatMap, HeatMaps
+from breakeven.tui.patterns.members import Survey, WithMembers
+from breakeven.tui.session import Session
+from breakeven.tui.widgets.heat_maps import HeatMap, HeatMaps
 
 
 class Crossed(WithMembers):

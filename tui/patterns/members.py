@@ -7,12 +7,12 @@ from rich.text import Text
 from textual.binding import Binding
 from textual.widget import Widget
 
-from engine.display import words
-from store.browsing import Census
-from store.queries import Label
-from tui.session import OpenResults, Session
-from tui.tabbed import View
-from tui.widgets.grid import Grid
+from breakeven.engine.display import words
+from breakeven.store.browsing import Census
+from breakeven.store.queries import Label
+from breakeven.tui.session import OpenResults, Session
+from breakeven.tui.tabbed import View
+from breakeven.tui.widgets.grid import Grid
 
 
 @dataclass(frozen=True)

@@ -6,12 +6,12 @@ from rich.text import Text
 from textual.app import ComposeResult
 from textual.binding import Binding
 
-from store.browsing import Pair
-from tui.patterns.members import Survey
-from tui.session import OpenResults, Session
-from tui.tabbed import View
-from tui.widgets.canvas import press
-from tui.widgets.grid import Grid
+from breakeven.store.browsing import Pair
+from breakeven.tui.patterns.members import Survey
+from breakeven.tui.session import OpenResults, Session
+from breakeven.tui.tabbed import View
+from breakeven.tui.widgets.canvas import press
+from breakeven.tui.widgets.grid import Grid
 
 
 class Pairs(View[Survey]):

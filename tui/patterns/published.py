@@ -4,10 +4,10 @@ from collections import Counter
 
 from textual.app import ComposeResult
 
-from store.queries import Label
-from tui.patterns.members import Survey, WithMembers
-from tui.session import Session
-from tui.widgets.heat_maps import HeatMap, HeatMaps
+from breakeven.store.queries import Label
+from breakeven.tui.patterns.members import Survey, WithMembers
+from breakeven.tui.session import Session
+from breakeven.tui.widgets.heat_maps import HeatMap, HeatMaps
 
 
 class Published(WithMembers):

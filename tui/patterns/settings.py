@@ -9,18 +9,18 @@ from rich.text import Text
 from textual.app import ComposeResult
 from textual.binding import Binding
 
-from engine.display import chart
-from engine.display.catalogs import catalog_table, levels_table
-from engine.display.tables import Table, printable
-from store import answers, browsing
-from store.answers import Driver, Factor, Level
-from tui.background import Lane
-from tui.page import step
-from tui.patterns.members import Survey
-from tui.session import OpenResults, Session
-from tui.tabbed import View
-from tui.widgets.canvas import Canvas, Drawing, chart_over, notice
-from tui.widgets.grid import Grid
+from breakeven.engine.display import chart
+from breakeven.engine.display.catalogs import catalog_table, levels_table
+from breakeven.engine.display.tables import Table, printable
+from breakeven.store import answers, browsing
+from breakeven.store.answers import Driver, Factor, Level
+from breakeven.tui.background import Lane
+from breakeven.tui.page import step
+from breakeven.tui.patterns.members import Survey
+from breakeven.tui.session import OpenResults, Session
+from breakeven.tui.tabbed import View
+from breakeven.tui.widgets.canvas import Canvas, Drawing, chart_over, notice
+from breakeven.tui.widgets.grid import Grid
 
 MARKS = {
     "ml": ("ML leads", "▲", chart.Style("ml", 166, " ")),

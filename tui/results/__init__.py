@@ -1,7 +1,7 @@
 """The views of the Results screen. Each is one file and one line here."""
 
-from tui.results import answer, curves, failures, odds_ratios, recovery, risks, splits, table
-from tui.results.shown import ResultsView
+from breakeven.tui.results import answer, curves, failures, odds_ratios, recovery, risks, splits, table
+from breakeven.tui.results.shown import ResultsView
 
 VIEWS: tuple[type[ResultsView], ...] = (
     curves.Curves,

@@ -5,16 +5,16 @@ from collections.abc import Iterator
 from duckdb import DuckDBPyConnection
 from rich.text import Text
 
-from engine.display import answers, chart
-from engine.display.answers import Answer
-from engine.display.points import has_fewer_seeds, most_seeds
-from engine.display.tables import Table
-from tui.findings import Findings
-from tui.results.shown import Shown
-from tui.results.verdict import pattern_sentences
-from tui.results.written import Written
-from tui.widgets.canvas import Drawing, chart_over
-from tui.widgets.sheet import Part, unwrapped
+from breakeven.engine.display import answers, chart
+from breakeven.engine.display.answers import Answer
+from breakeven.engine.display.points import has_fewer_seeds, most_seeds
+from breakeven.engine.display.tables import Table
+from breakeven.tui.findings import Findings
+from breakeven.tui.results.shown import Shown
+from breakeven.tui.results.verdict import pattern_sentences
+from breakeven.tui.results.written import Written
+from breakeven.tui.widgets.canvas import Drawing, chart_over
+from breakeven.tui.widgets.sheet import Part, unwrapped
 
 DIFFERENCE, BAND, ZERO = chart.Style("ml", 166, " "), chart.Style("ml", 244, " "), chart.Style("reference", 33, " ")
 

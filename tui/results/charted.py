@@ -9,15 +9,15 @@ from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.containers import Horizontal
 
-from engine.display import chart
-from engine.display.points import most_seeds, seeds_mark, value_text
-from engine.display.tables import printable
-from store.queries import Point
-from tui.page import WIDE
-from tui.results.shown import Adjust, ResultsView, Shown
-from tui.session import Session
-from tui.widgets.canvas import Canvas, Caption, Drawing, chart_over, notice, press, wrapped
-from tui.widgets.grid import Grid
+from breakeven.engine.display import chart
+from breakeven.engine.display.points import most_seeds, seeds_mark, value_text
+from breakeven.engine.display.tables import printable
+from breakeven.store.queries import Point
+from breakeven.tui.page import WIDE
+from breakeven.tui.results.shown import Adjust, ResultsView, Shown
+from breakeven.tui.session import Session
+from breakeven.tui.widgets.canvas import Canvas, Caption, Drawing, chart_over, notice, press, wrapped
+from breakeven.tui.widgets.grid import Grid
 
 T = TypeVar("T")
 Plot = tuple[str, Drawing]  # a title and a chart

@@ -8,17 +8,17 @@ from itertools import groupby
 from rich.text import Text
 from textual.binding import Binding
 
-from engine.display import chart
-from engine.display.points import explain_fewer_seeds
-from engine.display.words import at_threshold
-from store import browsing
-from store.browsing import SeedMean
-from tui.background import Lane
-from tui.findings import CEILING, Findings
-from tui.results.charted import Charted, Plot
-from tui.results.shown import Shown
-from tui.session import Session
-from tui.widgets.canvas import Drawing, chart_over, notice
+from breakeven.engine.display import chart
+from breakeven.engine.display.points import explain_fewer_seeds
+from breakeven.engine.display.words import at_threshold
+from breakeven.store import browsing
+from breakeven.store.browsing import SeedMean
+from breakeven.tui.background import Lane
+from breakeven.tui.findings import CEILING, Findings
+from breakeven.tui.results.charted import Charted, Plot
+from breakeven.tui.results.shown import Shown
+from breakeven.tui.session import Session
+from breakeven.tui.widgets.canvas import Drawing, chart_over, notice
 
 MOST_SEEDS_DRAWN = 30
 

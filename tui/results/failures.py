@@ -5,11 +5,11 @@ from dataclasses import replace
 from duckdb import DuckDBPyConnection
 from textual.app import ComposeResult
 
-from store import queries
-from tui.background import Lane
-from tui.results.shown import Adjust, ResultsView, Shown
-from tui.session import Session
-from tui.widgets.grid import Grid
+from breakeven.store import queries
+from breakeven.tui.background import Lane
+from breakeven.tui.results.shown import Adjust, ResultsView, Shown
+from breakeven.tui.session import Session
+from breakeven.tui.widgets.grid import Grid
 
 Row = tuple[str, str, int, int, str]
 

@@ -7,15 +7,15 @@ from duckdb import DuckDBPyConnection
 from rich.text import Text
 from textual.binding import Binding
 
-from engine.display.inference import inference_lines
-from store import inference
-from tui.errand import Errand, Outcome
-from tui.findings import Findings
-from tui.results.shown import Shown
-from tui.results.written import Written
-from tui.session import QueueChanged, Session
-from tui.widgets.canvas import press
-from tui.widgets.sheet import Part, unwrapped
+from breakeven.engine.display.inference import inference_lines
+from breakeven.store import inference
+from breakeven.tui.errand import Errand, Outcome
+from breakeven.tui.findings import Findings
+from breakeven.tui.results.shown import Shown
+from breakeven.tui.results.written import Written
+from breakeven.tui.session import QueueChanged, Session
+from breakeven.tui.widgets.canvas import press
+from breakeven.tui.widgets.sheet import Part, unwrapped
 
 
 class OddsRatios(Written[list[str]]):

@@ -9,17 +9,17 @@ from duckdb import DuckDBPyConnection
 from rich.text import Text
 from textual.binding import Binding
 
-from engine.display import chart
-from engine.display import recovery as display
-from engine.display.tables import printable, table_lines
-from store import recovery
-from store.recovery import RULES, Found, Model, Rate
-from tui.findings import Findings
-from tui.results.shown import Shown
-from tui.results.written import Written
-from tui.session import Session
-from tui.widgets.canvas import Drawing, chart_over, notice
-from tui.widgets.sheet import Part, unwrapped
+from breakeven.engine.display import chart
+from breakeven.engine.display import recovery as display
+from breakeven.engine.display.tables import printable, table_lines
+from breakeven.store import recovery
+from breakeven.store.recovery import RULES, Found, Model, Rate
+from breakeven.tui.findings import Findings
+from breakeven.tui.results.shown import Shown
+from breakeven.tui.results.written import Written
+from breakeven.tui.session import Session
+from breakeven.tui.widgets.canvas import Drawing, chart_over, notice
+from breakeven.tui.widgets.sheet import Part, unwrapped
 
 STRAY = "Stray terms in a fit"
 

@@ -6,14 +6,14 @@ from typing import NamedTuple
 
 from duckdb import DuckDBPyConnection
 
-from engine.display import chart
-from store import queries
-from store.queries import CalibrationPoint, RocPoint
-from tui.background import Lane
-from tui.results.charted import Charted, Plot
-from tui.results.shown import Shown
-from tui.session import Session
-from tui.widgets.canvas import Drawing, notice
+from breakeven.engine.display import chart
+from breakeven.store import queries
+from breakeven.store.queries import CalibrationPoint, RocPoint
+from breakeven.tui.background import Lane
+from breakeven.tui.results.charted import Charted, Plot
+from breakeven.tui.results.shown import Shown
+from breakeven.tui.session import Session
+from breakeven.tui.widgets.canvas import Drawing, notice
 
 DIAGONAL = chart.Line("", chart.Style("baseline", 240, " "), (0, 1), (0, 1))
 

@@ -6,10 +6,10 @@ from typing import ClassVar
 
 from textual.message import Message
 
-from engine.display import chart
-from engine.display.words import at_threshold
-from tui.findings import Findings
-from tui.tabbed import View
+from breakeven.engine.display import chart
+from breakeven.engine.display.words import at_threshold
+from breakeven.tui.findings import Findings
+from breakeven.tui.tabbed import View
 
 
 @dataclass(frozen=True)

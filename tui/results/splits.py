@@ -6,11 +6,11 @@ from duckdb import DuckDBPyConnection
 from rich.text import Text
 from textual.binding import Binding
 
-from engine.display.splits import split_table
-from tui.findings import Findings
-from tui.results.shown import Shown
-from tui.results.written import Written
-from tui.widgets.sheet import Part, unwrapped
+from breakeven.engine.display.splits import split_table
+from breakeven.tui.findings import Findings
+from breakeven.tui.results.shown import Shown
+from breakeven.tui.results.written import Written
+from breakeven.tui.widgets.sheet import Part, unwrapped
 
 
 class Splits(Written[list[str]]):

@@ -5,12 +5,12 @@ from dataclasses import replace
 from rich.text import Text
 from textual.app import ComposeResult
 
-from engine.display import chart
-from engine.display.points import FEWER_SEEDS, explain_fewer_seeds, most_seeds, seeds_mark, value_text
-from store.queries import Lead, Point
-from tui.results.shown import Adjust, ResultsView, Shown
-from tui.session import Session
-from tui.widgets.grid import Grid
+from breakeven.engine.display import chart
+from breakeven.engine.display.points import FEWER_SEEDS, explain_fewer_seeds, most_seeds, seeds_mark, value_text
+from breakeven.store.queries import Lead, Point
+from breakeven.tui.results.shown import Adjust, ResultsView, Shown
+from breakeven.tui.session import Session
+from breakeven.tui.widgets.grid import Grid
 
 
 class Table(ResultsView):

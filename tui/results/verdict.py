@@ -8,13 +8,13 @@ import duckdb
 from duckdb import DuckDBPyConnection
 from rich.text import Text
 
-from engine.display import words
-from engine.display.answers import Answer, explain_firmness, headline
-from store import answers, queries
-from tui.background import Lane
-from tui.findings import Findings
-from tui.session import Session
-from tui.widgets.canvas import Caption
+from breakeven.engine.display import words
+from breakeven.engine.display.answers import Answer, explain_firmness, headline
+from breakeven.store import answers, queries
+from breakeven.tui.background import Lane
+from breakeven.tui.findings import Findings
+from breakeven.tui.session import Session
+from breakeven.tui.widgets.canvas import Caption
 
 Asked = tuple[tuple[str, str], ...]  # scenarios, each with its measure
 

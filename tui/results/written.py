@@ -8,12 +8,12 @@ from duckdb import DuckDBPyConnection
 from rich.text import Text
 from textual.app import ComposeResult
 
-from tui.background import Lane
-from tui.findings import Findings
-from tui.results.charted import beside
-from tui.results.shown import Adjust, ResultsView, Shown
-from tui.session import Session
-from tui.widgets.sheet import Part, Sheet
+from breakeven.tui.background import Lane
+from breakeven.tui.findings import Findings
+from breakeven.tui.results.charted import beside
+from breakeven.tui.results.shown import Adjust, ResultsView, Shown
+from breakeven.tui.session import Session
+from breakeven.tui.widgets.sheet import Part, Sheet
 
 Read = TypeVar("Read")
 

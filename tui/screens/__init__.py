@@ -1,7 +1,7 @@
 """The screens. Each is one file and one line here; its place in the list is its key."""
 
-from tui.page import Page
-from tui.screens import catalog, patterns, results, runs, sql
+from breakeven.tui.page import Page
+from breakeven.tui.screens import catalog, patterns, results, runs, sql
 
 PAGES: tuple[type[Page], ...] = (
     catalog.CatalogPage,

@@ -13,28 +13,28 @@ from textual.binding import Binding
 from textual.containers import Horizontal, Vertical
 from textual.widgets import Input
 
-from engine import library
-from engine.display import results, words
-from engine.library import Entry
-from scenarios.catalog import read_catalog
-from scenarios.errors import ScenarioError
-from scenarios.spec import Scenario
-from tui.background import Lane
-from tui.command_line import plain_file
-from tui.data_choices import Choices
-from tui.dialogs.data_form import DataForm
-from tui.dialogs.dialog import field
-from tui.dialogs.file_prompt import FilePrompt
-from tui.dialogs.scenario_form import ScenarioForm
-from tui.filtering import derived_of, parse_filter, setting_text, settings_of
-from tui.findings import read_findings
-from tui.page import Page
-from tui.session import AskToQueue, OpenResults, Session
-from tui.widgets.bars import bar, percent
-from tui.widgets.canvas import Caption, press
-from tui.widgets.grid import Grid
-from tui.widgets.preview import Preview
-from tui.widgets.tabs import Tabs
+from breakeven.engine.display import results, words
+from breakeven.engine.study import library
+from breakeven.engine.study.library import Entry
+from breakeven.scenarios.catalog import read_catalog
+from breakeven.scenarios.errors import ScenarioError
+from breakeven.scenarios.spec import Scenario
+from breakeven.tui.background import Lane
+from breakeven.tui.command_line import plain_file
+from breakeven.tui.data_choices import Choices
+from breakeven.tui.dialogs.data_form import DataForm
+from breakeven.tui.dialogs.dialog import field
+from breakeven.tui.dialogs.file_prompt import FilePrompt
+from breakeven.tui.dialogs.scenario_form import ScenarioForm
+from breakeven.tui.filtering import derived_of, parse_filter, setting_text, settings_of
+from breakeven.tui.findings import read_findings
+from breakeven.tui.page import Page
+from breakeven.tui.session import AskToQueue, OpenResults, Session
+from breakeven.tui.widgets.bars import bar, percent
+from breakeven.tui.widgets.canvas import Caption, press
+from breakeven.tui.widgets.grid import Grid
+from breakeven.tui.widgets.preview import Preview
+from breakeven.tui.widgets.tabs import Tabs
 
 FIRST_SCENARIO = "E-21"  # quick to run, and its curves cross
 FIXED_COLUMNS = ("", "scenario", "stored", "pattern")

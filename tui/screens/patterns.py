@@ -6,17 +6,17 @@ from rich.text import Text
 from textual.app import ComposeResult
 from textual.binding import Binding
 
-from engine.display import words
-from store import browsing
-from store.browsing import Census
-from tui.background import Lane
-from tui.page import step
-from tui.patterns import VIEWS
-from tui.patterns.crossed import Crossed
-from tui.patterns.members import Survey
-from tui.publishing import PublishingPage, Subject
-from tui.session import Session
-from tui.widgets.canvas import Caption, press
+from breakeven.engine.display import words
+from breakeven.store import browsing
+from breakeven.store.browsing import Census
+from breakeven.tui.background import Lane
+from breakeven.tui.page import step
+from breakeven.tui.patterns import VIEWS
+from breakeven.tui.patterns.crossed import Crossed
+from breakeven.tui.patterns.members import Survey
+from breakeven.tui.publishing import PublishingPage, Subject
+from breakeven.tui.session import Session
+from breakeven.tui.widgets.canvas import Caption, press
 
 
 class PatternsPage(PublishingPage[Survey]):

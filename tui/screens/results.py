@@ -9,23 +9,23 @@ from rich.text import Text
 from textual.app import ComposeResult
 from textual.binding import Binding
 
-from engine import library
-from engine.display import words
-from engine.display.tables import printable
-from scenarios.errors import ScenarioError
-from store.schema import MEASURES
-from tui.background import Lane
-from tui.dialogs.picker import Picker
-from tui.dialogs.replications import Replications
-from tui.findings import Findings, read_findings, styles_of
-from tui.page import step
-from tui.publishing import PublishingPage, Subject
-from tui.results import VIEWS
-from tui.results.shown import Adjust, Choice, ResultsView, Shown
-from tui.results.verdict import Verdict
-from tui.session import AskToQueue, OpenResults, Session
-from tui.widgets.canvas import Caption, press
-from tui.widgets.grid import Grid
+from breakeven.engine.display import words
+from breakeven.engine.display.tables import printable
+from breakeven.engine.study import library
+from breakeven.scenarios.errors import ScenarioError
+from breakeven.store.schema import MEASURES
+from breakeven.tui.background import Lane
+from breakeven.tui.dialogs.picker import Picker
+from breakeven.tui.dialogs.replications import Replications
+from breakeven.tui.findings import Findings, read_findings, styles_of
+from breakeven.tui.page import step
+from breakeven.tui.publishing import PublishingPage, Subject
+from breakeven.tui.results import VIEWS
+from breakeven.tui.results.shown import Adjust, Choice, ResultsView, Shown
+from breakeven.tui.results.verdict import Verdict
+from breakeven.tui.session import AskToQueue, OpenResults, Session
+from breakeven.tui.widgets.canvas import Caption, press
+from breakeven.tui.widgets.grid import Grid
 
 
 class ResultsPage(PublishingPage[Shown]):

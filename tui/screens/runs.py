@@ -9,19 +9,20 @@ from textual import on
 from textual.app import ComposeResult
 from textual.binding import Binding
 
-from engine import actions, library
-from engine.display import words
-from engine.display.tables import printable
-from store import browsing
-from store.queue import ACTIVE, ENDED, Job
-from tui.background import Lane
-from tui.findings import Findings, read_findings
-from tui.page import Page
-from tui.session import OpenResults, QueueChanged, Session
-from tui.widgets.bars import bar, percent
-from tui.widgets.canvas import Caption, press
-from tui.widgets.grid import Grid
-from tui.widgets.preview import Preview
+from breakeven.engine.display import words
+from breakeven.engine.display.tables import printable
+from breakeven.engine.running import actions
+from breakeven.engine.study import library
+from breakeven.store import browsing
+from breakeven.store.queue import ACTIVE, ENDED, Job
+from breakeven.tui.background import Lane
+from breakeven.tui.findings import Findings, read_findings
+from breakeven.tui.page import Page
+from breakeven.tui.session import OpenResults, QueueChanged, Session
+from breakeven.tui.widgets.bars import bar, percent
+from breakeven.tui.widgets.canvas import Caption, press
+from breakeven.tui.widgets.grid import Grid
+from breakeven.tui.widgets.preview import Preview
 
 COLUMNS = ("run", "what", "state", "progress", "fits/s", "left", "failed")
 MOST_ROWS_SHOWN = 6

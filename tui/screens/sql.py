@@ -13,19 +13,19 @@ from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.containers import Horizontal, Vertical
 
-from engine.display import chart, words
-from engine.display.tables import cell_text, printable
-from tui import console, history
-from tui.background import Lane
-from tui.console import Axes, Result
-from tui.dialogs.picker import Picker
-from tui.dialogs.prompt import Prompt
-from tui.page import Page
-from tui.session import Session
-from tui.widgets.canvas import Canvas, Caption, chart_over, notice, press
-from tui.widgets.editor import Editor
-from tui.widgets.grid import Grid
-from tui.widgets.schema_tree import SchemaTree
+from breakeven.engine.display import chart, words
+from breakeven.engine.display.tables import cell_text, printable
+from breakeven.tui import console, history
+from breakeven.tui.background import Lane
+from breakeven.tui.console import Axes, Result
+from breakeven.tui.dialogs.picker import Picker
+from breakeven.tui.dialogs.prompt import Prompt
+from breakeven.tui.page import Page
+from breakeven.tui.session import Session
+from breakeven.tui.widgets.canvas import Canvas, Caption, chart_over, notice, press
+from breakeven.tui.widgets.editor import Editor
+from breakeven.tui.widgets.grid import Grid
+from breakeven.tui.widgets.schema_tree import SchemaTree
 
 T = TypeVar("T")
 LONGEST_VALUE = 500

@@ -9,8 +9,8 @@ from textual import events
 from textual.binding import Binding
 from textual.message import Message
 
-from engine.display.words import PATTERNS
-from tui.widgets.canvas import Canvas
+from breakeven.engine.display.words import PATTERNS
+from breakeven.tui.widgets.canvas import Canvas
 
 LETTERS = list(PATTERNS)
 # One hue that only darkens or lightens, as (background, text): it reads the same to every kind of colour vision.

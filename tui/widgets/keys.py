@@ -4,7 +4,7 @@ from rich.style import Style
 from rich.text import Text
 from textual import events
 
-from tui.widgets.canvas import Canvas
+from breakeven.tui.widgets.canvas import Canvas
 
 
 class Keys(Canvas):

@@ -6,12 +6,12 @@ from functools import partial
 from duckdb import DuckDBPyConnection
 from rich.text import Text
 
-from engine.display import chart
-from engine.display.words import at_threshold
-from tui.background import Lane
-from tui.findings import Findings, styles_of
-from tui.session import Session
-from tui.widgets.canvas import Canvas, Drawing, chart_over, notice
+from breakeven.engine.display import chart
+from breakeven.engine.display.words import at_threshold
+from breakeven.tui.background import Lane
+from breakeven.tui.findings import Findings, styles_of
+from breakeven.tui.session import Session
+from breakeven.tui.widgets.canvas import Canvas, Drawing, chart_over, notice
 
 
 class Preview(Canvas):

@@ -7,7 +7,7 @@ from textual.binding import Binding
 from textual.message import Message
 from textual.widgets import Tree
 
-from store import browsing, schema
+from breakeven.store import browsing, schema
 
 
 @dataclass(frozen=True)

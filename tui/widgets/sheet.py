@@ -8,7 +8,7 @@ from textual.geometry import Size
 from textual.scroll_view import ScrollView
 from textual.strip import Strip
 
-from tui.widgets.canvas import Drawing, strip_of, wrapped
+from breakeven.tui.widgets.canvas import Drawing, strip_of, wrapped
 
 Part = Text | Drawing  # a drawing is given the size of the window
 

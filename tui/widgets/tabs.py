@@ -8,7 +8,7 @@ from rich.text import Text
 from textual import events
 from textual.message import Message
 
-from tui.widgets.canvas import Canvas
+from breakeven.tui.widgets.canvas import Canvas
 
 
 class Tabs(Canvas):

@@ -2,9 +2,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from scenarios.errors import ScenarioError
-from scenarios.tables.load import load_table
-from scenarios.tables.model import TableOptions
+from breakeven.scenarios.errors import ScenarioError
+from breakeven.scenarios.tables.load import load_table
+from breakeven.scenarios.tables.model import TableOptions
 
 
 @pytest.fixture

@@ -2,8 +2,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from scenarios.tables.load import survey
-from scenarios.tables.model import Summary
+from breakeven.scenarios.tables.load import survey
+from breakeven.scenarios.tables.model import Summary
 
 
 def left_out(table):

@@ -10,8 +10,8 @@ from rdata.conversion.to_r import build_r_list, build_r_object
 from rdata.parser import RObjectType
 from rdata.unparser import unparse_file
 
-from scenarios.tables.formats import read_sheet
-from scenarios.tables.sheet import BETWEEN
+from breakeven.scenarios.tables.formats import read_sheet
+from breakeven.scenarios.tables.sheet import BETWEEN
 
 WRITE = {"dta": pyreadstat.write_dta, "sav": pyreadstat.write_sav, "xpt": pyreadstat.write_xport}
 DAYS = (pd.Timestamp("2021-07-01") - pd.Timestamp("1960-01-01")).days

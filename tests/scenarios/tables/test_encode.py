@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from scenarios.tables.encode import fixed_encoding, learn_encoding
-from scenarios.tables.model import Column
+from breakeven.scenarios.tables.encode import fixed_encoding, learn_encoding
+from breakeven.scenarios.tables.model import Column
 
 AGE = Column(name="age", kind="numeric")
 SEX = Column(name="sex", kind="binary", levels=("f", "m"))

@@ -10,8 +10,8 @@ import pyreadstat
 import pytest
 import rdata
 
-from scenarios.tables import sheet
-from scenarios.tables.numbers import canonical
+from breakeven.scenarios.tables import sheet
+from breakeven.scenarios.tables.numbers import canonical
 
 
 def parquet(frame, path):

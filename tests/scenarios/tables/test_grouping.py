@@ -4,7 +4,7 @@ import pytest
 
 from benchmarks.flaws.__main__ import shares
 from benchmarks.flaws.people import FLAWS
-from scenarios.tables.traits import linked
+from breakeven.scenarios.tables.traits import linked
 
 
 def cohort(rows, seed=0):

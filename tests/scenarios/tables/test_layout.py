@@ -1,6 +1,6 @@
 import pytest
 
-from scenarios.tables.formats import read_sheet
+from breakeven.scenarios.tables.formats import read_sheet
 
 QUESTIONS = "Record,How old are you?,Your BMI,Score,Where?,Do you smoke?,Did they die?"
 IMPORT_IDS = ",".join(f'"{{""ImportId"":""QID{number}""}}"' for number in range(7))

@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
-from scenarios.errors import ScenarioError
-from scenarios.tables.formats import read_sheet
-from scenarios.tables.values import Reading
+from breakeven.scenarios.errors import ScenarioError
+from breakeven.scenarios.tables.formats import read_sheet
+from breakeven.scenarios.tables.values import Reading
 
 POINTS = 'age,"weight, kg",note\n999,70.5,"not done, refused"\n-99,999,refused\n9,-99,seen\n99,99.9,>=90\n'
 COMMAS = "age;weight\n999;70,5\n-99;999\n9;-99\n99;99,9\n"

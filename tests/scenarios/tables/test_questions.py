@@ -7,9 +7,9 @@ import pytest
 
 from benchmarks.flaws.__main__ import shares
 from benchmarks.flaws.leaks import FLAWS
-from engine import cli
-from scenarios.catalog import read_catalog
-from scenarios.tables.questions import OpenQuestions
+from breakeven.engine.cli import main as cli
+from breakeven.scenarios.catalog import read_catalog
+from breakeven.scenarios.tables.questions import OpenQuestions
 
 
 @pytest.fixture
@@ -106,7 +106,7 @@ def messy(cohort, tmp_path):
 
 def test_one_command_settles_every_question_and_keeps_the_other_options(messy, tmp_path, monkeypatch, capsys):
     started = []
-    monkeypatch.setattr("engine.commands.run.run", lambda _, *asked, **options: started.append(asked) or 0)
+    monkeypatch.setattr("breakeven.engine.cli.run.run", lambda _, *asked, **options: started.append(asked) or 0)
 
     def engine(command):
         monkeypatch.setattr("sys.argv", command)

@@ -9,16 +9,16 @@ from sklearn.metrics import log_loss, roc_auc_score
 
 from benchmarks.flaws.__main__ import shares
 from benchmarks.flaws.codes import FLAWS
-from engine.display.recoding import describe_recoding
-from engine.publishing.ademp import _preparation
-from scenarios.catalog import resolve
-from scenarios.errors import ScenarioError
-from scenarios.population import generate, load_table, table_key
-from scenarios.sources.real import RealData
-from scenarios.tables.encode import learn_encoding
-from scenarios.tables.evidence import lack_of_fit_p_value
-from scenarios.tables.model import Column
-from scenarios.tables.recode import find_spikes, learn_recoding
+from breakeven.engine.display.recoding import describe_recoding
+from breakeven.engine.publishing.ademp import _preparation
+from breakeven.scenarios.catalog import resolve
+from breakeven.scenarios.errors import ScenarioError
+from breakeven.scenarios.population import generate, load_table, table_key
+from breakeven.scenarios.sources.real import RealData
+from breakeven.scenarios.tables.encode import learn_encoding
+from breakeven.scenarios.tables.evidence import lack_of_fit_p_value
+from breakeven.scenarios.tables.model import Column
+from breakeven.scenarios.tables.recode import find_spikes, learn_recoding
 
 ROWS = 400
 A, B = Column(name="a", kind="numeric"), Column(name="b", kind="numeric")

@@ -1,0 +1,1 @@
+"""Breakeven: at what sample size does machine learning beat regression, if ever?"""

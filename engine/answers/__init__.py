@@ -1,1 +1,0 @@
-"""Decisions that rest on the answers."""

@@ -1,0 +1,114 @@
+"""`engine replay`: make one stored fit again, in the foreground, and show everything about it."""
+
+import math
+import sys
+import traceback
+import warnings
+from pathlib import Path
+from typing import Any
+
+from threadpoolctl import threadpool_limits
+
+from breakeven.engine.display.tables import printable, table_lines, write_csv
+from breakeven.engine.errors import Exit
+from breakeven.engine.fitting import fitting
+from breakeven.engine.methods.contract import Floats, Problem, Tuning
+from breakeven.engine.study import library
+from breakeven.engine.study.arms import arms_of, unknown_method
+from breakeven.engine.study.tasks import Order, Task
+from breakeven.scenarios.errors import ScenarioError
+from breakeven.scenarios.sources.rows import Sample
+from breakeven.store import queries, reading
+from breakeven.store.layout import Store
+from breakeven.store.schema import MEASURES
+
+
+def replay(
+    store: Store, name: str, method: str, cell: dict[str, int | None], folder: Path | None, *, failed: bool
+) -> Exit:
+    with reading.connect(store) as db:
+        scenario = library.pick([name], library.known_scenarios(db))[0]
+        arms = arms_of(scenario)
+        if method not in arms:
+            raise unknown_method(method, list(arms))
+        stored = queries.first_fit(db, scenario.name, method, cell, failed=failed)
+    if stored is None:
+        which = "".join(f", {key} {value}" for key, value in cell.items() if value is not None)
+        raise ScenarioError(
+            f"No {'failed ' * failed}fit of {method} on {scenario.name}{which} is stored. "
+            "The view `replications` lists those that are."
+        )
+    if arms[method].key != stored["method_key"]:
+        raise ScenarioError(f"{method} has changed since that fit was made. Run the scenario again first.")
+    if folder:
+        _make_room(folder)
+
+    order = Order(stored["n"], stored["replication"], arms[method], 0.0)
+    print(f"{scenario.name}, {method}, seed {stored['seed']}, n = {order.n}, replication {order.replication}")
+    print(f"Stored: {_outcome(stored)}", flush=True)
+    population = fitting.prepare(Task(scenario.data, stored["seed"], (order,)))
+    sample = fitting.as_given_to(order.arm, population.sample(order.n, order.replication))
+    problem = fitting.problem_of(order, population, sample, scenario.data)
+    if folder:  # before the fit, which may never return
+        _write_rows(folder, problem, sample, None)
+    with threadpool_limits(1):
+        made = fitting.attempt(order, problem)
+    row = fitting.row_of(order, problem, sample, made)
+
+    print(f"Now:    {_outcome(row)}")
+    if made.error:
+        traceback.print_exception(made.error, file=sys.stdout)
+    for text in dict.fromkeys(warnings.formatwarning(w.message, w.category, w.filename, w.lineno) for w in made.warned):
+        print(text, end="")
+    if made.prediction.model:
+        print("\n" + "\n".join(map(printable, made.prediction.model.splitlines())))
+    if made.prediction.tuning:
+        print("\n" + "\n".join(_tuning_table(made.prediction.tuning, order.arm.settings.tune_on)))
+    print("\n" + "\n".join(table_lines(["measure", "now", "stored"], [(m, row[m], stored[m]) for m in MEASURES])))
+    same = all(_same(row[measure], stored[measure]) for measure in MEASURES)
+    print(
+        "\nThe same as stored." if same else f"\nNot the same as stored, by run {stored['run']} (see the table `runs`)."
+    )
+    if folder:
+        _write_rows(folder, problem, sample, made.prediction.risks)
+        print(f"Wrote train.csv and test.csv to {folder}.")
+    return Exit.FAILED if made.failure else Exit.DONE
+
+
+def _same(now: float | None, stored: float | None) -> bool:
+    return now == stored if now is None or stored is None else math.isclose(now, stored, rel_tol=1e-9, abs_tol=1e-12)
+
+
+def _outcome(row: dict[str, Any]) -> str:
+    parts = [f"{row['status']} in {row['seconds']:.3g} s", row["cause"], row["notes"], row["params"]]
+    return printable("; ".join(part for part in parts if part and part != "{}"))
+
+
+def _tuning_table(tuning: Tuning, tune_on: str) -> list[str]:
+    names = list(tuning.best)
+    losses = [None] * len(tuning.candidates) if tuning.losses is None else tuning.losses.tolist()
+    rows = [
+        [*(candidate[name] for name in names), loss, "chosen" if place == tuning.place else ""]
+        for place, (candidate, loss) in enumerate(zip(tuning.candidates, losses, strict=True))
+    ]
+    return table_lines([*names, "held-out " + ("error" if tune_on == "accuracy" else tune_on), ""], rows)
+
+
+def _make_room(folder: Path) -> None:
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        for file in (folder / "train.csv", folder / "test.csv"):
+            if file.exists():
+                raise ScenarioError(f"{file} exists. Remove it or choose another folder for --write.")
+        (folder / "train.csv").touch()
+    except OSError as error:
+        raise ScenarioError(f"Cannot write to {folder}: {error.strerror}. Choose another folder for --write.") from None
+
+
+def _write_rows(folder: Path, problem: Problem, sample: Sample, test_risks: Floats | None) -> None:
+    names = [problem.name(j) for j in range(sample.x.shape[1])]
+    for file, rows, risks in (("train.csv", sample, None), ("test.csv", sample.test, test_risks)):
+        extra = {"y": rows.y.astype(int)} | ({} if risks is None else {"risk": risks})
+        tails = zip(*(column.tolist() for column in extra.values()), strict=True)
+        with (folder / file).open("w", encoding="utf-8", newline="") as out:
+            write_csv(out, [*names, *extra], ([*x, *tail] for x, tail in zip(rows.x.tolist(), tails, strict=True)))

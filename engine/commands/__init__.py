@@ -1,1 +1,0 @@
-"""The subcommands of `engine`. Each is imported only when it is called."""

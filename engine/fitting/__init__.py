@@ -1,0 +1,1 @@
+"""One fit, from its sample to its row in the store."""

@@ -1,0 +1,206 @@
+"""One fit from start to finish: sample, fit, score."""
+
+import json
+import os
+import sys
+import time
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
+from dataclasses import dataclass, replace
+from functools import cache, lru_cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from filelock import FileLock
+
+from breakeven.engine import measures
+from breakeven.engine.kernels import cache as kernel_cache
+from breakeven.engine.methods import estimator, null
+from breakeven.engine.methods.conditions import PatientProblem
+from breakeven.engine.methods.contract import CannotFit, Outcomes, Prediction, Problem
+from breakeven.engine.methods.scales import is_binary
+from breakeven.engine.methods.searched import NOT_TUNED, stops_early
+from breakeven.engine.methods.tuning import label
+from breakeven.engine.study.arms import LEARNERS, Arm, settings_for
+from breakeven.engine.study.tasks import Failure, Order, Rows, Task
+from breakeven.scenarios import user_code
+from breakeven.scenarios.identity import identity, stream
+from breakeven.scenarios.population import file_behind, generate, is_private
+from breakeven.scenarios.sources import rows as source
+from breakeven.scenarios.sources.rows import Population, Sample
+from breakeven.scenarios.spec import Data, Scoring
+from breakeven.scenarios.tables.model import Table
+
+_last_population: dict[tuple[int, int], Population] = {}
+LONGEST_CAUSE = 500
+MESSAGE_WITHHELD = "its message could quote the data; `engine replay` shows it"
+
+
+@dataclass(frozen=True)
+class Attempt:
+    prediction: Prediction  # the null model's, after a failure
+    failure: Failure | None
+    seconds: float
+    warned: list[warnings.WarningMessage]
+    error: BaseException | None
+
+
+@cache
+def load_kernels(learner: str) -> None:
+    """Compile or load a method's kernels by trying it out, so that no fit's time includes that."""
+    method, marker = LEARNERS[learner], kernel_cache.compiled_marker(learner)
+    x, y = stream("trial").normal(size=(12, 2)), np.arange(12) < 6
+
+    def try_out() -> None:
+        measures.of_risks(measures.rank(y, np.linspace(0.1, 0.9, 12)), Scoring())
+        for written in () if method is estimator.METHOD else ({}, *method.trials):
+            method.fit(Problem(np.sign(x), y, x, 1, 0), settings_for(method, folds=2, candidates=2, **written))
+
+    if marker.exists():
+        try_out()
+        return
+    kernel_cache.create()
+    with FileLock(marker.with_suffix(".lock")):  # the other workers wait, then load what this one compiled
+        try_out()
+        marker.touch()
+
+
+def prepare(task: Task, table: Table | None = None) -> Population:
+    for bundle in task.code:
+        user_code.receive(bundle)
+    for arm in {order.arm.key: order.arm for order in task.orders if not order.failure}.values():
+        load_kernels(arm.learner)
+        if arm.settings.estimator:
+            estimator.check(arm.settings)
+    if (key := (task.data.key, task.seed)) not in _last_population:
+        _last_population.clear()
+        _last_population[key] = generate(task.data, task.seed, table)
+    return _last_population[key]
+
+
+def perform(task: Task, population: Population) -> Iterator[Rows]:
+    """What to store for each order, in turn. The population's own row goes with the first."""
+    sample_of, scoring = lru_cache(maxsize=1)(population.sample), task.orders[0].arm.scoring
+    keys = {"data_key": task.data.key, "seed": task.seed}
+    rows = {"populations": [keys | _of_truth(population, scoring)]} if population.truth else {}
+    for order in task.orders:
+        with _without_output() if is_private(task.data) else nullcontext():
+            sample = as_given_to(order.arm, sample_of(order.n, order.replication))
+            problem = problem_of(order, population, sample, task.data)
+            made = attempt(order, problem, with_message=not is_private(task.data))
+        fit = keys | {"method_key": order.arm.key, "n": order.n, "replication": order.replication}
+        yield rows | {"fits": [fit | row_of(order, problem, sample, made)]}
+        rows = {}
+
+
+@contextmanager
+def _without_output() -> Iterator[None]:
+    """What a user's code prints may be rows, and an engine in the background keeps its output in the store's folder."""
+
+    def point_at(descriptors: tuple[int, int]) -> None:
+        for printer, own, other in zip((sys.stdout, sys.stderr), (1, 2), descriptors, strict=True):
+            printer.flush()
+            os.dup2(other, own)
+
+    with (
+        Path(os.devnull).open("wb") as nowhere,
+        os.fdopen(os.dup(1), "wb") as out,
+        os.fdopen(os.dup(2), "wb") as errors,
+    ):
+        point_at((nowhere.fileno(), nowhere.fileno()))
+        try:
+            yield
+        finally:
+            point_at((out.fileno(), errors.fileno()))
+
+
+def as_given_to(arm: Arm, sample: Sample) -> Sample:
+    if arm.settings.scored_on == "all rows":
+        both = source.Rows(np.vstack([sample.x, sample.test.x]), np.concatenate([sample.y, sample.test.y]))
+        sample = replace(sample, x=both.x, y=both.y, test=both, groups=None)
+    if arm.formula_order > 1 and not sample.centred:
+        # A product of uncentred covariates is nearly a sum of main effects, which a penalty cannot tell apart.
+        centre = np.where(is_binary(sample.x), 0, sample.x.mean(axis=0))
+        sample = replace(sample, x=sample.x - centre, test=source.Rows(sample.test.x - centre, sample.test.y))
+    return sample
+
+
+def problem_of(order: Order, population: Population, sample: Sample, data: Data | None = None) -> Problem:
+    """Give `data` if the fit will be stored or shown: it decides in how much detail a model is described."""
+    cell = identity(population.key, order.n, order.replication)
+    kind = PatientProblem if data and file_behind(data) else Problem
+    return kind(
+        sample.x, sample.y, sample.test.x, order.arm.formula_order, cell, order.arm.scoring, sample.groups, sample.names
+    )
+
+
+def attempt(order: Order, problem: Problem, *, with_message: bool = True) -> Attempt:
+    arm, failure, error = order.arm, order.failure, None
+    prediction, started = null.fit(problem, arm.settings), time.process_time()
+    with warnings.catch_warnings(record=True, action="always") as warned:
+        try:
+            prediction = prediction if failure else _predict(arm, problem)
+        except (Exception, SystemExit) as raised:  # whatever a method raises fails that fit alone
+            message = str(raised) if with_message else MESSAGE_WITHHELD
+            cause = str(raised) if isinstance(raised, CannotFit) else f"{type(raised).__name__}: {message}"
+            failure, error = Failure("memory" if isinstance(raised, MemoryError) else "error", _storable(cause)), raised
+    return Attempt(prediction, failure, time.process_time() - started, warned or [], error)
+
+
+def _storable(text: str) -> str:
+    return " ".join(text.replace("\0", "").split())[:LONGEST_CAUSE]
+
+
+def _predict(arm: Arm, problem: Problem) -> Prediction:
+    prediction = arm.method.fit(problem, arm.settings)
+    if not ((prediction.risks >= 0) & (prediction.risks <= 1)).all():
+        raise CannotFit("some risks are not numbers from 0 to 1")
+    tuning = prediction.tuning
+    has_choice = tuning and (len(tuning.candidates) > 1 or stops_early(arm.learner, arm.settings.space))
+    if tuning and has_choice and tuning.losses is None:
+        return replace(prediction, notes=(*prediction.notes, NOT_TUNED))
+    return prediction
+
+
+def labels_of(arm: Arm, problem: Problem, prediction: Prediction) -> Outcomes:
+    threshold, ties = arm.scoring.threshold, problem.stream("ties")
+    if prediction.margins is not None and threshold == 0.5:
+        return label(prediction.margins, 0, arm.settings.tie_positive, ties)
+    return label(prediction.risks, threshold, arm.settings.tie_positive, ties)
+
+
+def row_of(order: Order, problem: Problem, sample: Sample, made: Attempt) -> dict[str, Any]:
+    """The columns of the table `fits` that say how a fit went."""
+    prediction, y = made.prediction, sample.test.y
+    notes = [*prediction.notes, *dict.fromkeys(warning.category.__name__ for warning in made.warned)]
+    ranking = measures.rank(y, prediction.risks)
+    return {
+        "status": made.failure.status if made.failure else "ok",
+        "cause": made.failure.cause if made.failure else None,
+        "notes": "; ".join(notes) or None,
+        "seconds": round(made.seconds, 6),
+        "params": json.dumps(prediction.params),
+        "terms": prediction.terms and [[condition._asdict() for condition in term] for term in prediction.terms],
+        "model": prediction.model if order.replication == 1 else None,
+        "redraws": sample.redraws,
+        "test_rows": len(y),
+        "test_cases": int(np.count_nonzero(y)),
+        **measures.of_labels(y, labels_of(order.arm, problem, prediction), problem.scoring),
+        **measures.of_risks(ranking, problem.scoring),
+        **(measures.curves(ranking) if order.replication == 1 else {}),
+    }
+
+
+def _of_truth(population: Population, scoring: Scoring) -> dict[str, Any]:
+    """The columns of the table `populations`."""
+    assert population.truth
+    y, risks = population.truth.y, population.truth.risks
+    labels = label(risks, scoring.threshold, 0.5, stream(population.key, "ties"))
+    known = {
+        "scoring_key": measures.ceiling_key(scoring),
+        "prevalence": risks.mean(),
+        "unexpressed": [*population.truth.unexpressed, None],
+    }
+    return known | measures.of_labels(y, labels, scoring) | measures.of_risks(measures.rank(y, risks), scoring)

@@ -1,0 +1,1 @@
+"""Carrying out requests: the queue's actions, the engine that serves it, and the workers."""

@@ -1,0 +1,180 @@
+"""One worker process, seen from inside and from outside. It has one thread and reports every fit as it ends."""
+
+import multiprocessing
+import multiprocessing.resource_tracker
+import os
+import signal
+import threading
+from collections import deque
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from multiprocessing.connection import Connection
+from typing import NamedTuple
+
+import psutil
+
+from breakeven.engine.errors import RunFailed
+from breakeven.engine.running.executors import keeper, sharing, usage
+from breakeven.engine.study.tasks import Order, Rows, Task
+from breakeven.scenarios.errors import ScenarioError
+from breakeven.scenarios.population import table_key
+
+READY = "ready"
+NICENESS = 10
+LONGEST_STOP = 10  # seconds
+_STARTING = threading.Lock()
+_ENVIRONMENT = dict.fromkeys(
+    (
+        "OMP_NUM_THREADS",
+        "OPENBLAS_NUM_THREADS",
+        "MKL_NUM_THREADS",
+        "VECLIB_MAXIMUM_THREADS",
+        "NUMBA_NUM_THREADS",
+        "LOKY_MAX_CPU_COUNT",
+        "PYTHONSAFEPATH",  # keeps the working folder off sys.path
+    ),
+    "1",
+) | {"PYTHONWARNINGS": "ignore:resource_tracker"}  # which would report what it removes after a stopped fit
+
+
+class Report(NamedTuple):
+    """A worker's message at the end of a fit."""
+
+    rows: Rows
+    left_processes: bool  # if so, the worker makes no more fits and waits to be stopped
+
+
+def _serve(connection: Connection) -> None:
+    os.nice(NICENESS)
+    os.dup2(2, 1)  # stdout is for results alone
+    multiprocessing.set_start_method(None, force=True)  # a user's code gets Python's default, as it does in a script
+    os.set_inheritable(connection.fileno(), False)
+    os.register_at_fork(after_in_child=connection.close)  # a forked child can neither take a task nor report a fit
+    from breakeven.engine.fitting import fitting
+
+    table = None
+    with suppress(EOFError, OSError):
+        while True:
+            task = connection.recv()
+            if not isinstance(task, Task):
+                table = sharing.receive(connection, task)
+                continue
+            try:
+                population = fitting.prepare(task, table if table_key(task.data) else None)
+                connection.send(READY)
+                for report in _reports(task, fitting.perform(task, population)):
+                    connection.send(report)
+            except Exception as error:  # a method's own errors never get here
+                is_explained = isinstance(error, ScenarioError | RunFailed)
+                connection.send(error if is_explained else RunFailed(f"A worker could not go on: {error!r}"))
+
+
+def _reports(task: Task, fits: Iterator[Rows]) -> Iterator[Report]:
+    """An estimator's fit is charged with the CPU time of the processes that it starts."""
+    for order in task.orders:
+        if not order.arm.settings.estimator:
+            yield Report(next(fits), left_processes=False)
+            continue
+        before = usage.own_children()
+        rows = next(fits)
+        after = usage.own_children()
+        [fit] = rows["fits"]
+        fit["seconds"] = round(fit["seconds"] + max(after.cpu_seconds - before.cpu_seconds, 0), 6)
+        yield Report(rows, after.left_running)
+        if after.left_running:
+            return
+
+
+@contextmanager
+def _settings_for_children() -> Iterator[None]:
+    """A child inherits these from its first instruction on. Ctrl-C is for the parent to handle."""
+    with _STARTING:
+        before = {name: os.environ.get(name) for name in _ENVIRONMENT}
+        os.environ.update(_ENVIRONMENT)
+        multiprocessing.resource_tracker.ensure_running()  # it would unblock the signal as it starts
+        mask = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
+        try:
+            yield
+        finally:
+            signal.pthread_sigmask(signal.SIG_SETMASK, mask)
+            for name, value in before.items():
+                if value is None:
+                    del os.environ[name]
+                else:
+                    os.environ[name] = value
+
+
+class Worker:
+    def __init__(self) -> None:
+        context = multiprocessing.get_context("spawn")
+        self.connection, theirs = context.Pipe()
+        self._lifeline, keepers_end = context.Pipe()
+        self._keeper = context.Process(target=keeper.keep, args=(_serve, theirs, keepers_end), daemon=True)
+        with _settings_for_children(), suppress(BrokenPipeError):  # killed as it started; the next read will show it
+            self._keeper.start()
+        theirs.close()
+        keepers_end.close()
+        self._pid: int | None = None
+        self._exit_code: int | None = None
+        self._descendants: list[psutil.Process] = []  # when its memory was last measured
+        self._orders_given = 0
+        self.has_users_code = False
+        self._table_key: object = None
+        self.orders: deque[Order] = deque()
+        self.is_fitting = False
+        self.silence = 0.0  # seconds since it was last heard from
+
+    @property
+    def is_fresh(self) -> bool:
+        """Whether it has only ever been given one fit, so that no other can have harmed it."""
+        return self._orders_given == 1
+
+    def give(self, task: Task, shared: sharing.SharedTable) -> None:
+        key = table_key(task.data)
+        is_new = key not in (None, self._table_key)
+        if is_new:
+            shared.hold(task.data)
+        self.task, self.orders, self.is_fitting, self.silence = task, deque(task.orders), False, 0.0
+        self._orders_given += len(task.orders)
+        self.has_users_code = self.has_users_code or bool(task.users_code())
+        with suppress(OSError):  # it has died, which the next read will show
+            if is_new:
+                self._table_key = key
+                shared.send(self.connection, self._keeper.pid)
+            self.connection.send(task)
+
+    def memory(self, children: Mapping[int, Sequence[psutil.Process]]) -> int:
+        """Bytes that it and its descendants use. `children` has the machine's processes by parent."""
+        self._hear_keeper()
+        if self._pid is None:
+            return 0
+        self._descendants = usage.descendants(self._pid, children)
+        return usage.memory_of([self._pid, *(process.pid for process in self._descendants)])
+
+    def ask_to_stop(self) -> None:
+        with suppress(OSError):
+            self._lifeline.send(None)
+
+    def stop(self) -> int:
+        """End it, with any process that a user's code started. Returns its exit code: negative for a signal."""
+        self.ask_to_stop()
+        if self._keeper.is_alive():
+            self._keeper.join(LONGEST_STOP)
+            self._keeper.kill()
+            self._keeper.join()
+        for process in self._descendants:  # these are left only if the keeper was killed, or could not adopt them
+            with suppress(psutil.Error):
+                process.kill()
+        self._hear_keeper()
+        self._lifeline.close()
+        self.connection.close()
+        if self._exit_code is not None:
+            return self._exit_code
+        return self._keeper.exitcode or -signal.SIGKILL
+
+    def _hear_keeper(self) -> None:
+        with suppress(EOFError, OSError):
+            if self._pid is None and self._lifeline.poll():
+                self._pid = self._lifeline.recv()
+            if self._pid is not None and self._lifeline.poll():
+                self._exit_code = self._lifeline.recv()

@@ -1,0 +1,159 @@
+"""An arm is a method as one scenario runs it: with its name there, its settings and its identity."""
+
+from dataclasses import dataclass
+from functools import cache
+from typing import Annotated, Any, Literal
+
+from pydantic import Field, JsonValue, TypeAdapter, ValidationError
+
+from breakeven.engine.measures import SCORING_REVISION
+from breakeven.engine.methods import METHODS, arguments, estimator, search
+from breakeven.engine.methods.contract import (
+    Family,
+    Method,
+    Parameter,
+    Positive,
+    Protocol,
+    Range,
+    Settings,
+    Shape,
+    Space,
+)
+from breakeven.scenarios import user_code
+from breakeven.scenarios.errors import ScenarioError, did_you_mean, first_problem
+from breakeven.scenarios.identity import identity
+from breakeven.scenarios.spec import Scenario, Scoring
+
+MOST_CANDIDATES = 10_000
+LEARNERS = METHODS | {estimator.METHOD.name: estimator.METHOD}
+
+
+class Written(Protocol):
+    """A `[settings.NAME]` table of a scenario file."""
+
+    method: str | None = None
+    estimator: str | None = None
+    family: Family | None = None
+    standardise: bool = False
+    scored_on: Literal["test", "all rows"] = "test"
+    params: dict[str, Any] = {}
+    search: dict[str, Any] = {}
+    time_limit: Annotated[Positive, Field(le=10**7)] | None = None
+    memory_limit: Annotated[Positive, Field(ge=0.3)] | None = None
+
+
+@dataclass(frozen=True)
+class Arm:
+    name: str
+    learner: str
+    family: Family
+    settings: Settings
+    formula_order: int
+    scoring: Scoring
+    key: int
+    time_limit: float | None  # seconds
+    memory_limit: float | None  # GB
+
+    @property
+    def method(self) -> Method:
+        return LEARNERS[self.learner]
+
+    def guess_seconds(self, scenario: Scenario, n: int) -> float:
+        data = scenario.data
+        shape = Shape(n, data.width, data.continuous_columns, scenario.formula_columns, data.test_rows)
+        return self.method.seconds(shape, self.settings)
+
+
+def unknown_method(name: str, known: list[str]) -> ScenarioError:
+    return ScenarioError(f"No method is named {name}.{did_you_mean(name, known)} Methods: {', '.join(known)}.")
+
+
+def arms_of(scenario: Scenario) -> dict[str, Arm]:
+    """Every method that can be run on the scenario, whether or not its design lists it."""
+    arms = {}
+    for name in dict.fromkeys([*METHODS, *scenario.settings]):
+        try:
+            arms[name] = _arm(scenario, name, Written.model_validate(scenario.settings.get(name, {})))
+        except (ValidationError, ScenarioError) as error:
+            problem = first_problem(error, Written.model_fields) if isinstance(error, ValidationError) else error
+            raise ScenarioError(f"Scenario {scenario.name}, settings.{name}: {problem}") from None
+    return arms
+
+
+def settings_for(method: Method, **written: Any) -> Settings:
+    """The defaults, changed by what a scenario file's table would say."""
+    return _settings(method, Written.model_validate(written), "")
+
+
+def _arm(scenario: Scenario, name: str, written: Written) -> Arm:
+    if written.estimator and (written.method or not written.family):
+        raise ScenarioError('an estimator needs family = "regression" or "ml", and no method.')
+    if not written.estimator and (written.method or name) not in METHODS:
+        hint = did_you_mean(written.method or name, METHODS)
+        raise ScenarioError(f"no method is named {written.method or name}.{hint} A new name needs method or estimator.")
+    if written.standardise and not written.estimator:
+        raise ScenarioError("standardise is for estimators; built-in methods do it where they need it. Remove it.")
+    method = estimator.METHOD if written.estimator else METHODS[written.method or name]
+    family, settings = written.family or method.family, _settings(method, written, scenario.folder)
+    if written.scored_on != "test":  # a method scored on rows that it has seen must never lead
+        family = "baseline"
+    uses_formula = family == "regression" if written.estimator else method.uses_formula
+    order = scenario.formula_order if uses_formula else 1
+    is_tuned = method.parameters or written.estimator
+    deciding = settings.model_dump(include=None if is_tuned else {"tie_positive", "scored_on"})
+    deciding["estimator"] = settings.estimator and settings.estimator.deciding()
+    deciding.pop("inner_estimators", None)
+    if settings.inner_estimators:
+        deciding["inner_estimators"] = [code.deciding() for code in settings.inner_estimators.values()]
+    key = identity(method.name, method.revision, deciding, order, SCORING_REVISION, scenario.scoring.key)
+    return Arm(
+        name, method.name, family, settings, order, scenario.scoring, key, written.time_limit, written.memory_limit
+    )
+
+
+def _settings(method: Method, written: Written, folder: str) -> Settings:
+    if both := written.params.keys() & written.search.keys():
+        raise ScenarioError(f"{min(both)} is in both params and search. Keep one.")
+    given = {name: [value] for name, value in written.params.items()} | written.search
+    parameters = {name: Parameter(JsonValue, ()) for name in given} if written.estimator else method.parameters
+    if unknown := given.keys() - parameters.keys():
+        hint = did_you_mean(min(unknown), parameters)
+        raise ScenarioError(f"no parameter is named {min(unknown)}.{hint} It has: {', '.join(parameters) or 'none'}.")
+    inner = sorted(arguments.references_in(list(given.values()))) if written.estimator else []
+    settings = Settings.model_construct(
+        **{name: getattr(written, name) for name in (*Protocol.model_fields, "standardise", "scored_on")},
+        space={
+            name: _space(name, given[name], each) if name in given else each.default
+            for name, each in parameters.items()
+        },
+        estimator=user_code.find(written.estimator, folder) if written.estimator else None,
+        inner_estimators={reference: user_code.find(reference, folder) for reference in inner} or None,
+    )
+    if search.count(settings) > MOST_CANDIDATES:
+        raise ScenarioError(f"search has {search.count(settings):,} combinations; the limit is {MOST_CANDIDATES:,}.")
+    return settings
+
+
+def _space(name: str, given: Any, parameter: Parameter) -> Space:
+    if not parameter.tunable and not (isinstance(given, list) and len(given) == 1):
+        raise ScenarioError(f"{name} cannot be searched. Set it in params, or list the method twice.")
+    if isinstance(given, str) and given in parameter.rules:
+        return given
+    try:
+        if isinstance(given, dict):
+            space = Range.model_validate(given)
+            for end in (space.low, space.high):
+                _adapter(parameter.kind).validate_python(int(end) if space.integer else end)
+            return space
+        if isinstance(given, list) and given:
+            return tuple(map(_adapter(parameter.kind).validate_python, given))
+    except ValidationError as error:
+        hint = " A range of whole numbers needs integer = true." * (isinstance(given, dict) and "integer" in str(error))
+        raise ScenarioError(f"{name}: {first_problem(error, Range.model_fields).lstrip()}{hint}") from None
+    rules = "".join(f', "{rule}"' for rule in parameter.rules)
+    raise ScenarioError(f"search.{name} takes a list of values{rules} or {{ low = …, high = … }}; found {given!r}.")
+
+
+@cache
+def _adapter(kind: Any) -> TypeAdapter[Any]:
+    return TypeAdapter(kind)

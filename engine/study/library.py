@@ -1,0 +1,90 @@
+"""All scenarios that a user can browse: the built-in ones, and their own that a store has seen."""
+
+import os
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from duckdb import DuckDBPyConnection
+
+from breakeven.engine.display.words import at_threshold
+from breakeven.engine.study import stored
+from breakeven.scenarios.catalog import built_in_catalogs, names_for, resolve
+from breakeven.scenarios.errors import ScenarioError, did_you_mean
+from breakeven.scenarios.population import file_of
+from breakeven.scenarios.spec import Scenario
+from breakeven.store import queries
+from breakeven.store.queries import Label, Progress
+
+
+@dataclass(frozen=True)
+class Entry:
+    scenario: Scenario
+    progress: Progress
+    label: Label
+
+
+def known_scenarios(db: DuckDBPyConnection | None) -> dict[str, Scenario]:
+    """By name. Where the store has a scenario, its definition there is the one that its results belong to."""
+    found = {each.name: each for catalog in built_in_catalogs().values() for each in catalog.scenarios}
+    definitions = queries.definitions(db) if db else {}
+    return found | {name: stored.scenario_of(row) for name, row in definitions.items()}
+
+
+def pick(targets: Iterable[str], known: dict[str, Scenario]) -> list[Scenario]:
+    """The scenarios that names of scenarios, names of catalogs and paths of files stand for."""
+    picked = []
+    for target in targets:
+        found = [each for each in known.values() if target in names_for(each) or _is_file_of(each, target)] or [
+            each for each in known.values() if target.casefold() in map(str.casefold, names_for(each))
+        ]
+        if not found and not target.casefold().endswith(".toml"):
+            hint = did_you_mean(target, [*known, *(each.catalog for each in known.values())])
+            raise ScenarioError(f"No scenario or catalog is named {target}.{hint} `engine list` names them all.")
+        picked += found or resolve([target])
+    return picked
+
+
+def narrow(db: DuckDBPyConnection, targets: Sequence[str], methods: Sequence[str]) -> None:
+    """Make the connection show only these methods, if any are given. No targets means every study."""
+    if methods:
+        known = known_scenarios(db)
+        stored.narrow(db, [each.name for each in pick(targets, known)] if targets else list(known), methods)
+
+
+def _is_file_of(scenario: Scenario, target: str) -> bool:
+    file = file_of(scenario.data)
+    return file is not None and file.path == os.path.realpath(target)
+
+
+def entries(db: DuckDBPyConnection | None, measure: str | None = None, own: Sequence[Scenario] = ()) -> list[Entry]:
+    """List every scenario with its progress, and its pattern for the given measure or else its headline one.
+
+    Those in `own` come from the user's files. They are listed first, and as not run if an edit has changed them.
+    """
+    from_files = {scenario.name: scenario for scenario in own}
+    scenarios = from_files | known_scenarios(db) | from_files
+    edited = from_files.keys() - stored.as_stored(db, own).keys()
+    progress = {name: row for name, row in queries.progress(db).items() if name not in edited} if db else {}
+    needed = {measure or scenarios[name].headline for name in progress}
+    labels = {(row.scenario, row.measure): row for each in needed if db for row in queries.labels(db, measure=each)}
+    return [
+        Entry(scenario, progress[name], labels[name, measure or scenario.headline])
+        if name in progress
+        else unrun(scenario, measure)
+        for name, scenario in scenarios.items()
+    ]
+
+
+def unrun(scenario: Scenario, measure: str | None) -> Entry:
+    """Make the entry of a scenario that has no results."""
+    measure = measure or scenario.headline
+    label = Label(scenario.name, scenario.catalog, measure, None, scenario.published.get(measure), False)
+    return Entry(scenario, Progress(scenario.name, scenario.design.fits, 0, 0), label)
+
+
+def describe_measures(listed: Sequence[Entry]) -> str:
+    """Name the measures of these entries' patterns, each with its thresholds if it depends on one."""
+    thresholds: dict[str, list[float]] = {}
+    for entry in listed:
+        thresholds.setdefault(entry.label.measure, []).append(entry.scenario.scoring.threshold)
+    return ", ".join(measure + at_threshold(measure, values) for measure, values in thresholds.items())
