@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from duckdb import DuckDBPyConnection
 
-from breakeven.store.queries import _select
+from breakeven.store.old_queries import _select
 from breakeven.store.schema import expand, literal
 
 FEWEST_SEEDS = int(expand("{fewest_seeds}"))

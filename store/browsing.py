@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 
 from duckdb import DuckDBPyConnection
 
-from breakeven.store import queries
-from breakeven.store.queries import Label, Lead, Point, _select
+from breakeven.store import old_queries as queries
+from breakeven.store.old_queries import Label, Lead, Point, _select
 from breakeven.store.schema import MEASURES, literal, views
 
 MOST_FITS_LISTED = 20_000

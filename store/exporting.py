@@ -9,7 +9,7 @@ from duckdb import DuckDBPyConnection
 
 from breakeven.store.answers import BreakEven, Difference, Driver, Firmness
 from breakeven.store.errors import StoreError
-from breakeven.store.queries import Ceiling, Label, Point
+from breakeven.store.old_queries import Ceiling, Label, Point
 from breakeven.store.schema import expand, literal
 
 R = TypeVar("R")

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from duckdb import DuckDBPyConnection
 
-from breakeven.store.queries import _select
+from breakeven.store.old_queries import _select
 
 
 class InferenceRow(NamedTuple):

@@ -1,191 +1,308 @@
-"""The queries that the command line and the app share, with typed rows."""
+"""The one reader of the store. Each query is written once, and gives the typed rows of `store.rows`.
+
+A query that takes `names` gives a list of rows for each of those scenarios. A view costs little more for a catalog
+than for one scenario, so ask for all of them at once.
+"""
 
 from collections.abc import Callable, Collection, Iterable, Mapping
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, TypeVar
 
 from duckdb import DuckDBPyConnection
 
-from breakeven.store.schema import expand, literal
+from breakeven.store import rows
+from breakeven.store.rows import Definition
+from breakeven.store.schema import MEASURES, expand, literal
 
-R = TypeVar("R")
+Row = TypeVar("Row")
+Names = Collection[str]
+ByScenario = dict[str, list[Row]]
 
-
-class Point(NamedTuple):
-    method: str
-    family: str
-    n: int
-    mean: float | None
-    se: float | None
-    seeds: int
-    fits: int
-    failed: int
-    # The rest are for calibration measures alone.
-    median: float | None = None
-    lower_quartile: float | None = None
-    upper_quartile: float | None = None
-    distance: float | None = None
-    in_range: int | None = None
-
-    @property
-    def is_calibration(self) -> bool:
-        return self.in_range is not None
-
-    @property
-    def height(self) -> float | None:
-        """Where the curve is drawn. A few wild slopes would carry a mean away, so calibration takes the median."""
-        return self.median if self.is_calibration else self.mean
+FEWEST_SEEDS = int(expand("{fewest_seeds}"))
+CALIBRATED_WITHIN = float(expand("{calibrated_within}"))
+MOST_FITS_LISTED = 20_000
 
 
-class Lead(NamedTuple):
-    n: int
-    best_regression: str
-    regression: float
-    best_ml: str
-    ml: float
-    leader: str
-
-
-class Label(NamedTuple):
-    scenario: str
-    catalog: str
-    measure: str
-    pattern: str | None
-    published_pattern: str | None
-    complete: bool
-
-
-class Progress(NamedTuple):
-    scenario: str
-    planned: int
-    stored: int
-    failed: int
-    asked: int = 0
-    made: int = 0
-
-
-class Failure(NamedTuple):
-    method: str
-    n: int
-    cause: str
-    fits: int
-
-
-class Ceiling(NamedTuple):
-    mean: float
-    se: float | None
-
-
-class RocPoint(NamedTuple):
-    method: str
-    family: str
-    false_positive_rate: float
-    sensitivity: float
-
-
-class CalibrationPoint(NamedTuple):
-    method: str
-    family: str
-    predicted: float
-    observed: float
-
-
-class Spread(NamedTuple):
-    method: str
-    measure: str
-    median: float | None
-    lowest: float | None
-    highest: float | None
-
-
-class Definition(NamedTuple):
-    scenario: str
-    revision: int
-    fingerprint: int
-    data_key: int
-    methods: list[dict[str, Any]]
-    spec: str
-
-
-class Stored(NamedTuple):
-    """The fits of one method at one seed and size."""
-
-    replications: Collection[int]
-    seconds: float
+def among(column: str, names: Names) -> str:
+    """Write the condition that a column has one of these values."""
+    return f"{column} IN ({', '.join(map(literal, names))})" if names else "false"
 
 
 def _conditions(equal: Mapping[str, object]) -> str:
     # Literals, not parameters: binding a parameter makes DuckDB import pandas, which takes longer than the query.
-    return (
-        " AND ".join(f"{column} = {literal(value)}" for column, value in equal.items() if value is not None) or "true"
-    )
+    conditions = [f"{column} = {literal(value)}" for column, value in equal.items() if value is not None]
+    return " AND ".join(conditions) or "true"
 
 
-def _select(
-    db: DuckDBPyConnection, row: Callable[..., R], view: str, order: str, equal: Mapping[str, object] = {}
-) -> list[R]:
-    columns = ", ".join(row._fields)  # type: ignore[attr-defined]
-    sql = f"SELECT {columns} FROM {view} WHERE {_conditions(equal)} ORDER BY {order}"
-    return [row(*values) for values in db.execute(sql).fetchall()]
+def _columns(row: Any) -> str:
+    return ", ".join(row._fields)
 
 
-def curves(db: DuckDBPyConnection, scenario: str, measure: str) -> list[Point]:
-    return _select(db, Point, "curves", "family DESC, method, n", {"scenario": scenario, "measure": measure})
+def select(db: DuckDBPyConnection, row: Callable[..., Row], source: str, order: str, **equal: object) -> list[Row]:
+    """Read the columns that `row` names, where each column in `equal` has its value. None stands for any value."""
+    query = f"SELECT {_columns(row)} FROM {source} WHERE {_conditions(equal)} ORDER BY {order}"
+    return [row(*values) for values in db.execute(query).fetchall()]
 
 
-def ceiling(db: DuckDBPyConnection, scenario: str, measure: str) -> Ceiling | None:
-    return next(iter(_select(db, Ceiling, "ceilings", "mean", {"scenario": scenario, "measure": measure})), None)
+def _by_scenario(
+    db: DuckDBPyConnection, row: Callable[..., Row], source: str, names: Names, order: str = "ALL", **equal: object
+) -> ByScenario[Row]:
+    where = f"{among('scenario', names)} AND {_conditions(equal)}"
+    query = f"SELECT scenario AS own, {_columns(row)} FROM {source} WHERE {where} ORDER BY {order}"
+    found: ByScenario[Row] = {name: [] for name in names}
+    for name, *values in db.execute(query).fetchall():
+        found[name].append(row(*values))
+    return found
 
 
-def risk_curves(db: DuckDBPyConnection, scenario: str, n: int) -> tuple[list[RocPoint], list[CalibrationPoint]]:
-    point = {"scenario": scenario, "n": n}
-    return (
-        _select(db, RocPoint, "roc_curves", "family DESC, method, false_positive_rate", point),
-        _select(db, CalibrationPoint, "calibration_curves", "family DESC, method, tenth", point),
-    )
+# Results
 
 
-def split_summary(db: DuckDBPyConnection, scenario: str, n: int) -> list[Spread]:
-    return _select(db, Spread, "split_summary", "method", {"scenario": scenario, "n": n})
+def curves(db: DuckDBPyConnection, names: Names, measure: str) -> ByScenario[rows.Point]:
+    return _by_scenario(db, rows.Point, "curves", names, "family DESC, method, n", measure=measure)
 
 
-def leads(db: DuckDBPyConnection, scenario: str, measure: str) -> list[Lead]:
-    return _select(db, Lead, "leads", "n", {"scenario": scenario, "measure": measure})
+def ceilings(db: DuckDBPyConnection, names: Names, measure: str) -> ByScenario[rows.Ceiling]:
+    return _by_scenario(db, rows.Ceiling, "ceilings", names, measure=measure)
 
 
-def labels(db: DuckDBPyConnection, scenario: str | None = None, measure: str | None = None) -> list[Label]:
-    return _select(db, Label, "patterns", "scenario, measure", {"scenario": scenario, "measure": measure})
+def seed_means(db: DuckDBPyConnection, names: Names, measure: str) -> ByScenario[rows.SeedMean]:
+    return _by_scenario(db, rows.SeedMean, "seed_means", names, measure=measure)
 
 
-def progress(db: DuckDBPyConnection, scenario: str | None = None) -> dict[str, Progress]:
-    return {row.scenario: row for row in _select(db, Progress, "progress", "scenario", {"scenario": scenario})}
+def leads(db: DuckDBPyConnection, names: Names, measure: str) -> ByScenario[rows.Lead]:
+    return _by_scenario(db, rows.Lead, "leads", names, "n", measure=measure)
 
 
-def failures(db: DuckDBPyConnection, scenario: str) -> list[Failure]:
-    return _select(db, Failure, "failures", "method, n, cause", {"scenario": scenario})
+def differences(db: DuckDBPyConnection, names: Names, measure: str) -> ByScenario[rows.Difference]:
+    return _by_scenario(db, rows.Difference, "differences", names, "n", measure=measure)
+
+
+def break_evens(db: DuckDBPyConnection, names: Names, measure: str) -> ByScenario[rows.BreakEven]:
+    return _by_scenario(db, rows.BreakEven, "break_even", names, measure=measure)
+
+
+def sizes_needed(db: DuckDBPyConnection, names: Names, target: rows.Target | None) -> ByScenario[rows.SizeNeeded]:
+    """Find the sizes for the given target, or else for the default ones."""
+    source = "sizes_needed"
+    if target:
+        macro = "sizes_needed_within" if target.of_ceiling else "sizes_needed_for"
+        source = f"{macro}({literal(target.measure)}, {literal(target.value)})"
+    return _by_scenario(db, rows.SizeNeeded, source, names, "of_ceiling, measure, family DESC, method, assurance DESC")
+
+
+def roc_curves(db: DuckDBPyConnection, names: Names, n: int) -> ByScenario[rows.RocPoint]:
+    return _by_scenario(db, rows.RocPoint, "roc_curves", names, "family DESC, method, false_positive_rate", n=n)
+
+
+def calibration_curves(db: DuckDBPyConnection, names: Names, n: int) -> ByScenario[rows.CalibrationPoint]:
+    return _by_scenario(db, rows.CalibrationPoint, "calibration_curves", names, "family DESC, method, tenth", n=n)
+
+
+def split_summary(db: DuckDBPyConnection, names: Names, n: int) -> ByScenario[rows.Spread]:
+    return _by_scenario(db, rows.Spread, "split_summary", names, "method", n=n)
+
+
+def labels(db: DuckDBPyConnection, names: Names, measure: str | None) -> ByScenario[rows.Label]:
+    """Find the patterns for one measure, or with None for every measure."""
+    return _by_scenario(db, rows.Label, "patterns", names, measure=measure)
+
+
+def firmness(db: DuckDBPyConnection, names: Names, measure: str) -> ByScenario[rows.Firmness]:
+    return _by_scenario(db, rows.Firmness, "pattern_firmness", names, measure=measure)
+
+
+def drivers(db: DuckDBPyConnection, names: Names, measure: str) -> ByScenario[rows.Driver]:
+    return _by_scenario(db, rows.Driver, "drivers", names, measure=measure)
+
+
+def factors(db: DuckDBPyConnection, names: Names) -> ByScenario[rows.Factor]:
+    return _by_scenario(db, rows.Factor, "factors", names)
+
+
+def recovery(db: DuckDBPyConnection, names: Names) -> ByScenario[rows.Rate]:
+    return _by_scenario(db, rows.Rate, "recovery", names, "method, n, term_number, rule")
+
+
+def found_terms(db: DuckDBPyConnection, names: Names, n: int | None) -> ByScenario[rows.Found]:
+    """Find the terms of each method and size, the most frequent first."""
+    return _by_scenario(db, rows.Found, "found_interactions", names, "method, n, found_in DESC, covariates, term", n=n)
+
+
+def models(db: DuckDBPyConnection, names: Names) -> ByScenario[rows.Model]:
+    """Find the tree or rule of each seed's first replication."""
+    return _by_scenario(db, rows.Model, "(SELECT * FROM found_fits WHERE model IS NOT NULL)", names, "method, n, seed")
+
+
+def levels(db: DuckDBPyConnection, catalog: str, measure: str) -> list[rows.Level]:
+    return select(db, rows.Level, "driver_levels", "setting, number, level", catalog=catalog, measure=measure)
+
+
+def confusion(db: DuckDBPyConnection, catalog: str | None) -> list[rows.Confusion]:
+    return select(db, rows.Confusion, "pattern_confusion", "ALL", catalog=catalog)
+
+
+def typical(db: DuckDBPyConnection, catalog: str | None, measure: str | None) -> list[rows.Typical]:
+    return select(db, rows.Typical, "typical_scenarios", "ALL", catalog=catalog, measure=measure)
+
+
+def pairs(db: DuckDBPyConnection) -> list[rows.Pair]:
+    return select(db, rows.Pair, "pattern_pairs", "length(scenario), scenario")
+
+
+def inference(db: DuckDBPyConnection, name: str) -> list[rows.InferenceRow]:
+    """Find the latest odds ratios under a name, the intercept first."""
+    return select(db, rows.InferenceRow, "inference", "place", name=name)
+
+
+def inference_names(db: DuckDBPyConnection) -> list[str]:
+    return [name for (name,) in db.execute("SELECT DISTINCT name FROM inferences ORDER BY name").fetchall()]
+
+
+# What was run
+
+
+def definitions(db: DuckDBPyConnection) -> dict[str, Definition]:
+    return {row.scenario: row for row in select(db, Definition, "current_definitions", "scenario")}
+
+
+def basis(db: DuckDBPyConnection, scenario: str) -> rows.Basis | None:
+    found = select(db, rows.Basis, "current_definitions JOIN split_overlap USING (scenario)", "ALL", scenario=scenario)
+    return found[0] if found else None
+
+
+def progress(db: DuckDBPyConnection, names: Names) -> ByScenario[rows.Progress]:
+    return _by_scenario(db, rows.Progress, "progress", names)
+
+
+def truths(db: DuckDBPyConnection, names: Names) -> ByScenario[rows.Truth]:
+    return _by_scenario(db, rows.Truth, "scenarios", names)
+
+
+def failures(db: DuckDBPyConnection, names: Names) -> ByScenario[rows.Failure]:
+    return _by_scenario(db, rows.Failure, "failures", names)
+
+
+def methods_run(db: DuckDBPyConnection, names: Names) -> ByScenario[rows.MethodRun]:
+    source = "scenario_methods SEMI JOIN replications USING (scenario, method)"
+    return _by_scenario(db, rows.MethodRun, source, names, "family DESC, method")
+
+
+def counts(db: DuckDBPyConnection, names: Names) -> ByScenario[rows.Count]:
+    source = f"""(
+        SELECT
+            scenario, method, family, n, count(*) AS fits, count(CASE WHEN status <> 'ok' THEN 1 END) AS failed,
+            min(test_rows) AS fewest_test_rows, max(test_rows) AS most_test_rows
+        FROM {expand("{study_fits}")} GROUP BY ALL
+    )"""
+    return _by_scenario(db, rows.Count, source, names)
+
+
+def notes(db: DuckDBPyConnection, names: Names) -> list[rows.Note]:
+    """Count the notes on successful fits. A fit that scenarios share counts in each."""
+    source = f"""(
+        SELECT method, notes, count(*) AS fits FROM replications
+        WHERE {among("scenario", names)} AND status = 'ok' AND notes <> '' GROUP BY ALL
+    )"""
+    return select(db, rows.Note, source, "ALL")
+
+
+def blocks(db: DuckDBPyConnection, names: Names) -> ByScenario[rows.Block]:
+    """Describe each scenario's stored fits as full grids that do not overlap, the largest first."""
+    source = f"""(
+        WITH by_seed AS (
+            SELECT scenario, method, n, seed, max(replication) AS replications, count(*) = max(replication) AS whole
+            FROM replications WHERE {among("scenario", names)} GROUP BY scenario, method, n, seed
+        ), by_size AS (
+            SELECT scenario, method, n, replications, whole, list_sort(list(seed)) AS seeds FROM by_seed GROUP BY ALL
+        ), by_method AS (
+            SELECT scenario, method, seeds, replications, whole, list_sort(list(n)) AS sizes FROM by_size GROUP BY ALL
+        )
+        SELECT scenario, sizes, seeds, replications, whole, list_sort(list(method)) AS methods
+        FROM by_method GROUP BY ALL
+    )"""
+    order = "len(methods) * len(sizes) * len(seeds) * replications DESC, methods, sizes, seeds"
+    return {
+        name: [row._replace(methods=tuple(row.methods), sizes=tuple(row.sizes), seeds=tuple(row.seeds)) for row in own]
+        for name, own in _by_scenario(db, rows.Block, source, names, order).items()
+    }
+
+
+def _distinct_fits(names: Names) -> str:
+    """Select the fits of these studies, each once however many of them share it."""
+    return f"""
+        (SELECT DISTINCT data_key, method_key, seed, n, replication, run, redraws
+        FROM {expand("{study_fits}")} WHERE {among("scenario", names)})
+    """
+
+
+def redraws(db: DuckDBPyConnection, names: Names) -> list[rows.Redraws]:
+    """Count each training sample once, however many methods and scenarios share it."""
+    samples = f"SELECT n, max(redraws) AS redraws FROM {_distinct_fits(names)} GROUP BY data_key, seed, n, replication"
+    source = f"(SELECT n, count(*) AS samples, sum(redraws) AS redraws FROM ({samples}) GROUP BY n)"
+    return select(db, rows.Redraws, source, "n")
+
+
+def runs(db: DuckDBPyConnection, names: Names, inferences: Names) -> list[rows.Run]:
+    """Find the runs that made these scenarios' fits or these inferences."""
+    found = db.execute(f"""
+        SELECT strftime(started_at, '%Y-%m-%d %H:%M'), command, versions, machine, fits
+        FROM runs JOIN (
+            SELECT run, count(*) AS fits FROM {_distinct_fits(names)} GROUP BY run
+            UNION SELECT run, 0 FROM inference WHERE {among("name", inferences)}
+        ) USING (run)
+        ORDER BY started_at, run
+    """).fetchall()
+    return [rows.Run(*row) for row in found]
+
+
+def having_rows(db: DuckDBPyConnection, view: str, names: Names) -> set[str]:
+    """Find those of the scenarios that have a row in one of our views."""
+    query = f"SELECT DISTINCT scenario FROM {view} WHERE {among('scenario', names)}"
+    return {name for (name,) in db.execute(query).fetchall()}
+
+
+def latest_scenario(db: DuckDBPyConnection, names: Names) -> str | None:
+    """Find the one of these scenarios that gained a fit last."""
+    row = db.execute(f"""
+        SELECT scenario
+        FROM (SELECT data_key, method_key, max(rowid) AS latest FROM fits GROUP BY ALL)
+        JOIN scenario_methods USING (data_key, method_key)
+        WHERE {among("scenario", names)} ORDER BY latest DESC, scenario LIMIT 1
+    """).fetchone()
+    return row[0] if row else None
+
+
+# Single fits
+
+
+def fits_at(db: DuckDBPyConnection, scenario: str, method: str, n: int) -> list[rows.Fit]:
+    """List the fits behind one point of a curve."""
+    found = db.execute(f"""
+        SELECT seed, replication, status, coalesce(cause, notes), seconds, params, {", ".join(MEASURES)}
+        FROM replications WHERE {_conditions({"scenario": scenario, "method": method, "n": n})}
+        ORDER BY seed, replication LIMIT {MOST_FITS_LISTED}
+    """).fetchall()
+    return [rows.Fit._make((*row[:6], dict(zip(MEASURES, row[6:], strict=True)))) for row in found]
 
 
 def first_fit(
     db: DuckDBPyConnection, scenario: str, method: str, cell: Mapping[str, int | None], *, failed: bool
 ) -> dict[str, Any] | None:
-    """The first stored fit with those of `seed`, `n` and `replication` that are given, as a row of `fits`."""
-    conditions = _conditions({"scenario": scenario, "method": method, **cell}) + " AND status <> 'ok'" * failed
-    row = db.execute(f"""
-        SELECT * FROM {expand("{study_fits}")}
-        WHERE {conditions} ORDER BY n, seed, replication LIMIT 1
-    """).fetchone()
+    """Find the first stored fit with those of `seed`, `n` and `replication` that are given, as a row of `fits`."""
+    where = _conditions({"scenario": scenario, "method": method, **cell})
+    if failed:
+        where += " AND status <> 'ok'"
+    query = f"SELECT * FROM {expand('{study_fits}')} WHERE {where} ORDER BY n, seed, replication LIMIT 1"
+    row = db.execute(query).fetchone()
     return None if row is None else dict(zip((column[0] for column in db.description), row, strict=True))
-
-
-def definitions(db: DuckDBPyConnection) -> dict[str, Definition]:
-    return {row.scenario: row for row in _select(db, Definition, "current_definitions", "scenario")}
 
 
 def stored_fits(
     db: DuckDBPyConnection, data_keys: Iterable[int], *, with_failed: bool
-) -> dict[tuple[int, ...], Stored]:
-    """By data key, method key, seed and size. Only a group with holes has its replications listed."""
+) -> dict[tuple[int, ...], rows.Stored]:
+    """Find fits by data key, method key, seed and size. Only a group with holes has its replications listed."""
     key = "data_key, method_key, seed, n"
-    rows = db.execute(f"""
+    found = db.execute(f"""
         WITH kept AS NOT MATERIALIZED (
             SELECT {key}, replication, seconds FROM fits
             WHERE data_key IN ({", ".join(str(int(each)) for each in data_keys)}) AND ({with_failed} OR status = 'ok')
@@ -198,4 +315,4 @@ def stored_fits(
             FROM kept SEMI JOIN (SELECT * FROM groups WHERE fits < last) USING ({key}) GROUP BY ALL
         ) USING ({key})
     """).fetchall()
-    return {row[:4]: Stored(frozenset(row[5]) if row[5] else range(1, row[4] + 1), row[6]) for row in rows}
+    return {row[:4]: rows.Stored(frozenset(row[5]) if row[5] else range(1, row[4] + 1), row[6]) for row in found}

@@ -4,7 +4,7 @@ from typing import NamedTuple, TypedDict
 
 from duckdb import DuckDBPyConnection
 
-from breakeven.store.queries import _select
+from breakeven.store.old_queries import _select
 
 RULES = ("fair", "strict")
 

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from duckdb import DuckDBPyConnection
 
-from breakeven.store.queries import _select
+from breakeven.store.queries import select
 from breakeven.store.schema import expand, literal
 
 
@@ -33,12 +33,12 @@ def requests(db: DuckDBPyConnection, scenarios: Collection[str]) -> list[Asked]:
     """List what has been asked for under these names and not withdrawn."""
     names = ", ".join(map(literal, scenarios))
     source = expand("(SELECT * FROM {standing_definitions}") + f" WHERE scenario IN ({names}))"
-    return _select(db, Asked, source, "revision")
+    return select(db, Asked, source, "revision")
 
 
 def designs(db: DuckDBPyConnection) -> dict[str, StudyDesign]:
     """Give each study's design, by its name."""
-    return {row.scenario: row for row in _select(db, StudyDesign, "study_designs", "scenario")}
+    return {row.scenario: row for row in select(db, StudyDesign, "study_designs", "scenario")}
 
 
 def last_revision(db: DuckDBPyConnection) -> int:

@@ -8,8 +8,8 @@ import duckdb
 from duckdb import DuckDBPyConnection
 from textual.dom import DOMNode
 
-from breakeven.engine.display.tables import printable
 from breakeven.engine.errors import BAD_INPUT, message_of
+from breakeven.engine.render.text import printable
 from breakeven.store import reading
 from breakeven.tui.session import Session
 

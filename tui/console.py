@@ -9,8 +9,8 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from breakeven.engine.display import chart
-from breakeven.engine.display.tables import cell_text, is_number, write_csv
+from breakeven.engine.render import chart
+from breakeven.engine.render.text import cell_text, is_number, write_csv
 from breakeven.store import console, reading
 from breakeven.store.errors import StoreError, diagnosis, explained
 from breakeven.store.layout import Store

@@ -5,13 +5,14 @@ from dataclasses import dataclass, field
 
 from duckdb import DuckDBPyConnection
 
-from breakeven.engine.display import chart
 from breakeven.engine.methods import METHODS
+from breakeven.engine.render import chart
 from breakeven.engine.study.stored import as_stored, scenario_of
 from breakeven.scenarios.sources.real import RealData
 from breakeven.scenarios.spec import Scenario
-from breakeven.store import browsing, queries
-from breakeven.store.queries import Ceiling, Lead, Point
+from breakeven.store import browsing
+from breakeven.store import old_queries as queries
+from breakeven.store.old_queries import Ceiling, Lead, Point
 
 CEILING = chart.Style("reference", 71, " ")
 _SEEKERS = ("cart", "ctree", "c_logic")  # as in the view found_fits

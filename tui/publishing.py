@@ -7,7 +7,7 @@ from functools import partial
 
 from textual.binding import Binding
 
-from breakeven.engine.display.tables import printable
+from breakeven.engine.render.text import printable
 from breakeven.store import reading
 from breakeven.tui.background import Lane
 from breakeven.tui.dialogs.picker import Picker

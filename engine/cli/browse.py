@@ -6,8 +6,8 @@ from contextlib import contextmanager
 
 from duckdb import DuckDBPyConnection
 
-from breakeven.engine.display import words
-from breakeven.engine.display.tables import table_lines
+from breakeven.engine import words
+from breakeven.engine.render.text import table_lines
 from breakeven.engine.study import library
 from breakeven.engine.study.request import check_measure
 from breakeven.scenarios.catalog import built_in_catalogs

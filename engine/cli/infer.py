@@ -12,10 +12,10 @@ from breakeven.engine.analysis.inference import analysis, saving
 from breakeven.engine.analysis.inference.result import Inference
 from breakeven.engine.cli.browse import optional
 from breakeven.engine.cli.terminal import say
-from breakeven.engine.display.data import describe_file, describe_rare_levels
-from breakeven.engine.display.inference import inference_json, inference_lines
-from breakeven.engine.display.words import counted
+from breakeven.engine.exhibits.data_preview import describe_file, describe_rare_levels
+from breakeven.engine.exhibits.odds_ratios import inference_json, inference_lines
 from breakeven.engine.study import library
+from breakeven.engine.words import counted
 from breakeven.scenarios.catalog import resolve
 from breakeven.scenarios.errors import ScenarioError
 from breakeven.scenarios.population import load_table

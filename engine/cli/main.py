@@ -301,7 +301,7 @@ def main() -> None:
     try:
         app(prog_name="engine")
     except OpenQuestions as stop:
-        from breakeven.engine.display.questions import describe_questions
+        from breakeven.engine.cli.questions import describe_questions
 
         print("engine:", "\n".join(describe_questions(stop, sys.argv[1:])), file=sys.stderr)
         sys.exit(Exit.BAD_INPUT)

@@ -9,10 +9,10 @@ from typing import Any
 
 from threadpoolctl import threadpool_limits
 
-from breakeven.engine.display.tables import printable, table_lines, write_csv
 from breakeven.engine.errors import Exit
 from breakeven.engine.fitting import fitting
 from breakeven.engine.methods.contract import Floats, Problem, Tuning
+from breakeven.engine.render.text import printable, table_lines, write_csv
 from breakeven.engine.study import library
 from breakeven.engine.study.arms import arms_of, unknown_method
 from breakeven.engine.study.tasks import Order, Task

@@ -11,12 +11,12 @@ from breakeven.engine.analysis.precision import precision
 from breakeven.engine.cli import browse
 from breakeven.engine.cli.show import MOST_CHARTS, Showing, show
 from breakeven.engine.cli.terminal import Stop, progress_display, say, stop_signals
-from breakeven.engine.display.data import describe_file
-from breakeven.engine.display.words import counted, duration, explain_estimate, some_of
 from breakeven.engine.errors import Exit, RunFailed
+from breakeven.engine.exhibits.data_preview import describe_file
 from breakeven.engine.running import actions, server
 from breakeven.engine.study.plan import make_plan
 from breakeven.engine.study.request import studies_of
+from breakeven.engine.words import counted, duration, explain_estimate, some_of
 from breakeven.scenarios.population import file_of
 from breakeven.scenarios.spec import Scenario
 from breakeven.store import narrowing, queue, reading

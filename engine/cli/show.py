@@ -11,8 +11,9 @@ from duckdb import DuckDBPyConnection
 from rich.console import Console
 from rich.text import Text
 
+from breakeven.engine import words
 from breakeven.engine.cli.browse import optional
-from breakeven.engine.display import answers, recovery, results, words
+from breakeven.engine.display import answers, recovery, results
 from breakeven.engine.display.catalogs import catalog_table, levels_table
 from breakeven.engine.study import library
 from breakeven.engine.study.request import check_measure
@@ -20,7 +21,8 @@ from breakeven.engine.study.stored import as_stored
 from breakeven.scenarios.errors import ScenarioError
 from breakeven.scenarios.population import file_of
 from breakeven.scenarios.spec import Scenario
-from breakeven.store import narrowing, queries
+from breakeven.store import narrowing
+from breakeven.store import old_queries as queries
 from breakeven.store.answers import Target, directions
 from breakeven.store.layout import Store
 

@@ -3,7 +3,7 @@
 import sys
 from itertools import islice
 
-from breakeven.engine.display.tables import table_lines, write_csv, write_json
+from breakeven.engine.render.text import table_lines, write_csv, write_json
 from breakeven.store import console, reading
 from breakeven.store.layout import Store
 

@@ -10,7 +10,7 @@ from contextlib import contextmanager, suppress
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TextColumn
 
-from breakeven.engine.display.words import job_progress
+from breakeven.engine.words import job_progress
 from breakeven.store.queue import Job
 
 LINE_EVERY = 10.0  # seconds between progress lines, when stderr is not a terminal

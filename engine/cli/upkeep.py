@@ -5,10 +5,10 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from breakeven.engine.cli.terminal import say
-from breakeven.engine.display.words import counted, listed
 from breakeven.engine.errors import Exit
 from breakeven.engine.running import superseding
 from breakeven.engine.study import library
+from breakeven.engine.words import counted, listed
 from breakeven.scenarios.errors import ScenarioError
 from breakeven.store import queries, queue, reading
 from breakeven.store.errors import StoreError

@@ -8,8 +8,8 @@ from typing import Any
 from duckdb import DuckDBPyConnection
 
 from breakeven.engine.display.points import explain_fewer_seeds, most_seeds, seeds_mark
-from breakeven.engine.display.tables import Table, printable
-from breakeven.engine.display.words import (
+from breakeven.engine.render.text import Table, printable
+from breakeven.engine.words import (
     FAMILIES,
     METHOD_NAMES,
     at_threshold,
@@ -24,9 +24,10 @@ from breakeven.engine.display.words import (
     size_text,
     with_interval,
 )
-from breakeven.store import answers, queries
+from breakeven.store import answers
+from breakeven.store import old_queries as queries
 from breakeven.store.answers import FEWEST_SEEDS, Basis, BreakEven, Difference, Direction, Firmness, SizeNeeded, Target
-from breakeven.store.queries import Label
+from breakeven.store.old_queries import Label
 
 
 @dataclass(frozen=True)

@@ -2,8 +2,8 @@
 
 from duckdb import DuckDBPyConnection
 
-from breakeven.engine.display.tables import Table, printable
-from breakeven.engine.display.words import measure_text, size_text, with_interval
+from breakeven.engine.render.text import Table, printable
+from breakeven.engine.words import measure_text, size_text, with_interval
 from breakeven.store import answers
 
 

@@ -3,10 +3,10 @@
 from collections.abc import Iterable, Sequence
 from typing import Protocol
 
-from breakeven.engine.display.tables import Table, printable
-from breakeven.engine.display.words import counted, listed, measure_name, range_text
+from breakeven.engine.render.text import Table, printable
+from breakeven.engine.words import counted, listed, measure_name, range_text
 from breakeven.store.answers import CALIBRATED_WITHIN, Direction
-from breakeven.store.queries import Point
+from breakeven.store.old_queries import Point
 
 FEWER_SEEDS = "†"
 

@@ -8,8 +8,9 @@ from duckdb import DuckDBPyConnection
 from rich.cells import cell_len
 from rich.text import Text
 
-from breakeven.engine.display import chart, words
-from breakeven.engine.display.tables import cell_text, printable, table_lines
+from breakeven.engine import words
+from breakeven.engine.render import chart
+from breakeven.engine.render.text import cell_text, printable, table_lines
 from breakeven.scenarios.spec import Scenario
 from breakeven.store import recovery
 from breakeven.store.recovery import Cut, Found, Model, Rate

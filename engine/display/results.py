@@ -6,7 +6,8 @@ from itertools import groupby
 from duckdb import DuckDBPyConnection
 from rich.text import Text
 
-from breakeven.engine.display import answers, chart, recovery, words
+from breakeven.engine import words
+from breakeven.engine.display import answers, recovery
 from breakeven.engine.display.points import (
     calibration_table,
     explain_fewer_seeds,
@@ -16,12 +17,13 @@ from breakeven.engine.display.points import (
     statistic_name,
 )
 from breakeven.engine.display.splits import HEADINGS, split_table
-from breakeven.engine.display.tables import Table, printable, table_lines
-from breakeven.engine.display.words import at_threshold
+from breakeven.engine.render import chart
+from breakeven.engine.render.text import Table, printable, table_lines
+from breakeven.engine.words import at_threshold
 from breakeven.scenarios.spec import Scenario
-from breakeven.store import queries
+from breakeven.store import old_queries as queries
 from breakeven.store.answers import Target
-from breakeven.store.queries import Failure, Point
+from breakeven.store.old_queries import Failure, Point
 
 MOST_CAUSES = 5
 

@@ -3,9 +3,9 @@
 from duckdb import DuckDBPyConnection
 
 from breakeven.engine.display.points import explain_fewer_seeds, most_seeds, seeds_mark
-from breakeven.engine.display.tables import table_lines
+from breakeven.engine.render.text import table_lines
 from breakeven.scenarios.spec import Scenario
-from breakeven.store import queries
+from breakeven.store import old_queries as queries
 
 HEADINGS = {
     "sensitivity": "sensitivity",

@@ -6,12 +6,13 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import groupby
 from pathlib import Path
 
-from breakeven.engine.display import answers, words
-from breakeven.engine.display.tables import Table, printable
-from breakeven.engine.display.words import counted, listed, measure_name, method_name
+from breakeven.engine import words
+from breakeven.engine.display import answers
 from breakeven.engine.methods.searched import NOT_TUNED
 from breakeven.engine.publishing.subject import Subject
 from breakeven.engine.publishing.tuning_words import settings_sentences
+from breakeven.engine.render.text import Table, printable
+from breakeven.engine.words import counted, listed, measure_name, method_name
 from breakeven.scenarios.datasets.registry import DATASETS
 from breakeven.scenarios.population import file_behind
 from breakeven.scenarios.sources.files import DataFile

@@ -16,8 +16,8 @@ from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.figure import Figure
 
-from breakeven.engine.display.tables import printable
 from breakeven.engine.publishing.subject import Subject
+from breakeven.engine.render.text import printable
 from breakeven.scenarios.errors import ScenarioError
 
 SINGLE_COLUMN, DOUBLE_COLUMN = 85.0, 170.0  # mm

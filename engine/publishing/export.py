@@ -5,13 +5,13 @@ from pathlib import Path
 
 from duckdb import DuckDBPyConnection
 
-from breakeven.engine.display.tables import Table, write_csv
-from breakeven.engine.display.words import listed, measure_name, some_of
 from breakeven.engine.publishing import ademp, files, listing, markup, result_tables
 from breakeven.engine.publishing.listing import ITEMS, MOST_PANELS, SUFFIXES, Item
 from breakeven.engine.publishing.subject import Subject, subject_of
+from breakeven.engine.render.text import Table, write_csv
 from breakeven.engine.study import library
 from breakeven.engine.study.request import check_measure
+from breakeven.engine.words import listed, measure_name, some_of
 from breakeven.scenarios.errors import ScenarioError, did_you_mean
 from breakeven.store import exporting, reading, schema
 from breakeven.store.layout import Store

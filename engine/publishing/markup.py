@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from breakeven.engine.display.tables import Table, printable
+from breakeven.engine.render.text import Table, printable
 
 ROWS_PER_PAGE = 40
 LONG_CELL = 48  # characters from which a column wraps

@@ -12,20 +12,22 @@ from typing import NamedTuple
 
 import jinja2
 
-from breakeven.engine.display import answers, words
+from breakeven.engine import words
+from breakeven.engine.display import answers
 from breakeven.engine.display.points import describe_values
-from breakeven.engine.display.tables import Table
-from breakeven.engine.display.words import counted, listed, method_name, some_of
 from breakeven.engine.publishing import ademp, canvas, files, markup, reproduction, scenario_figures, setting_figures
 from breakeven.engine.publishing import result_tables as tables
 from breakeven.engine.publishing.disclosed import disclosure
 from breakeven.engine.publishing.listing import MOST_PANELS
 from breakeven.engine.publishing.subject import Subject, subject_of
+from breakeven.engine.render.text import Table
 from breakeven.engine.study import library
+from breakeven.engine.words import counted, listed, method_name, some_of
 from breakeven.scenarios.catalog import built_in_catalogs
 from breakeven.scenarios.errors import ScenarioError
 from breakeven.scenarios.population import file_of
-from breakeven.store import exporting, queries, reading, recovery
+from breakeven.store import exporting, reading, recovery
+from breakeven.store import old_queries as queries
 from breakeven.store.layout import Store
 
 MOST_IN_FULL = 8  # scenarios of one catalog that get a section each

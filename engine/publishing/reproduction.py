@@ -6,9 +6,9 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from breakeven.engine.display.tables import Table, printable
 from breakeven.engine.publishing.ademp import few_blocks, ranges
 from breakeven.engine.publishing.subject import Subject
+from breakeven.engine.render.text import Table, printable
 from breakeven.engine.study.request import with_threshold
 from breakeven.scenarios.catalog import built_in_catalogs
 from breakeven.scenarios.keys import keys_of

@@ -5,8 +5,8 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from itertools import groupby
 
-from breakeven.engine.display import answers, recovery, splits, words
-from breakeven.engine.display import inference as odds
+from breakeven.engine import words
+from breakeven.engine.display import answers, recovery, splits
 from breakeven.engine.display.catalogs import catalog_table, levels_table
 from breakeven.engine.display.points import (
     calibration_table,
@@ -16,17 +16,19 @@ from breakeven.engine.display.points import (
     most_seeds,
     seeds_mark,
 )
-from breakeven.engine.display.tables import Table, printable
-from breakeven.engine.display.words import at_threshold, measure_name, measure_text
+from breakeven.engine.exhibits import odds_ratios as odds
 from breakeven.engine.publishing.subject import Subject
+from breakeven.engine.render.text import Table, printable
+from breakeven.engine.words import at_threshold, measure_name, measure_text
 from breakeven.scenarios.population import file_of
 from breakeven.scenarios.sources.generated import Generated
 from breakeven.scenarios.spec import Scenario
-from breakeven.store import exporting, queries
+from breakeven.store import exporting
 from breakeven.store import inference as stored_inference
+from breakeven.store import old_queries as queries
 from breakeven.store import recovery as stored_recovery
 from breakeven.store.answers import Firmness, directions
-from breakeven.store.queries import Label, Point
+from breakeven.store.old_queries import Label, Point
 from breakeven.store.schema import MEASURES
 
 THESIS_MEASURES = ("accuracy", "sensitivity", "specificity")

@@ -9,14 +9,15 @@ from matplotlib.axes import Axes
 from numpy.typing import ArrayLike
 
 from breakeven.engine.display.points import has_fewer_seeds, most_seeds, statistic_name
-from breakeven.engine.display.words import size_text
 from breakeven.engine.publishing.canvas import GREY, Drawing, Sheet, capital, gaps_kept, line_styles
 from breakeven.engine.publishing.result_tables import compared_in, error_meaning, measure_of
 from breakeven.engine.publishing.subject import Subject
-from breakeven.store import exporting, queries
+from breakeven.engine.words import size_text
+from breakeven.store import exporting
+from breakeven.store import old_queries as queries
 from breakeven.store import recovery as stored_recovery
 from breakeven.store.answers import BreakEven, Difference, directions
-from breakeven.store.queries import Point
+from breakeven.store.old_queries import Point
 
 SIZE_LABEL = "Training size (log scale)"
 FAMILY_KEY = "Regression has solid lines and filled markers, machine learning dashed lines and open markers."

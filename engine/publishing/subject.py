@@ -9,17 +9,17 @@ from functools import cached_property
 from duckdb import DuckDBPyConnection
 
 from breakeven.engine.display import answers
-from breakeven.engine.display.tables import printable
-from breakeven.engine.display.words import some_of
+from breakeven.engine.render.text import printable
 from breakeven.engine.study import library
 from breakeven.engine.study.request import check_measure
 from breakeven.engine.study.stored import as_stored
+from breakeven.engine.words import some_of
 from breakeven.scenarios.errors import ScenarioError
 from breakeven.scenarios.spec import Scenario
 from breakeven.store import exporting, inference
 from breakeven.store.answers import BreakEven, Difference, Driver
 from breakeven.store.exporting import Block, Method, Tally
-from breakeven.store.queries import Label, Point
+from breakeven.store.old_queries import Label, Point
 
 
 @dataclass(frozen=True)

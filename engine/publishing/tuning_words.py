@@ -4,8 +4,8 @@ import json
 from collections.abc import Iterator
 from typing import Any
 
-from breakeven.engine.display.words import counted, measure_name
 from breakeven.engine.methods import random_forest, searched
+from breakeven.engine.words import counted, measure_name
 from breakeven.scenarios.population import file_of
 from breakeven.scenarios.spec import Scenario
 from breakeven.store.exporting import Method

@@ -8,13 +8,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from breakeven.engine.display.words import counted
 from breakeven.engine.methods.libraries import explain_left_out
 from breakeven.engine.running import superseding
 from breakeven.engine.running.execution import expected_seconds, needs_compiling
 from breakeven.engine.running.machine import default_workers, usable_cpus
 from breakeven.engine.study.plan import Plan, make_plan
 from breakeven.engine.study.request import encode, studies_of
+from breakeven.engine.words import counted
 from breakeven.scenarios.datasets import is_available, load_dataset
 from breakeven.scenarios.errors import ScenarioError
 from breakeven.scenarios.sources.real import RealData

@@ -6,14 +6,14 @@ from dataclasses import dataclass
 
 from duckdb import DuckDBPyConnection
 
-from breakeven.engine.display.words import at_threshold
 from breakeven.engine.study import stored
+from breakeven.engine.words import at_threshold
 from breakeven.scenarios.catalog import built_in_catalogs, names_for, resolve
 from breakeven.scenarios.errors import ScenarioError, did_you_mean
 from breakeven.scenarios.population import file_of
 from breakeven.scenarios.spec import Scenario
-from breakeven.store import queries
-from breakeven.store.queries import Label, Progress
+from breakeven.store import old_queries as queries
+from breakeven.store.old_queries import Label, Progress
 
 
 @dataclass(frozen=True)

@@ -13,8 +13,8 @@ from breakeven.engine.study.request import Study
 from breakeven.engine.study.tasks import Order, Task
 from breakeven.store import queries, reading
 from breakeven.store.layout import Store
-from breakeven.store.queries import Stored
 from breakeven.store.queue import Job
+from breakeven.store.rows import Stored
 from breakeven.store.studies import Asked, requests
 
 TASK_SECONDS = 0.25

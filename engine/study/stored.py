@@ -5,13 +5,13 @@ from collections.abc import Iterable, Sequence
 from duckdb import DuckDBPyConnection
 from pydantic import ValidationError
 
-from breakeven.engine.display.words import listed
 from breakeven.engine.study.arms import arms_of
+from breakeven.engine.words import listed
 from breakeven.scenarios.errors import ScenarioError, did_you_mean
 from breakeven.scenarios.spec import Design, Scenario
 from breakeven.store import narrowing, queries, studies
 from breakeven.store.errors import StoreError
-from breakeven.store.queries import Definition
+from breakeven.store.rows import Definition
 from breakeven.store.studies import StudyDesign
 
 _LIMITS = ("time_limit", "memory_limit")  # settings of a method that decide no result

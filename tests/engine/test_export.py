@@ -12,11 +12,11 @@ import duckdb
 import pytest
 from PIL import Image
 
-from breakeven.engine.display.tables import Table
 from breakeven.engine.publishing import canvas, markup, scenario_figures, setting_figures
 from breakeven.engine.publishing.export import TABLES, export
 from breakeven.engine.publishing.listing import ITEMS, exportable
 from breakeven.engine.publishing.subject import subject_of
+from breakeven.engine.render.text import Table
 from breakeven.scenarios.catalog import parse_catalog
 from breakeven.scenarios.errors import ScenarioError
 from breakeven.store import reading

@@ -13,7 +13,7 @@ from breakeven.engine.analysis.inference.analysis import infer
 from breakeven.engine.analysis.inference.design import dependencies, design_of
 from breakeven.engine.analysis.inference.saving import save
 from breakeven.engine.analysis.inference.separation import find_separation
-from breakeven.engine.display.inference import inference_json, inference_lines
+from breakeven.engine.exhibits.odds_ratios import inference_json, inference_lines
 from breakeven.scenarios.errors import ScenarioError
 from breakeven.store import reading
 from breakeven.store.errors import StoreError
@@ -306,5 +306,5 @@ def test_awkward_names_and_units_fit_80_columns(store):
 
 
 def test_showing_a_result_loads_nothing_heavy():
-    script = "import sys, engine.display.inference; print({'numba', 'pandas', 'scipy'} & set(sys.modules))"
+    script = "import sys, breakeven.engine.exhibits.odds_ratios; print({'numba', 'pandas', 'scipy'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", script], text=True) == "set()\n"

@@ -7,7 +7,8 @@ from scipy import stats
 from benchmarks.coverage import made_up_store
 from breakeven.engine.display import answers as display
 from breakeven.engine.display.points import calibration_table
-from breakeven.store import answers, queries
+from breakeven.store import answers
+from breakeven.store import old_queries as queries
 from breakeven.store.answers import Target
 
 SLOPE, INTERCEPT = "calibration_slope", "calibration_intercept"

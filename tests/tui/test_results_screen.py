@@ -1,6 +1,6 @@
 import re
 
-from breakeven.engine.display import chart
+from breakeven.engine.render import chart
 from breakeven.engine.study.arms import arms_of
 from breakeven.scenarios.catalog import resolve
 from breakeven.store.writing import publisher, spool

@@ -14,9 +14,9 @@ from textual.containers import Container, VerticalScroll
 from textual.widgets import Input, Label, Static
 
 from breakeven.engine.cli.data_flags import flags_for
-from breakeven.engine.display.data import describe_column, describe_file
-from breakeven.engine.display.tables import printable
-from breakeven.engine.display.words import counted
+from breakeven.engine.exhibits.data_preview import describe_column, describe_file
+from breakeven.engine.render.text import printable
+from breakeven.engine.words import counted
 from breakeven.scenarios.spec import Scenario
 from breakeven.scenarios.tables.model import Summary, Surveyed
 from breakeven.scenarios.tables.questions import OpenQuestions

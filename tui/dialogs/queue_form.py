@@ -14,7 +14,8 @@ from textual.containers import Horizontal, Vertical
 from textual.strip import Strip
 from textual.widgets import Input, Label, SelectionList
 
-from breakeven.engine.display import chart, words
+from breakeven.engine import words
+from breakeven.engine.render import chart
 from breakeven.engine.running import actions
 from breakeven.engine.study.arms import arms_of
 from breakeven.engine.study.request import parse_choices, with_threshold

@@ -7,8 +7,8 @@ from typing import Any
 from rich.text import Text
 from textual.app import ComposeResult
 
-from breakeven.engine.display import words
-from breakeven.engine.display.tables import cell_text
+from breakeven.engine import words
+from breakeven.engine.render.text import cell_text
 from breakeven.scenarios.spec import Scenario
 from breakeven.store import browsing
 from breakeven.store.browsing import Fit

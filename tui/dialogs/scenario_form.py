@@ -13,7 +13,7 @@ from textual.binding import Binding
 from textual.containers import Container, Horizontal
 from textual.widgets import Input, Label, TextArea
 
-from breakeven.engine.display import words
+from breakeven.engine import words
 from breakeven.engine.study.request import studies_of
 from breakeven.scenarios.catalog import parse_catalog
 from breakeven.scenarios.errors import ScenarioError

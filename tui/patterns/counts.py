@@ -3,7 +3,7 @@
 from rich.text import Text
 from textual.app import ComposeResult
 
-from breakeven.engine.display.words import PATTERNS
+from breakeven.engine.words import PATTERNS
 from breakeven.tui.page import WIDE
 from breakeven.tui.patterns.members import Survey, WithMembers
 from breakeven.tui.session import Session

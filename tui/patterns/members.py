@@ -7,9 +7,9 @@ from rich.text import Text
 from textual.binding import Binding
 from textual.widget import Widget
 
-from breakeven.engine.display import words
+from breakeven.engine import words
 from breakeven.store.browsing import Census
-from breakeven.store.queries import Label
+from breakeven.store.old_queries import Label
 from breakeven.tui.session import OpenResults, Session
 from breakeven.tui.tabbed import View
 from breakeven.tui.widgets.grid import Grid

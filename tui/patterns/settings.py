@@ -9,9 +9,9 @@ from rich.text import Text
 from textual.app import ComposeResult
 from textual.binding import Binding
 
-from breakeven.engine.display import chart
 from breakeven.engine.display.catalogs import catalog_table, levels_table
-from breakeven.engine.display.tables import Table, printable
+from breakeven.engine.render import chart
+from breakeven.engine.render.text import Table, printable
 from breakeven.store import answers, browsing
 from breakeven.store.answers import Driver, Factor, Level
 from breakeven.tui.background import Lane

@@ -5,10 +5,11 @@ from collections.abc import Iterator
 from duckdb import DuckDBPyConnection
 from rich.text import Text
 
-from breakeven.engine.display import answers, chart
+from breakeven.engine.display import answers
 from breakeven.engine.display.answers import Answer
 from breakeven.engine.display.points import has_fewer_seeds, most_seeds
-from breakeven.engine.display.tables import Table
+from breakeven.engine.render import chart
+from breakeven.engine.render.text import Table
 from breakeven.tui.findings import Findings
 from breakeven.tui.results.shown import Shown
 from breakeven.tui.results.verdict import pattern_sentences

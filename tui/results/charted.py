@@ -9,10 +9,10 @@ from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.containers import Horizontal
 
-from breakeven.engine.display import chart
 from breakeven.engine.display.points import most_seeds, seeds_mark, value_text
-from breakeven.engine.display.tables import printable
-from breakeven.store.queries import Point
+from breakeven.engine.render import chart
+from breakeven.engine.render.text import printable
+from breakeven.store.old_queries import Point
 from breakeven.tui.page import WIDE
 from breakeven.tui.results.shown import Adjust, ResultsView, Shown
 from breakeven.tui.session import Session

@@ -8,9 +8,9 @@ from itertools import groupby
 from rich.text import Text
 from textual.binding import Binding
 
-from breakeven.engine.display import chart
 from breakeven.engine.display.points import explain_fewer_seeds
-from breakeven.engine.display.words import at_threshold
+from breakeven.engine.render import chart
+from breakeven.engine.words import at_threshold
 from breakeven.store import browsing
 from breakeven.store.browsing import SeedMean
 from breakeven.tui.background import Lane

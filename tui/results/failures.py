@@ -5,7 +5,7 @@ from dataclasses import replace
 from duckdb import DuckDBPyConnection
 from textual.app import ComposeResult
 
-from breakeven.store import queries
+from breakeven.store import old_queries as queries
 from breakeven.tui.background import Lane
 from breakeven.tui.results.shown import Adjust, ResultsView, Shown
 from breakeven.tui.session import Session

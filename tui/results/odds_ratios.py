@@ -7,7 +7,7 @@ from duckdb import DuckDBPyConnection
 from rich.text import Text
 from textual.binding import Binding
 
-from breakeven.engine.display.inference import inference_lines
+from breakeven.engine.exhibits.odds_ratios import inference_lines
 from breakeven.store import inference
 from breakeven.tui.errand import Errand, Outcome
 from breakeven.tui.findings import Findings

@@ -9,9 +9,9 @@ from duckdb import DuckDBPyConnection
 from rich.text import Text
 from textual.binding import Binding
 
-from breakeven.engine.display import chart
 from breakeven.engine.display import recovery as display
-from breakeven.engine.display.tables import printable, table_lines
+from breakeven.engine.render import chart
+from breakeven.engine.render.text import printable, table_lines
 from breakeven.store import recovery
 from breakeven.store.recovery import RULES, Found, Model, Rate
 from breakeven.tui.findings import Findings

@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from duckdb import DuckDBPyConnection
 
-from breakeven.engine.display import chart
-from breakeven.store import queries
-from breakeven.store.queries import CalibrationPoint, RocPoint
+from breakeven.engine.render import chart
+from breakeven.store import old_queries as queries
+from breakeven.store.old_queries import CalibrationPoint, RocPoint
 from breakeven.tui.background import Lane
 from breakeven.tui.results.charted import Charted, Plot
 from breakeven.tui.results.shown import Shown

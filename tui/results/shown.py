@@ -6,8 +6,8 @@ from typing import ClassVar
 
 from textual.message import Message
 
-from breakeven.engine.display import chart
-from breakeven.engine.display.words import at_threshold
+from breakeven.engine.render import chart
+from breakeven.engine.words import at_threshold
 from breakeven.tui.findings import Findings
 from breakeven.tui.tabbed import View
 

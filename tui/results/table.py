@@ -5,9 +5,9 @@ from dataclasses import replace
 from rich.text import Text
 from textual.app import ComposeResult
 
-from breakeven.engine.display import chart
 from breakeven.engine.display.points import FEWER_SEEDS, explain_fewer_seeds, most_seeds, seeds_mark, value_text
-from breakeven.store.queries import Lead, Point
+from breakeven.engine.render import chart
+from breakeven.store.old_queries import Lead, Point
 from breakeven.tui.results.shown import Adjust, ResultsView, Shown
 from breakeven.tui.session import Session
 from breakeven.tui.widgets.grid import Grid

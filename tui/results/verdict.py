@@ -8,9 +8,10 @@ import duckdb
 from duckdb import DuckDBPyConnection
 from rich.text import Text
 
-from breakeven.engine.display import words
+from breakeven.engine import words
 from breakeven.engine.display.answers import Answer, explain_firmness, headline
-from breakeven.store import answers, queries
+from breakeven.store import answers
+from breakeven.store import old_queries as queries
 from breakeven.tui.background import Lane
 from breakeven.tui.findings import Findings
 from breakeven.tui.session import Session

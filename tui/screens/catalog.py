@@ -13,7 +13,8 @@ from textual.binding import Binding
 from textual.containers import Horizontal, Vertical
 from textual.widgets import Input
 
-from breakeven.engine.display import results, words
+from breakeven.engine import words
+from breakeven.engine.display import results
 from breakeven.engine.study import library
 from breakeven.engine.study.library import Entry
 from breakeven.scenarios.catalog import read_catalog

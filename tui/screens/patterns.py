@@ -6,7 +6,7 @@ from rich.text import Text
 from textual.app import ComposeResult
 from textual.binding import Binding
 
-from breakeven.engine.display import words
+from breakeven.engine import words
 from breakeven.store import browsing
 from breakeven.store.browsing import Census
 from breakeven.tui.background import Lane

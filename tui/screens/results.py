@@ -9,8 +9,8 @@ from rich.text import Text
 from textual.app import ComposeResult
 from textual.binding import Binding
 
-from breakeven.engine.display import words
-from breakeven.engine.display.tables import printable
+from breakeven.engine import words
+from breakeven.engine.render.text import printable
 from breakeven.engine.study import library
 from breakeven.scenarios.errors import ScenarioError
 from breakeven.store.schema import MEASURES

@@ -9,8 +9,8 @@ from textual import on
 from textual.app import ComposeResult
 from textual.binding import Binding
 
-from breakeven.engine.display import words
-from breakeven.engine.display.tables import printable
+from breakeven.engine import words
+from breakeven.engine.render.text import printable
 from breakeven.engine.running import actions
 from breakeven.engine.study import library
 from breakeven.store import browsing

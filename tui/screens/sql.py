@@ -13,8 +13,9 @@ from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.containers import Horizontal, Vertical
 
-from breakeven.engine.display import chart, words
-from breakeven.engine.display.tables import cell_text, printable
+from breakeven.engine import words
+from breakeven.engine.render import chart
+from breakeven.engine.render.text import cell_text, printable
 from breakeven.tui import console, history
 from breakeven.tui.background import Lane
 from breakeven.tui.console import Axes, Result

@@ -9,7 +9,7 @@ from textual import events
 from textual.binding import Binding
 from textual.message import Message
 
-from breakeven.engine.display.words import PATTERNS
+from breakeven.engine.words import PATTERNS
 from breakeven.tui.widgets.canvas import Canvas
 
 LETTERS = list(PATTERNS)

@@ -6,8 +6,8 @@ from functools import partial
 from duckdb import DuckDBPyConnection
 from rich.text import Text
 
-from breakeven.engine.display import chart
-from breakeven.engine.display.words import at_threshold
+from breakeven.engine.render import chart
+from breakeven.engine.words import at_threshold
 from breakeven.tui.background import Lane
 from breakeven.tui.findings import Findings, styles_of
 from breakeven.tui.session import Session

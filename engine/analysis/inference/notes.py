@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from breakeven.engine.analysis.inference.result import Term
-from breakeven.engine.display.words import counted, listed
+from breakeven.engine.words import counted, listed
 
 HIGHEST_RHAT = 1.01
 LOWEST_ESS = 400

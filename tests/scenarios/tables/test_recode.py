@@ -9,7 +9,7 @@ from sklearn.metrics import log_loss, roc_auc_score
 
 from benchmarks.flaws.__main__ import shares
 from benchmarks.flaws.codes import FLAWS
-from breakeven.engine.display.recoding import describe_recoding
+from breakeven.engine.exhibits.recoding import describe_recoding
 from breakeven.engine.publishing.ademp import _preparation
 from breakeven.scenarios.catalog import resolve
 from breakeven.scenarios.errors import ScenarioError

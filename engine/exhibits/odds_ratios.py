@@ -7,8 +7,8 @@ from typing import Any
 
 from rich.cells import cell_len, chop_cells
 
-from breakeven.engine.display.tables import printable, table_lines
-from breakeven.engine.display.words import counted
+from breakeven.engine.render.text import printable, table_lines
+from breakeven.engine.words import counted
 from breakeven.store.inference import InferenceRow
 
 WIDTH = 80

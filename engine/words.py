@@ -4,14 +4,14 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from breakeven.engine.display.tables import printable
+from breakeven.engine.render.text import printable
 from breakeven.scenarios.sources.drawn import Simulation
 from breakeven.scenarios.sources.generated import Generated
 from breakeven.scenarios.sources.real import RealData
 from breakeven.scenarios.sources.stated import Stated
 from breakeven.scenarios.spec import Data, Design, Scenario
 from breakeven.store.answers import THRESHOLD_MEASURES
-from breakeven.store.queries import Label
+from breakeven.store.old_queries import Label
 from breakeven.store.queue import Job
 
 if TYPE_CHECKING:

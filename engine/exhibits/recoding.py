@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from breakeven.engine.display.words import listed
+from breakeven.engine.words import listed
 from breakeven.scenarios.sources.files import DataFile
 from breakeven.scenarios.tables.evidence import codes_needing_indicators
 from breakeven.scenarios.tables.model import Floats

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from breakeven.engine.display.recoding import describe_recoding
-from breakeven.engine.display.tables import printable, table_lines
-from breakeven.engine.display.words import counted
+from breakeven.engine.exhibits.recoding import describe_recoding
+from breakeven.engine.render.text import printable, table_lines
+from breakeven.engine.words import counted
 from breakeven.scenarios.sources.files import DataFile
 from breakeven.scenarios.tables.model import Column
 

@@ -14,7 +14,7 @@ from typing import Any
 from rich.text import Text
 
 from breakeven.engine.display.points import FEWER_SEEDS, has_fewer_seeds, most_seeds
-from breakeven.store.queries import Point
+from breakeven.store.old_queries import Point
 
 # Of the terminal's 256 colours, these have enough contrast on both black and white.
 _COLOURS = {

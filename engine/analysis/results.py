@@ -1,0 +1,277 @@
+"""A study's results, as one lazy bundle: a view is read when it is first needed, and never again.
+
+`StudyResults` is one study, `Studies` holds several, and `CatalogResults` has the views that summarise a catalog.
+What has been read stays available after the connection is closed.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, TypeVar
+
+from duckdb import DuckDBPyConnection
+
+from breakeven.engine.study import library
+from breakeven.engine.study.request import check_measure
+from breakeven.engine.study.stored import as_stored
+from breakeven.engine.words import measure_text, some_of
+from breakeven.scenarios.errors import ScenarioError
+from breakeven.scenarios.spec import Scenario
+from breakeven.store import queries, rows
+
+Row = TypeVar("Row")
+Query = Callable[..., queries.ByScenario[Row]]
+
+
+class StudyResults:
+    """The results of one scenario in one measure. Without a connection, a study has no results.
+
+    `targets` are those for which sizes are needed, in place of the default ones.
+    """
+
+    def __init__(
+        self,
+        db: DuckDBPyConnection | None,
+        scenario: Scenario,
+        measure: str | None = None,
+        targets: Sequence[rows.Target] = (),
+    ) -> None:
+        self.db = db
+        self.scenario = scenario
+        self.name = scenario.name
+        self.measure = measure or scenario.headline
+        self.targets = targets
+        self._read_with = [self.name]
+        self._readings: dict[object, queries.ByScenario[Any]] = {}
+
+    def read(self, query: Query[Row], *arguments: object) -> list[Row]:
+        """Give this study's rows of a query in `store.queries`. Studies that are held together share one reading."""
+        key = query, arguments
+        if key not in self._readings:
+            self._readings[key] = query(self.db, self._read_with, *arguments) if self.db else {}
+        return self._readings[key].get(self.name, [])
+
+    def _first(self, query: Query[Row], *arguments: object) -> Row | None:
+        return next(iter(self.read(query, *arguments)), None)
+
+    def through(self, db: DuckDBPyConnection | None) -> "StudyResults":
+        """Give the same study on its own, to be read anew through this connection."""
+        return StudyResults(db, self.scenario, self.measure, self.targets)
+
+    @property
+    def threshold(self) -> float:
+        return self.scenario.scoring.threshold
+
+    @property
+    def measure_text(self) -> str:
+        return measure_text(self.measure, [self.threshold])
+
+    @property
+    def curves(self) -> list[rows.Point]:
+        return self.read(queries.curves, self.measure)
+
+    @property
+    def ceiling(self) -> rows.Ceiling | None:
+        return self._first(queries.ceilings, self.measure)
+
+    @property
+    def leads(self) -> list[rows.Lead]:
+        return self.read(queries.leads, self.measure)
+
+    @property
+    def differences(self) -> list[rows.Difference]:
+        return self.read(queries.differences, self.measure)
+
+    @property
+    def break_even(self) -> rows.BreakEven | None:
+        return self._first(queries.break_evens, self.measure)
+
+    @property
+    def sizes_needed(self) -> list[rows.SizeNeeded]:
+        return [row for target in self.targets or [None] for row in self.read(queries.sizes_needed, target)]
+
+    @property
+    def label(self) -> rows.Label | None:
+        return self._first(queries.labels, self.measure)
+
+    @property
+    def firmness(self) -> rows.Firmness | None:
+        return self._first(queries.firmness, self.measure)
+
+    @property
+    def driver(self) -> rows.Driver | None:
+        return self._first(queries.drivers, self.measure)
+
+    @property
+    def recovery(self) -> list[rows.Rate]:
+        return self.read(queries.recovery)
+
+    @property
+    def failures(self) -> list[rows.Failure]:
+        return self.read(queries.failures)
+
+    @property
+    def progress(self) -> rows.Progress:
+        return self.read(queries.progress)[0]
+
+    @property
+    def methods(self) -> list[rows.MethodRun]:
+        return self.read(queries.methods_run)
+
+    @property
+    def counts(self) -> list[rows.Count]:
+        return self.read(queries.counts)
+
+    @property
+    def blocks(self) -> list[rows.Block]:
+        return self.read(queries.blocks)
+
+    @property
+    def sizes(self) -> list[int]:
+        """These are the training sizes that have fits."""
+        return sorted({point.n for point in self.curves})
+
+    @cached_property
+    def basis(self) -> rows.Basis | None:
+        return queries.basis(self.db, self.name) if self.db else None
+
+
+@dataclass(frozen=True)
+class CatalogResults:
+    """The answers of all stored scenarios of a catalog or a sweep, in one measure."""
+
+    db: DuckDBPyConnection
+    name: str
+    measure: str
+
+    @cached_property
+    def thresholds(self) -> dict[str, float]:
+        """Each stored scenario's threshold is under its name."""
+        return {name: row.threshold for name, row in queries.definitions(self.db).items() if row.catalog == self.name}
+
+    @cached_property
+    def drivers(self) -> list[rows.Driver]:
+        names = sorted(self.thresholds, key=len)  # E-2 comes before E-10
+        return [row for own in queries.drivers(self.db, names, self.measure).values() for row in own]
+
+    @cached_property
+    def factors(self) -> dict[str, dict[str, str]]:
+        """Each factor of a sweep has its value in each scenario."""
+        values: dict[str, dict[str, str]] = {}
+        for scenario, own in queries.factors(self.db, self.thresholds).items():
+            for row in own:
+                values.setdefault(row.factor, {})[scenario] = row.value
+        return values
+
+    @cached_property
+    def levels(self) -> list[rows.Level]:
+        return queries.levels(self.db, self.name, self.measure)
+
+
+@dataclass(frozen=True)
+class Studies:
+    """Several studies in one measure. Each view is read once for all of them."""
+
+    db: DuckDBPyConnection
+    scenarios: Sequence[Scenario]  # as stored; each has fits
+    measure: str
+    inferences: Sequence[str] = ()  # names that have odds ratios
+    not_run: Sequence[str] = ()  # asked for, but without fits as they stand
+
+    @cached_property
+    def _members(self) -> list[StudyResults]:
+        members = [StudyResults(self.db, scenario, self.measure) for scenario in self.scenarios]
+        for study in members:
+            study._read_with = self.names
+            study._readings = members[0]._readings
+        return members
+
+    def __iter__(self) -> Iterator[StudyResults]:
+        return iter(self._members)
+
+    def __len__(self) -> int:
+        return len(self.scenarios)
+
+    def __getitem__(self, place: int) -> StudyResults:
+        return self._members[place]
+
+    @cached_property
+    def names(self) -> list[str]:
+        return [scenario.name for scenario in self.scenarios]
+
+    @property
+    def thresholds(self) -> list[float]:
+        return [study.threshold for study in self]
+
+    @property
+    def measure_text(self) -> str:
+        return measure_text(self.measure, self.thresholds)
+
+    def only(self, scenarios: Sequence[Scenario]) -> "Studies":
+        """Give some of these studies, to be read without the others."""
+        return self if len(scenarios) == len(self) else Studies(self.db, scenarios, self.measure)
+
+    def having_rows(self, view: str) -> set[str]:
+        """Name the studies that have a row in the view."""
+        return queries.having_rows(self.db, view, self.names)
+
+    @cached_property
+    def catalogs(self) -> dict[str, "Studies"]:
+        names = dict.fromkeys(scenario.catalog for scenario in self.scenarios)
+        return {name: self.only([each for each in self.scenarios if each.catalog == name]) for name in names}
+
+    @cached_property
+    def catalog(self) -> CatalogResults:
+        """This is the whole catalog of the first study."""
+        return CatalogResults(self.db, self.scenarios[0].catalog, self.measure)
+
+    @cached_property
+    def is_whole_catalog(self) -> bool:
+        """Say whether the views that summarise a catalog cover these studies and no others."""
+        return set(self.names) == queries.having_rows(self.db, "replications", self.catalog.thresholds)
+
+
+def open_studies(db: DuckDBPyConnection, targets: Sequence[str], measure: str | None = None) -> Studies:
+    """Find the stored studies that names of scenarios, names of catalogs and paths of files stand for.
+
+    The measure is by default their commonest headline measure. It is an error if nothing is stored for the targets.
+    """
+    measure = measure and check_measure(measure.casefold())
+    known = library.known_scenarios(db)
+    inferred = queries.inference_names(db)
+    inferences = [target for target in targets if target in inferred and target not in known]
+    asked = {each.name: each for each in library.pick([each for each in targets if each not in inferences], known)}
+    with_fits = queries.having_rows(db, "replications", asked)
+    stored = [each for name, each in as_stored(db, asked.values()).items() if name in with_fits]
+    if len(targets) == 1 and all(each.factors for each in stored):
+        stored.sort(key=_natural_order)  # the store lists noise=10 before noise=3
+    inferences += [name for name, each in asked.items() if name in inferred and odds_ratios_of(db, each)]
+    if not stored and not inferences:
+        if changed := [name for name in asked if name in with_fits]:
+            raise ScenarioError(
+                f"{some_of(changed)} is stored with other settings than its file has now. Run the file again, or "
+                f"name {asked[changed[0]].catalog} instead of the file to get what is stored."
+            )
+        raise ScenarioError(f"Nothing is stored for {some_of(targets)}. Make its fits with `engine run` first.")
+    headlines = Counter(each.headline for each in stored or asked.values()).most_common(1)
+    covered = {*inferences, *(each.name for each in stored)}
+    return Studies(
+        db,
+        stored,
+        measure or (headlines[0][0] if headlines else "auc"),
+        inferences=list(dict.fromkeys(inferences)),
+        not_run=[name for name in asked if name not in covered],
+    )
+
+
+def odds_ratios_of(db: DuckDBPyConnection, scenario: Scenario) -> list[rows.InferenceRow]:
+    """Give a scenario's odds ratios, unless its name stood for other data when they were computed."""
+    found = queries.inference(db, scenario.name)
+    return found if found and found[0].data_key == scenario.data.key else []
+
+
+def _natural_order(scenario: Scenario) -> list[str | float]:
+    parts = re.split(r"((?:(?<==)-)?\d+(?:\.\d+)?)", scenario.name)
+    return [float(part) if place % 2 else part for place, part in enumerate(parts)]

@@ -1,0 +1,1 @@
+"""Typed tables and charts in, text or images out. Nothing here reads the store."""
