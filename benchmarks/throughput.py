@@ -19,7 +19,7 @@ import psutil
 from breakeven.engine.running.execution import Progress, execute
 from breakeven.engine.running.provenance import describe_run
 from breakeven.engine.study.plan import make_plan
-from breakeven.engine.study.request import studies_of
+from breakeven.engine.study.request import ChosenDesign, RunRequest
 from breakeven.engine.study.tasks import Finished, Task
 from breakeven.scenarios.catalog import resolve
 from breakeven.store import reading
@@ -52,7 +52,7 @@ class Dummies:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--replications", type=int, default=121)
-    studies = studies_of(resolve(["exploratory"]), {"replications": parser.parse_args().replications})
+    studies = RunRequest(resolve(["exploratory"]), ChosenDesign(replications=parser.parse_args().replications)).studies
     with TemporaryDirectory() as folder:
         store, tenth, peak = Store.at(Path(folder) / "results.duckdb"), 1, 0
         reading.make_ready(store)

@@ -1,10 +1,12 @@
 """The flags that say how to read a data file. Each is also a key of a scenario file."""
 
 import inspect
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable
 from typing import Annotated, Any, TypeVar
 
 import typer
+
+from breakeven.engine.study.flags import flags_for, without_flags  # noqa: F401  # SWEEP: use engine.study.flags
 
 F = TypeVar("F", bound=Callable[..., None])
 
@@ -52,7 +54,7 @@ def with_data_flags(command: F) -> F:
 
 
 def data_keys(flags: dict[str, Any]) -> dict[str, Any]:
-    """The flags that were given. A column whose name has a comma is written in double quotes."""
+    """Turn the flags that were given into keys. A column whose name has a comma is written in double quotes."""
     import csv
 
     return {
@@ -60,31 +62,3 @@ def data_keys(flags: dict[str, Any]) -> dict[str, Any]:
         for name, value in flags.items()
         if value is not None
     }
-
-
-def flags_for(keys: Mapping[str, str | Sequence[str]]) -> list[str]:
-    """Write keys as the arguments that `data_keys` reads back."""
-    arguments = []
-    for name, value in keys.items():
-        if isinstance(value, str):
-            value = [value]
-        elif name in _LISTS and value:
-            value = [",".join(map(_quoted, value))]
-        arguments += [part for each in value for part in (f"--{name}", each)]
-    return arguments
-
-
-def without_flags(arguments: Sequence[str], names: Collection[str]) -> list[str]:
-    """Take these flags out of a command, whether written `--flag value` or `--flag=value`."""
-    flags = {f"--{name}" for name in names}
-    remaining, rest = [], iter(arguments)
-    for argument in rest:
-        if argument in flags:
-            next(rest, None)
-        elif argument.partition("=")[0] not in flags:
-            remaining.append(argument)
-    return remaining
-
-
-def _quoted(column: str) -> str:
-    return '"' + column.replace('"', '""') + '"' if "," in column or '"' in column else column

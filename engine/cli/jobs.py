@@ -7,7 +7,7 @@ from dataclasses import asdict
 from breakeven.engine.cli.terminal import stop_signals
 from breakeven.engine.render.text import printable, table_lines
 from breakeven.engine.running import actions, server
-from breakeven.engine.words import job_progress
+from breakeven.engine.running.words import job_progress
 from breakeven.store import reading
 from breakeven.store.layout import Store
 from breakeven.store.queue import ENDED, Job

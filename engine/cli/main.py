@@ -78,25 +78,21 @@ def run(
 ) -> None:
     """Make the fits that are missing, then draw the curves."""
     from breakeven.engine.cli.run import run
-    from breakeven.engine.study.request import parse_choices, with_threshold
+    from breakeven.engine.study.request import ChosenDesign, RunRequest
     from breakeven.scenarios.catalog import resolve
 
-    choices = parse_choices(methods, sizes, seeds, replications)
-    extras = {"retry_failed": retry_failed, "precision": precision, "most_seeds": most_seeds}
-    choices |= {name: value for name, value in extras.items() if value}
-    scenarios = with_threshold(resolve(targets, data_keys(flags)), threshold)
-    raise typer.Exit(
-        run(
-            Store.at(store),
-            scenarios,
-            choices,
-            workers,
-            memory=memory,
-            scheduler=scheduler,
-            dry_run=dry_run,
-            detach=detach,
-        )
+    request = RunRequest(
+        design=ChosenDesign.parse(methods, sizes, seeds, replications),
+        scenarios=resolve(targets, data_keys(flags)),
+        threshold=threshold,
+        precision=precision,
+        most_seeds=most_seeds,
+        retry_failed=retry_failed,
+        workers=workers,
+        memory=memory,
+        scheduler=scheduler,
     )
+    raise typer.Exit(run(Store.at(store), request, dry_run=dry_run, detach=detach))
 
 
 @app.command("list")

@@ -1,4 +1,4 @@
-"""What the app and the command line can do to a store's queue."""
+"""What the command line, the app and the Python API can do to a store's queue."""
 
 import os
 import subprocess
@@ -6,19 +6,13 @@ import sys
 import threading
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any
 
-from breakeven.engine.methods.libraries import explain_left_out
 from breakeven.engine.running import superseding
-from breakeven.engine.running.execution import expected_seconds, needs_compiling
-from breakeven.engine.running.machine import default_workers, usable_cpus
-from breakeven.engine.study.plan import Plan, make_plan
-from breakeven.engine.study.request import encode, studies_of
+from breakeven.engine.study.request import RunRequest
 from breakeven.engine.words import counted
 from breakeven.scenarios.datasets import is_available, load_dataset
 from breakeven.scenarios.errors import ScenarioError
 from breakeven.scenarios.sources.real import RealData
-from breakeven.scenarios.spec import Scenario
 from breakeven.store import queue, reading, studies
 from breakeven.store.layout import Store
 from breakeven.store.queue import ACTIVE, ENDED, Heartbeat, Job, State
@@ -28,73 +22,45 @@ RESUMABLE: tuple[State, ...] = ("paused", "interrupted", "failed", "cancelled")
 
 
 @dataclass(frozen=True)
-class Estimate:
-    asked: int
-    missing: int
-    shared: int  # fits that two of the scenarios have in common, made once
-    seconds: float
-    workers: int
-    needs_compiling: bool
-    left_out: str | None = None  # which methods cannot be fitted here, and why
-
-
-@dataclass(frozen=True)
 class Status:
+    """A store's engine and queue at one moment."""
+
     engine: Heartbeat | None
     jobs: list[Job]
     unpublished: int  # batches of finished fits that are not in the store's file yet
 
 
-def estimate(
-    store: Store, scenarios: Sequence[Scenario], choices: dict[str, Any], workers: int | None = None
-) -> Estimate:
-    """What a run would take. Changes nothing. `choices` come from `request.parse_choices`."""
-    return estimate_of(make_plan(store, studies_of(scenarios, choices), drain=False), workers)
+def submit(store: Store, request: RunRequest, command: str) -> Job:
+    """Add a run to the queue. Nothing is written if the request or the store is refused.
 
-
-def estimate_of(plan: Plan, workers: int | None) -> Estimate:
-    workers = workers or default_workers()
-    seconds = expected_seconds(plan, min(workers, usable_cpus()))
-    left_out = explain_left_out(plan.left_out) if plan.left_out else None
-    return Estimate(plan.asked, plan.missing, plan.shared, seconds, workers, needs_compiling(plan), left_out)
-
-
-def submit(
-    store: Store,
-    scenarios: Sequence[Scenario],
-    choices: dict[str, Any],
-    command: str,
-    workers: int | None = None,
-    *,
-    memory: float | None = None,
-    scheduler: str | None = None,
-) -> Job:
-    """Add a run to the queue. Nothing is written if the request or the store is refused."""
-    studies_of(scenarios, choices)
+    `command` is what the store records as having asked for the run.
+    """
+    content = request.to_queued()
+    scenarios = request.scenarios
     for name in {each.data.dataset for each in scenarios if isinstance(each.data, RealData) and each.data.dataset}:
         if not is_available(name):
             load_dataset(name)  # its error says where the files were looked for, and how to get them
-    if scheduler:
+    if request.scheduler:
         from breakeven.engine.running.executors.cluster import connect
 
-        connect(scheduler).close()
+        connect(request.scheduler).close()
     reading.make_ready(store)
-    names = [scenario.name for scenario in scenarios]
+    names = request.names
     catalogs = ", ".join(dict.fromkeys(scenario.catalog for scenario in scenarios))
     title = ", ".join(names) if len(names) <= 3 else f"{catalogs} ({counted(len(names), 'scenario')})"
     with reading.connect(store, drain=False) as db:
         last_revision = studies.last_revision(db)
     return queue.add(
         store,
-        encode(scenarios, choices),
+        content,
         after=last_revision,
         replaces=superseding.stopped_jobs(store),
         title=title,
         scenarios=names,
         command=command,
-        workers=workers,
-        memory=memory,
-        scheduler=scheduler,
+        workers=request.workers,
+        memory=request.memory,
+        scheduler=request.scheduler,
     )
 
 
@@ -130,7 +96,7 @@ def _start_in_background(store: Store, command: str) -> None:
 
 
 def status(store: Store) -> Status:
-    """Cheap enough to poll: it reads two small files and takes no lock."""
+    """Read the state of the queue. This is cheap enough to poll: it reads two small files and takes no lock."""
     jobs, engine = queue.jobs(store), queue.live_engine(store)
     if engine is None:
         jobs = queue.jobs(store)  # it may have finished between the two reads
@@ -143,17 +109,17 @@ def status(store: Store) -> Status:
 
 
 def pause(store: Store, job_ids: Sequence[int] = ()) -> list[Job]:
-    """Here and below, no ids means every job that it applies to. Returns the jobs that changed."""
+    """Stop these jobs for now, or all that are active if none is named. Return the jobs that changed."""
     return _set_state(store, job_ids, ACTIVE, "paused")
 
 
 def cancel(store: Store, job_ids: Sequence[int] = ()) -> list[Job]:
-    """Fits that are finished are kept."""
+    """Take these jobs off the queue, or all if none is named, and return them. Finished fits are kept."""
     return _set_state(store, job_ids, (*ACTIVE, "paused", "interrupted"), "cancelled")
 
 
 def resume(store: Store, job_ids: Sequence[int] = ()) -> list[Job]:
-    """A failed or cancelled job is resumed only by its id."""
+    """Queue stopped jobs again, start an engine, and return them. A failed or cancelled job must be named."""
     states = RESUMABLE if job_ids else ("paused", "interrupted")
     stranded: tuple[State, ...] = () if queue.live_engine(store) else ACTIVE
     _check_known(store, job_ids)

@@ -54,7 +54,7 @@ def open_executor(workers: int | None, memory: float | None, scheduler: str | No
 def execute(
     store: Store, plan: Plan, executor: Executor, run: dict[str, Any], report: Callable[[Progress], bool]
 ) -> Progress:
-    """Make the plan's fits until all are done or `report` answers False. The caller holds the engine's seat."""
+    """Make the plan's fits until all are done or `report` answers False. The caller holds the engine's lock."""
     meter = _Meter(plan, executor)
     unsaved: Rows = defaultdict(list)
     definitions = _WaitingDefinitions(plan, run["run"])

@@ -13,8 +13,9 @@ from breakeven.engine.running import superseding
 from breakeven.engine.running.execution import Progress, execute, expected_seconds, needs_compiling, open_executor
 from breakeven.engine.running.provenance import describe_run
 from breakeven.engine.running.rounds import rounds
+from breakeven.engine.running.words import COMPILING
 from breakeven.engine.study.plan import make_plan
-from breakeven.engine.study.request import Study, decode
+from breakeven.engine.study.request import RunRequest, Study
 from breakeven.scenarios.errors import ScenarioError
 from breakeven.store import queue
 from breakeven.store.errors import StoreError
@@ -23,10 +24,9 @@ from breakeven.store.queue import ACTIVE, Job, State
 from breakeven.store.writing import publisher, spool
 
 BEAT_EVERY = 0.5  # seconds
-COMPILING = "Compiling kernels. This happens once and takes under a minute."
 
 
-class Seat:
+class EngineLock:
     """The right to serve a store, and the heartbeat that tells others who has it."""
 
     def __init__(self, store: Store) -> None:
@@ -80,12 +80,12 @@ def serve(
         return not stop.is_set() and bool(own in active if own else active)
 
     while True:
-        seat = Seat(store)
-        with seat.taken() as seated:
-            if not seated:
+        lock = EngineLock(store)
+        with lock.taken() as is_mine:
+            if not is_mine:
                 return
-            while wanted() and not seat.is_lost and (job := next_job(store)):
-                _Turn(store, seat, job, stop, watch).take(own)
+            while wanted() and not lock.is_lost and (job := next_job(store)):
+                _JobRunner(store, lock, job, stop, watch).run(own)
             if spool.waiting(store) and not stop.is_set():
                 with suppress(StoreError):
                     publisher.publish(store)
@@ -93,17 +93,19 @@ def serve(
             return
 
 
-class _Turn:
-    """One job's time at the head of the queue."""
+class _JobRunner:
+    """Carries out one job for as long as it is at the head of the queue."""
 
-    def __init__(self, store: Store, seat: Seat, job: Job, stop: threading.Event, watch: Callable[[Job], None]) -> None:
-        self._store, self._seat, self._stop, self._watch = store, seat, stop, watch
+    def __init__(
+        self, store: Store, lock: EngineLock, job: Job, stop: threading.Event, watch: Callable[[Job], None]
+    ) -> None:
+        self._store, self._lock, self._stop, self._watch = store, lock, stop, watch
         self._job = replace(job, state="running", message=None)
 
-    def take(self, own: int | None) -> None:
+    def run(self, own: int | None) -> None:
         if not queue.change(self._store, self._job.id, ACTIVE, state="running", message=None):
             return
-        self._seat.job = self._job
+        self._lock.job = self._job
         ending: State = "failed"
         try:
             if self._carry_out():
@@ -118,12 +120,12 @@ class _Turn:
             if self._job.id == own or not is_explained:
                 raise
         finally:
-            self._seat.job = None
+            self._lock.job = None
             self._record(ending)
 
     def _carry_out(self) -> bool:
         """Make the job's fits, and say whether it came to its end."""
-        studies = decode(queue.request_of(self._store, self._job))
+        studies = RunRequest.from_queued(queue.request_of(self._store, self._job), self._job).studies
         try:
             return self._make_rounds(studies)
         except ScenarioError as error:
@@ -155,7 +157,7 @@ class _Turn:
 
     def _report(self, before: Job, starting: str | None, progress: Progress) -> bool:
         """Tell whoever watches, and say whether to go on."""
-        self._job = self._seat.job = replace(
+        self._job = self._lock.job = replace(
             before,
             done=before.done + progress.done,
             failed=before.failed + progress.failed,
@@ -166,7 +168,7 @@ class _Turn:
         self._watch(self._job)
         first = next_job(self._store)
         is_first = first is not None and (first.id, first.state) == (before.id, "running")
-        return is_first and not self._stop.is_set() and not self._seat.is_lost
+        return is_first and not self._stop.is_set() and not self._lock.is_lost
 
     def _record(self, ending: State) -> None:
         """A state that a user set meanwhile stands, unless the job has finished."""

@@ -5,8 +5,9 @@ from contextlib import suppress
 from dataclasses import replace
 
 from breakeven.engine.running.provenance import new_run_id
-from breakeven.engine.study.request import scenarios_of
+from breakeven.engine.study.request import RunRequest
 from breakeven.engine.study.stored import scenario_of
+from breakeven.scenarios.errors import ScenarioError
 from breakeven.scenarios.spec import Scenario
 from breakeven.store import queries, queue, reading
 from breakeven.store.layout import Store
@@ -64,8 +65,8 @@ def remove_scenarios(store: Store, job: Job, scenarios: Collection[str]) -> None
 
 
 def _queued_scenarios(store: Store, job: Job) -> list[Scenario]:
-    with suppress(OSError, ValueError):  # a run whose request is damaged says so if it is resumed
-        return scenarios_of(queue.request_of(store, job))
+    with suppress(OSError, ValueError, ScenarioError):  # a run whose request is damaged says so if it is resumed
+        return list(RunRequest.from_queued(queue.request_of(store, job), job).scenarios)
     return []
 
 

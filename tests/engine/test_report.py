@@ -14,7 +14,7 @@ from breakeven.engine.publishing import reproduction
 from breakeven.engine.publishing.export import export
 from breakeven.engine.publishing.report import write_report
 from breakeven.engine.publishing.subject import subject_of
-from breakeven.engine.study.request import parse_choices, studies_of, with_threshold
+from breakeven.engine.study.request import ChosenDesign, RunRequest, with_threshold
 from breakeven.scenarios.catalog import parse_catalog, resolve
 from breakeven.scenarios.errors import ScenarioError
 from breakeven.store import reading
@@ -115,7 +115,7 @@ def test_the_recipe_makes_exactly_the_stored_fits(mine, put, store, rows, tmp_pa
         scenarios = with_threshold(resolve([target]), float(options.pop("threshold", 0.5)))
         made += [
             (study.scenario.data.key, study.arms[method].key, seed, n, replication + 1)
-            for study in studies_of(scenarios, parse_choices(**options))
+            for study in RunRequest(scenarios, ChosenDesign.parse(**options)).studies
             for method in study.design.methods
             for seed in study.design.seeds
             for n in study.design.sizes

@@ -20,7 +20,7 @@ from breakeven.engine.publishing.export import export
 from breakeven.engine.publishing.report import write_report
 from breakeven.engine.running import actions, server
 from breakeven.engine.running import execution as running
-from breakeven.engine.study.request import parse_choices, with_threshold
+from breakeven.engine.study.request import ChosenDesign, RunRequest, with_threshold
 from breakeven.engine.study.tasks import Finished
 from breakeven.scenarios.catalog import resolve
 from breakeven.scenarios.errors import ScenarioError
@@ -71,7 +71,7 @@ def start(store, target, threshold=None, killed_after=None, **typed):
     """Run as `engine run` does, and say whether the run came to its end."""
     scenarios, InProcess.lifetime = with_threshold(resolve([target]), threshold), killed_after
     try:
-        run(store, scenarios, parse_choices(**typed), 1, memory=None, scheduler=None, dry_run=False, detach=False)
+        run(store, RunRequest(scenarios, ChosenDesign.parse(**typed), workers=1))
     except Killed:
         queue.change(store, queue.jobs(store)[-1].id, state="running", message=None)  # as a dead engine leaves it
         return False
@@ -179,7 +179,7 @@ def test_a_stopped_run_is_replaced_by_its_twin_and_dropped_by_an_edit(store, row
 
 def test_a_run_prints_its_own_results_and_an_older_one_never_has_the_last_word(store, rows, capsys):
     scenarios = resolve([write("s", more="headline = 'sensitivity'")])
-    older, _ = (actions.submit(store, with_threshold(scenarios, t), {}, "engine run") for t in (0.1, 0.9))
+    older, _ = (actions.submit(store, RunRequest(scenarios, threshold=t), "engine run") for t in (0.1, 0.9))
     actions.move(store, older.id, 1)
     actions.start_engine(store)
     assert rows("SELECT threshold FROM scenarios") == [(0.9,)]
@@ -199,7 +199,7 @@ def test_bad_input_that_only_a_worker_finds_changes_nothing(store, tmp_path, cap
 
 
 def test_a_run_that_came_with_a_copied_store_waits_to_be_resumed(store, rows, tmp_path):
-    actions.submit(store, resolve([write("theirs")]), {}, "engine run")
+    actions.submit(store, RunRequest(resolve([write("theirs")])), "engine run")
     copy = Store.at(shutil.copy(store.path, tmp_path / "copy.duckdb"))
     shutil.copytree(store.folder, copy.folder)
     start(copy, write("mine", sizes=[25]))

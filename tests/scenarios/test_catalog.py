@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from breakeven.engine.study.arms import arms_of
-from breakeven.engine.study.request import studies_of
+from breakeven.engine.study.request import RunRequest
 from breakeven.scenarios.catalog import built_in_catalogs, parse_catalog, resolve
 from breakeven.scenarios.errors import ScenarioError
 from breakeven.scenarios.population import generate
@@ -24,7 +24,7 @@ def test_the_thesis_catalogs_are_whole():
 def test_every_entry_can_be_drawn_and_stored(catalog):
     for scenario in catalog.scenarios:
         assert Scenario.model_validate_json(scenario.model_dump_json()) == scenario
-        assert studies_of([scenario], {})
+        assert RunRequest([scenario]).studies
         [again] = parse_catalog(Path("again.toml"), text_like(scenario)).scenarios
         assert (again.data.key, again.design) == (scenario.data.key, scenario.design)
         assert [arm.key for arm in arms_of(again).values()] == [arm.key for arm in arms_of(scenario).values()]

@@ -1,5 +1,6 @@
 import shlex
 import tomllib
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -7,7 +8,7 @@ from typer.testing import CliRunner
 
 from breakeven.engine.cli.main import app as engine
 from breakeven.engine.running import actions
-from breakeven.engine.study.request import decode
+from breakeven.engine.study.request import RunRequest
 from breakeven.scenarios.catalog import resolve
 from breakeven.scenarios.errors import ScenarioError
 from breakeven.scenarios.keys import keys_of
@@ -30,7 +31,7 @@ def patients(tmp_path):
 
 def queued(store):
     [job] = queue.jobs(store)
-    return job, decode(queue.request_of(store, job))
+    return job, RunRequest.from_queued(queue.request_of(store, job), job).studies
 
 
 async def test_a_data_file_is_corrected_and_queued_with_a_command_that_repeats_it(using, store, patients, monkeypatch):
@@ -58,9 +59,9 @@ async def test_a_data_file_is_corrected_and_queued_with_a_command_that_repeats_i
         assert user.app.session.own["patients-status"] == study.scenario
 
     repeated = []
-    monkeypatch.setattr("breakeven.engine.cli.run.run", lambda _, scenarios, *a, **k: repeated.extend(scenarios) or 0)
+    monkeypatch.setattr("breakeven.engine.cli.run.run", lambda _, request, **k: repeated.extend(request.studies) or 0)
     assert CliRunner().invoke(engine, shlex.split(job.command)[1:]).exit_code == 0
-    assert repeated == [study.scenario]
+    assert repeated == [study]
     assert study.scenario.scoring.threshold == 0.3
 
 
@@ -142,14 +143,14 @@ async def test_more_options_reach_the_queue(using, store, monkeypatch):
     asked = {}
     submit = actions.submit
 
-    def without_cluster(*arguments, memory, scheduler):
-        asked.update(scheduler=scheduler)
-        return submit(*arguments, memory=memory)
+    def without_cluster(store, request, command):
+        asked.update(scheduler=request.scheduler)
+        return submit(store, replace(request, scheduler=None), command)
 
     monkeypatch.setattr(actions, "submit", without_cluster)
     async with using() as user:
         await user.press("enter", "ctrl+o", "tab")
-        assert "precision cannot take '0'" in await user.paste("0")
+        assert "precision cannot take 0." in await user.paste("0")
         for text in (".01", "2", "tcp://cluster.invalid:8786"):
             await user.paste(text)
             await user.press("tab")

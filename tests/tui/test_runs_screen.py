@@ -1,12 +1,13 @@
 from dataclasses import replace
 
 from breakeven.engine.running import actions
+from breakeven.engine.study.request import RunRequest
 from breakeven.scenarios.catalog import resolve
 from breakeven.store import queue
 
 
 def queued(store, *names):
-    return [actions.submit(store, resolve([name]), {}, "test") for name in names]
+    return [actions.submit(store, RunRequest(resolve([name])), "test") for name in names]
 
 
 async def test_runs_are_reordered_paused_resumed_and_cancelled(using, store):
@@ -24,7 +25,7 @@ async def test_runs_are_reordered_paused_resumed_and_cancelled(using, store):
 
 
 async def test_a_live_run_shows_its_pace_and_a_dead_engine_is_reported(using, store, put, race):
-    job = actions.submit(store, resolve(["E-20", "E-21"]), {}, "test")
+    job = actions.submit(store, RunRequest(resolve(["E-20", "E-21"])), "test")
     put(resolve(["E-20", "E-21"]), race("E-21"))
     queue.change(store, job.id, state="running")
     queue.beat(store, replace(job, state="running", total=1000, done=250, failed=3, elapsed=10, seconds_left=30))

@@ -1,8 +1,7 @@
 """Queueing a run: which part of the design, and how long that will take."""
 
-import math
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any, NamedTuple, cast
+from typing import TYPE_CHECKING, Any, cast
 
 from rich.segment import Segment
 from rich.style import Style
@@ -14,17 +13,18 @@ from textual.containers import Horizontal, Vertical
 from textual.strip import Strip
 from textual.widgets import Input, Label, SelectionList
 
-from breakeven.engine import words
 from breakeven.engine.render import chart
 from breakeven.engine.running import actions
+from breakeven.engine.running.estimate import Estimate, estimate
+from breakeven.engine.running.words import explain_estimate
 from breakeven.engine.study.arms import arms_of
-from breakeven.engine.study.request import parse_choices, with_threshold
-from breakeven.scenarios.errors import ScenarioError
-from breakeven.scenarios.spec import Scenario, Scoring
+from breakeven.engine.study.command_line import command_line
+from breakeven.engine.study.request import ChosenDesign, RunRequest
+from breakeven.engine.words import counted
+from breakeven.scenarios.spec import Scenario
 from breakeven.store.layout import Store
 from breakeven.store.queue import Job
 from breakeven.tui.background import Lane
-from breakeven.tui.command_line import command_for
 from breakeven.tui.dialogs.dialog import Dialog, field
 from breakeven.tui.filtering import setting_text
 from breakeven.tui.widgets.canvas import Caption
@@ -39,14 +39,6 @@ _MORE = {
     "memory": ("Memory for all workers, in GB", "75% of the limit"),
     "scheduler": ("Address of a Dask scheduler", "none: this machine"),
 }
-
-
-class Order(NamedTuple):
-    scenarios: list[Scenario]
-    choices: dict[str, Any]
-    workers: int | None
-    memory: float | None
-    scheduler: str | None
 
 
 class MethodList(SelectionList[str]):
@@ -87,7 +79,7 @@ class QueueForm(Dialog[Job]):
 
     def compose(self) -> ComposeResult:
         first, count = self._scenarios[0], len(self._scenarios)
-        title = f"Queue {first.name if count == 1 else words.counted(count, 'scenario')}"
+        title = f"Queue {first.name if count == 1 else counted(count, 'scenario')}"
         with self.frame(title, "enter queue · tab next · space tick · ctrl+o more · esc close"):
             with Horizontal():
                 with Vertical(id="design"):
@@ -115,7 +107,7 @@ class QueueForm(Dialog[Job]):
         self._estimating.run(self._families, self._offer)
 
     def _families(self) -> dict[str, str]:
-        """Of the methods that every chosen scenario can run."""
+        """Give the family of each method that every chosen scenario can run."""
         arms = [arms_of(scenario) for scenario in self._scenarios]
         return {name: arm.family for name, arm in arms[0].items() if all(name in each for each in arms)}
 
@@ -145,25 +137,28 @@ class QueueForm(Dialog[Job]):
     def _estimate_again(self) -> None:
         typed = self._typed()
 
-        def estimate() -> actions.Estimate:
-            order = _order(self._scenarios, typed)
-            return actions.estimate(self._store, order.scenarios, order.choices, order.workers)
-
-        others = [f"{name} {typed[name]}" for name in _MORE if name in typed] + ["retry"] * ("retry_failed" in typed)
+        others = [f"{name} {typed[name]}" for name in _MORE if name in typed]
+        if "retry_failed" in typed:
+            others.append("retry")
         unset = Text("threshold, precision, memory, cluster, retry", "dim")
         self._others.say(Text.assemble(("ctrl+o ", "bold"), ", ".join(others) or unset))
         if self._methods.option_count:
-            self._estimating.run(estimate, self._show)
+            self._estimating.run(lambda: estimate(self._store, _request(self._scenarios, typed)), self._show)
 
-    def _show(self, estimate: actions.Estimate) -> None:
+    def _show(self, expected: Estimate) -> None:
         if self._submitting.is_busy:
             return
         typed = self._typed()
-        note = "Kernels compile first, once, in under a minute. " * estimate.needs_compiling
-        note += "That is the time on this machine, not the cluster. " * ("scheduler" in typed)
-        note += "More seeds may follow. " * ("precision" in typed)
-        note += "The run goes on if you close the app." * bool(estimate.missing)
-        self._estimate.say(Text.assemble((words.explain_estimate(estimate), "bold"), "\n", (note, "dim")))
+        notes = []
+        if expected.needs_compiling:
+            notes.append("Kernels compile first, once, in under a minute.")
+        if "scheduler" in typed:
+            notes.append("That is the time on this machine, not the cluster.")
+        if "precision" in typed:
+            notes.append("More seeds may follow.")
+        if expected.missing:
+            notes.append("The run goes on if you close the app.")
+        self._estimate.say(Text.assemble((explain_estimate(expected), "bold"), "\n", (" ".join(notes), "dim")))
 
     def _refuse(self, problem: str) -> None:
         self._estimate.say(Text.assemble(("✗ ", "bold red"), problem.removeprefix("--")))
@@ -172,11 +167,10 @@ class QueueForm(Dialog[Job]):
         typed = self._typed()
 
         def submit() -> tuple[Job, list[Scenario]]:
-            scenarios, choices, workers, memory, scheduler = _order(self._scenarios, typed)
-            command = command_for(scenarios, _kept_threshold(scenarios) | typed)
-            job = actions.submit(self._store, scenarios, choices, command, workers, memory=memory, scheduler=scheduler)
+            request = _request(self._scenarios, typed)
+            job = actions.submit(self._store, request, command_line(request))
             actions.start_engine(self._store)
-            return job, scenarios
+            return job, [study.scenario for study in request.studies]
 
         if not self._submitting.is_busy:
             if "scheduler" in typed:
@@ -201,35 +195,21 @@ def _shortly(value: int | tuple[int, ...]) -> str:
     return setting_text(value)
 
 
-def _order(scenarios: Sequence[Scenario], typed: dict[str, str]) -> Order:
-    workers = typed.get("workers")
-    if workers is not None and not (workers.isdecimal() and len(workers) < 5 and 1 <= int(workers) <= 1024):
-        raise ScenarioError(f"workers cannot take {workers!r}. Give a whole number from 1 to 1,024.")
-    choices = parse_choices(**{name: typed[name] for name in (*_FIELDS, "methods") if name in typed})
-    if precision := _number(typed, "precision", 1e-6, "a width of 0.000001 or more, such as 0.01"):
-        choices["precision"] = precision
-    if "retry_failed" in typed:
-        choices["retry_failed"] = True
-    threshold = _number(typed, "threshold", 0, "a risk between 0 and 1")
-    memory = _number(typed, "memory", 0.3, "a number of GB, from 0.3")
-    return Order(
-        with_threshold(scenarios, threshold), choices, int(workers) if workers else None, memory, typed.get("scheduler")
+def _request(scenarios: Sequence[Scenario], typed: dict[str, str]) -> RunRequest:
+    numbers = {name: _number(typed[name]) for name in ("threshold", "precision", "workers", "memory") if name in typed}
+    return RunRequest(
+        scenarios=scenarios,
+        design=ChosenDesign.parse(**{name: typed[name] for name in (*_FIELDS, "methods") if name in typed}),
+        retry_failed="retry_failed" in typed,
+        scheduler=typed.get("scheduler"),
+        **numbers,
     )
 
 
-def _number(typed: dict[str, str], name: str, least: float, allowed: str) -> float | None:
-    if name not in typed:
-        return None
+def _number(text: str) -> Any:
+    """Read a typed number. Anything else is passed on, for the request to refuse by name."""
     try:
-        number = float(typed[name])
+        number = float(text)
     except ValueError:
-        number = math.nan
-    if not least <= number < math.inf:
-        raise ScenarioError(f"{name} cannot take {typed[name]!r}. Give {allowed}.")
-    return number
-
-
-def _kept_threshold(scenarios: Sequence[Scenario]) -> dict[str, str]:
-    """A scenario keeps the threshold of its last run, which its name or file alone would not give."""
-    first, *others = {scenario.scoring.threshold for scenario in scenarios}
-    return {} if others or first == Scoring().threshold else {"threshold": str(first)}
+        return text
+    return int(number) if number.is_integer() else number

@@ -16,12 +16,12 @@ from textual.widgets import Input
 from breakeven.engine import words
 from breakeven.engine.display import results
 from breakeven.engine.study import library
+from breakeven.engine.study.command_line import plain_file
 from breakeven.engine.study.library import Entry
 from breakeven.scenarios.catalog import read_catalog
 from breakeven.scenarios.errors import ScenarioError
 from breakeven.scenarios.spec import Scenario
 from breakeven.tui.background import Lane
-from breakeven.tui.command_line import plain_file
 from breakeven.tui.data_choices import Choices
 from breakeven.tui.dialogs.data_form import DataForm
 from breakeven.tui.dialogs.dialog import field

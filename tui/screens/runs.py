@@ -9,9 +9,8 @@ from textual import on
 from textual.app import ComposeResult
 from textual.binding import Binding
 
-from breakeven.engine import words
 from breakeven.engine.render.text import printable
-from breakeven.engine.running import actions
+from breakeven.engine.running import actions, words
 from breakeven.engine.study import library
 from breakeven.store import browsing
 from breakeven.store.queue import ACTIVE, ENDED, Job
@@ -96,7 +95,7 @@ class RunsPage(Page):
             title,
             Text(job.state, _LOOKS.get(job.state, "")),
             bar(done, total, 30 if self.is_wide else 8).append(f" {percent(done, total):>4}"),
-            f"{job.rate:,.{0 if job.rate >= 10 else 1}f}" if job.done else "",
+            words.job_rate(job) if job.done else "",
             words.duration(job.seconds_left) if is_running and job.seconds_left is not None else "",
             f"{job.failed:,}" if job.failed else "",
         ]

@@ -120,7 +120,7 @@ def test_one_command_settles_every_question_and_keeps_the_other_options(messy, t
     assert code == 2
     assert "4 open questions" in said
     assert engine(shlex.split(said.splitlines()[-1])) == (0, "")
-    [scenario] = started[0][0]
+    [scenario] = started[0][0].scenarios
     summary = scenario.data.file.summary
     assert (scenario.name, summary.event, [column.name for column in summary.columns]) == ("mine", "2", ["age", "kids"])
 
