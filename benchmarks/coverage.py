@@ -135,6 +135,7 @@ def made_up_store(
     db = _emptied_store()
     methods = [
         {"method": f"m{k}", "learner": f"m{k}", "family": family, "method_key": k, "in_design": True, "settings": ""}
+        | dict.fromkeys(("finds_interactions", "plain", "penalised"), False)
         for k, family in enumerate(families)
     ]
     grid = {"sizes": list(sizes), "seeds": list(range(values.shape[1])), "replications": 1}

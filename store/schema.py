@@ -12,27 +12,23 @@ from pathlib import Path
 import duckdb
 from duckdb import DuckDBPyConnection
 
-from breakeven.store.contents import Contents, clear_the_way, columns_of
+from breakeven.store import measures
+from breakeven.store.contents import Contents, clear_the_way, columns_of, quoted
 from breakeven.store.errors import NO_LOCKS, StoreError, StoreHeld, diagnosis, no_locks
+from breakeven.store.measures import sql as measure_sql
 
-MEASURES = (
-    "accuracy",
-    "sensitivity",
-    "specificity",
-    "auc",
-    "brier",
-    "log_loss",
-    "calibration_slope",
-    "calibration_intercept",
-    "net_benefit",
-)
-ROC_STEPS, CALIBRATION_BINS, CURVE_UNIT = 40, 10, 10_000  # of the stored curves
+MEASURES = tuple(measures.MEASURES)  # SWEEP: use store.measures.MEASURES
+# The resolution of the stored ROC and calibration curves.
+ROC_STEPS = 40
+CALIBRATION_BINS = 10
+CURVE_UNIT = 10_000
 _SOURCE = re.compile(r"\b(?:FROM|JOIN) +(\w+)")
 _PART = re.compile(r"\{(\w+)(?:\(([^{}]*)\))?\}")
 _NO_OUTSIDE_CODE = {
     "autoinstall_known_extensions": False,
     "autoload_known_extensions": False,
 }
+_TABLES_WITH_MEASURES = ("fits", "populations")
 _HERE = Path(__file__).parent
 MIGRATIONS = _HERE / "migrations"
 FORMAT_VERSION = max((int(file.stem) for file in MIGRATIONS.glob("*.sql")), default=1)
@@ -48,7 +44,7 @@ class View:
 
 @cache
 def views() -> dict[str, View]:
-    """Every file in views/, each after those it builds on."""
+    """Read every file in views/, each after those it builds on."""
     found = {file.stem: _read_view(file.stem) for file in sorted((_HERE / "views").glob("*.sql"))}
     needs = {name: [other for other in _SOURCE.findall(view.sql) if other in found] for name, view in found.items()}
     return {name: found[name] for name in TopologicalSorter(needs).static_order()}
@@ -56,7 +52,8 @@ def views() -> dict[str, View]:
 
 @cache
 def tables() -> dict[str, str]:
-    return {file.stem: file.read_text(encoding="utf-8") for file in sorted((_HERE / "tables").glob("*.sql"))}
+    """Give the statement that creates each table, by the table's name."""
+    return {file.stem: expand(file.read_text(encoding="utf-8")) for file in sorted((_HERE / "tables").glob("*.sql"))}
 
 
 @cache
@@ -82,11 +79,11 @@ def _read_view(name: str) -> View:
     """
     text = (_HERE / "views" / f"{name}.sql").read_text(encoding="utf-8")
     header = "".join(re.findall(r"^-- ?(.*\n)", text, re.MULTILINE))
-    summary, _, columns = header.partition("\n\n")
+    summary, _, columns = header.replace("{measure_meanings}", measure_sql.meanings()).partition("\n\n")
     sql = re.sub(r"^--.*\n", "", text, flags=re.MULTILINE)
     if sql.startswith("{each_measure}"):
         template = sql.removeprefix("{each_measure}")
-        sql = "UNION ALL".join(template.replace("{measure}", measure) for measure in MEASURES)
+        sql = "UNION ALL".join(template.replace("{measure}", measure) for measure in measures.MEASURES)
     described = dict(line.split(": ", 1) for line in columns.splitlines())
     return View(name, " ".join(summary.split()), described, expand(sql))
 
@@ -95,13 +92,18 @@ def expand(sql: str) -> str:
     """Put the file views/parts/NAME.sql for each `{NAME}` or `{NAME(a; b)}`, with a and b for its $1 and $2.
 
     Views share a rule this way, as text, because a filter reaches the tables through text on every DuckDB version.
-    `{value_of(t)}` is the column of t that the column `measure` names.
+    `{value_of(t)}` is the column of t that the column `measure` names. store/measures/sql.py has further pieces.
     """
 
+    of_measures = measure_sql.pieces()
+
     def part(found: re.Match[str]) -> str:
-        name, arguments = found[1], (found[2] or "").split("; ")
+        name = found[1]
+        arguments = (found[2] or "").split("; ")
+        if name in of_measures:
+            return of_measures[name]
         if name == "value_of":
-            return f"CASE measure {' '.join(f'WHEN {literal(m)} THEN {arguments[0]}.{m}' for m in MEASURES)} END"
+            return measure_sql.value_of(arguments[0])
         text = _without_header(_HERE / "views" / "parts" / f"{name}.sql")
         return expand(re.sub(r"\$(\d)", lambda number: arguments[int(number[1]) - 1], text))
 
@@ -125,7 +127,7 @@ def _fingerprint(contents: Contents) -> str:
 
 
 def literal(text: object) -> str:
-    """A string in SQL, for the statements that take no parameters."""
+    """Write a string in SQL, for the statements that take no parameters."""
     return "'" + str(text).replace("'", "''") + "'"
 
 
@@ -133,7 +135,8 @@ def attach(path: Path, *, write: bool, threads: int | None = None) -> DuckDBPyCo
     """Open a file from a fresh in-memory database: `duckdb.connect(path)` would go on serving a replaced file."""
     db = duckdb.connect(config={**_NO_OUTSIDE_CODE, **({"threads": threads} if threads else {})})
     # 1.x clients, R's among them, cannot open the format that later versions write by default.
-    mode = "STORAGE_VERSION 'v1.0.0'" if write and not path.exists() else "READ_WRITE" if write else "READ_ONLY"
+    writable = "READ_WRITE" if path.exists() else "STORAGE_VERSION 'v1.0.0'"
+    mode = writable if write else "READ_ONLY"
     try:
         db.execute(f"ATTACH {literal(path)} AS breakeven (TYPE DUCKDB, {mode}); USE breakeven")
     except duckdb.Error as error:
@@ -156,6 +159,7 @@ def _explain(path: Path, error: duckdb.Error) -> StoreError:
 
 
 def unreadable(path: Path, error: Exception) -> StoreError:
+    """Give the error for a store that cannot be read, with the likely cause."""
     return StoreError(f"Cannot read {path}: {diagnosis(error)}")
 
 
@@ -180,6 +184,7 @@ def is_current(db: DuckDBPyConnection, path: Path) -> bool:
 
 
 def format_of(db: DuckDBPyConnection) -> int:
+    """Read the number of the store's format."""
     [(version,)] = db.execute("SELECT version FROM breakeven_format").fetchall()
     return version
 
@@ -205,18 +210,48 @@ def upgrade(db: DuckDBPyConnection, path: Path) -> None:
         if (MIGRATIONS / f"to_{target}.py").exists():
             importlib.import_module(f"breakeven.store.migrations.to_{target}").migrate(db)
         db.execute(f"UPDATE breakeven_format SET version = {target}")
-    _check_tables(db, path)
+    _check_tables(db, path, later_columns=_new_measures(db))
+    _add_new_measures(db)
     create_views(db)
 
 
-def _check_tables(db: DuckDBPyConnection, path: Path) -> None:
+def _known_measures(db: DuckDBPyConnection) -> list[str]:
+    """List the measures that the store has been given columns for. One of those that is absent was dropped by hand."""
+    if "measures" not in columns_of(db, "breakeven_format"):
+        return []  # `_check_tables` reports this
+    [(names,)] = db.execute("SELECT measures FROM breakeven_format").fetchall()
+    return str(names).split()
+
+
+def _new_measures(db: DuckDBPyConnection) -> list[str]:
+    known = _known_measures(db)
+    return [name for name in measures.MEASURES if name not in known]
+
+
+def _add_new_measures(db: DuckDBPyConnection) -> None:
+    """Give each new measure its columns, empty for what is stored. A user's column of that name becomes own_NAME."""
+    new = _new_measures(db)
+    for table in _TABLES_WITH_MEASURES:
+        for name in new:
+            present = {column.lower() for column in columns_of(db, table)}
+            free_name = name
+            while free_name in present:
+                free_name = f"own_{free_name}"
+            if free_name != name:
+                db.execute(f"ALTER TABLE {table} RENAME {quoted(name)} TO {quoted(free_name)}")
+            db.execute(f"ALTER TABLE {table} ADD COLUMN {quoted(name)} DOUBLE")
+    db.execute(f"UPDATE breakeven_format SET measures = {literal(' '.join([*_known_measures(db), *new]))}")
+
+
+def _check_tables(db: DuckDBPyConnection, path: Path, later_columns: list[str]) -> None:
     present = Contents.of(db).tables
     for table, wanted in columns().items():
         if table not in present:
             raise _changed_in_a_client(path, f"the table {table} is missing, or was replaced by a view")
         found = columns_of(db, table)
         for column, kind in wanted.items():
-            if found.get(column) != kind:
+            is_yet_to_come = table in _TABLES_WITH_MEASURES and column in later_columns
+            if found.get(column) != kind and not is_yet_to_come:
                 raise _changed_in_a_client(path, f"the table {table} has lost its column {column} of type {kind}")
 
 
@@ -225,11 +260,13 @@ def _changed_in_a_client(path: Path, what: str) -> StoreError:
 
 
 def create_tables(db: DuckDBPyConnection) -> None:
+    """Make an empty database into an empty store, as yet without views."""
     db.execute("".join(tables().values()))
-    db.execute(f"INSERT INTO breakeven_format VALUES ({FORMAT_VERSION}, NULL)")
+    db.execute(f"INSERT INTO breakeven_format VALUES ({FORMAT_VERSION}, NULL, {literal(' '.join(measures.MEASURES))})")
 
 
 def create_views(db: DuckDBPyConnection) -> None:
+    """Create this release's views and macros, in place of any that have their names."""
     for view in views().values():
         db.execute(f"CREATE OR REPLACE VIEW {view.name} AS {view.sql}")
         db.execute(f"COMMENT ON VIEW {view.name} IS {literal(view.summary)}")

@@ -20,7 +20,7 @@ from breakeven.scenarios.errors import ScenarioError
 from breakeven.scenarios.sources.rows import Sample
 from breakeven.store import queries, reading
 from breakeven.store.layout import Store
-from breakeven.store.schema import MEASURES
+from breakeven.store.measures import MEASURES
 
 
 def replay(

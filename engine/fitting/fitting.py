@@ -21,7 +21,7 @@ from breakeven.engine.methods import estimator, null
 from breakeven.engine.methods.conditions import PatientProblem
 from breakeven.engine.methods.contract import CannotFit, Outcomes, Prediction, Problem
 from breakeven.engine.methods.scales import is_binary
-from breakeven.engine.methods.searched import NOT_TUNED, stops_early
+from breakeven.engine.methods.searched import NOT_TUNED
 from breakeven.engine.methods.tuning import label
 from breakeven.engine.study.arms import LEARNERS, Arm, settings_for
 from breakeven.engine.study.tasks import Failure, Order, Rows, Task
@@ -54,7 +54,7 @@ def load_kernels(learner: str) -> None:
     x, y = stream("trial").normal(size=(12, 2)), np.arange(12) < 6
 
     def try_out() -> None:
-        measures.of_risks(measures.rank(y, np.linspace(0.1, 0.9, 12)), Scoring())
+        measures.take(measures.prepare(y, np.linspace(0.1, 0.9, 12), y, Scoring()))
         for written in () if method is estimator.METHOD else ({}, *method.trials):
             method.fit(Problem(np.sign(x), y, x, 1, 0), settings_for(method, folds=2, candidates=2, **written))
 
@@ -158,7 +158,7 @@ def _predict(arm: Arm, problem: Problem) -> Prediction:
     if not ((prediction.risks >= 0) & (prediction.risks <= 1)).all():
         raise CannotFit("some risks are not numbers from 0 to 1")
     tuning = prediction.tuning
-    has_choice = tuning and (len(tuning.candidates) > 1 or stops_early(arm.learner, arm.settings.space))
+    has_choice = tuning and (len(tuning.candidates) > 1 or arm.method.stops_early(arm.settings.space))
     if tuning and has_choice and tuning.losses is None:
         return replace(prediction, notes=(*prediction.notes, NOT_TUNED))
     return prediction
@@ -175,7 +175,7 @@ def row_of(order: Order, problem: Problem, sample: Sample, made: Attempt) -> dic
     """The columns of the table `fits` that say how a fit went."""
     prediction, y = made.prediction, sample.test.y
     notes = [*prediction.notes, *dict.fromkeys(warning.category.__name__ for warning in made.warned)]
-    ranking = measures.rank(y, prediction.risks)
+    scored = measures.prepare(y, prediction.risks, labels_of(order.arm, problem, prediction), problem.scoring)
     return {
         "status": made.failure.status if made.failure else "ok",
         "cause": made.failure.cause if made.failure else None,
@@ -187,9 +187,8 @@ def row_of(order: Order, problem: Problem, sample: Sample, made: Attempt) -> dic
         "redraws": sample.redraws,
         "test_rows": len(y),
         "test_cases": int(np.count_nonzero(y)),
-        **measures.of_labels(y, labels_of(order.arm, problem, prediction), problem.scoring),
-        **measures.of_risks(ranking, problem.scoring),
-        **(measures.curves(ranking) if order.replication == 1 else {}),
+        **measures.take(scored),
+        **(measures.curves(scored.ranking) if order.replication == 1 else {}),
     }
 
 
@@ -203,4 +202,4 @@ def _of_truth(population: Population, scoring: Scoring) -> dict[str, Any]:
         "prevalence": risks.mean(),
         "unexpressed": [*population.truth.unexpressed, None],
     }
-    return known | measures.of_labels(y, labels, scoring) | measures.of_risks(measures.rank(y, risks), scoring)
+    return known | measures.take(measures.prepare(y, risks, labels, scoring))

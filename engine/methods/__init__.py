@@ -4,6 +4,7 @@ from breakeven.engine.methods import (
     c_logic,
     cart,
     ctree,
+    estimator,
     gbm,
     hybrid,
     knn,
@@ -42,3 +43,4 @@ METHODS: dict[str, Method] = {
         c_logic.METHOD,
     )
 }
+LEARNERS = METHODS | {estimator.METHOD.name: estimator.METHOD}  # all that can stand behind a method's name

@@ -127,4 +127,15 @@ def seconds(shape: Shape, settings: Settings) -> float:
     return models_learned(settings) * (annealing + pairs * (1e-5 + 1e-9 * shape.n))
 
 
-METHOD = Method("c_logic", "ml", 1, fit, seconds, PARAMETERS)
+METHOD = Method(
+    name="c_logic",
+    title="C.Logic",
+    letter="C",
+    description="Joint dichotomization of the covariates, then logic regression.",
+    family="ml",
+    revision=1,
+    fit=fit,
+    seconds=seconds,
+    parameters=PARAMETERS,
+    finds_interactions=True,
+)

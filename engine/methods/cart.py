@@ -80,4 +80,16 @@ def seconds(shape: Shape, settings: Settings) -> float:
     return models_learned(settings) * (5e-4 + 4e-8 * shape.n * shape.covariates)
 
 
-METHOD = Method("cart", "ml", 1, fit, seconds, PARAMETERS, trials=[{"params": {"split_size": 2}}])
+METHOD = Method(
+    name="cart",
+    title="CART",
+    letter="T",
+    description="A classification tree, grown by the Gini index and pruned as R's rpart does.",
+    family="ml",
+    revision=1,
+    fit=fit,
+    seconds=seconds,
+    parameters=PARAMETERS,
+    finds_interactions=True,
+    trials=[{"params": {"split_size": 2}}],
+)

@@ -119,6 +119,9 @@ class Parameter:
     rules: Mapping[str, Callable[[Problem], Space] | None] = field(default_factory=dict)  # None: the method's own
     larger_is_simpler: bool = False
     tunable: bool = True
+    single_value_rules: tuple[str, ...] = ()  # the rules that leave nothing to search
+    range_rules: tuple[str, ...] = ()  # the rules that give a range to draw from
+    is_reported: bool = True  # False if the report's sentence on tuning says what came of it
 
 
 def fixed(kind: Any, default: Any) -> Parameter:
@@ -153,14 +156,45 @@ class Settings(Protocol):
         return self.space[name][0]  # type: ignore[index]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
+class Library:
+    """A library with compiled parts, which an installation can have and yet be unable to load."""
+
+    title: str
+    statement: str  # succeeds if the library works
+    remedy: str
+
+
+def _never(*_: object, **__: object) -> bool:
+    return False
+
+
+@dataclass(frozen=True, kw_only=True)
 class Method:
+    """A learner, with all that the engine, the views and the report need to know about it."""
+
     name: str
+    title: str  # as it stands within a sentence, with its article
+    letter: str  # marks its curve; no other method has it
+    description: str  # one sentence that says what it is
     family: Family
     revision: int  # raise it when the same problem and settings would give other risks
     fit: Callable[[Problem, Settings], Prediction]
     seconds: Callable[[Shape, Settings], float]  # a rough guess, which a run corrects as it measures
     parameters: Mapping[str, Parameter] = field(default_factory=dict)  # in the order in which they break ties
-    uses_formula: bool = False
     largest_n: int | None = None
     trials: Sequence[dict[str, Any]] = ()  # settings that reach kernels which the defaults do not
+    library: Library | None = None  # one that may fail to load, in which case a run leaves the method out
+
+    uses_formula: bool = False
+    finds_interactions: bool = False  # its predictions have `terms` and a `model`
+    plain: bool = False  # regression by maximum likelihood, against which the gain from a penalty is measured
+    penalised: bool = False  # that same regression with a tuned penalty, and no other change
+    standardises: bool = False  # whatever its settings say
+    remarks: tuple[str, ...] = ()  # sentences that the report adds to its settings
+
+    # These two are asked about a search space, which may be the JSON that the store holds.
+    stops_early: Callable[[Mapping[str, Any]], bool] = (
+        _never  # cross-validation picks its rounds, even with one candidate
+    )
+    tunes_out_of_bag: Callable[..., bool] = _never  # also takes the keyword `is_grouped`

@@ -79,4 +79,16 @@ def seconds(shape: Shape, settings: Settings) -> float:
     return models_learned(settings) * (2e-4 + shape.n * (2e-7 + 3e-9 * shape.covariates))
 
 
-METHOD = Method("ctree", "ml", 1, fit, seconds, PARAMETERS, trials=[TRIAL])
+METHOD = Method(
+    name="ctree",
+    title="the conditional inference tree",
+    letter="U",
+    description="A tree that splits only where a test links a covariate to the outcome, as in R's party.",
+    family="ml",
+    revision=1,
+    fit=fit,
+    seconds=seconds,
+    parameters=PARAMETERS,
+    finds_interactions=True,
+    trials=[TRIAL],
+)

@@ -148,4 +148,13 @@ def seconds(shape: Shape, settings: Settings) -> float:
     return (candidates * settings.folds * (candidates > 1) + 1) * (0.02 + 5e-6 * shape.n * shape.covariates)
 
 
-METHOD = Method("estimator", "ml", 1, fit, seconds)
+METHOD = Method(
+    name="estimator",
+    title="the user's estimator",
+    letter="?",
+    description="A classifier that the user supplied, with scikit-learn's interface.",
+    family="ml",
+    revision=1,
+    fit=fit,
+    seconds=seconds,
+)

@@ -31,7 +31,9 @@ PARAMETERS = {
     "trees": Parameter(Count, (1, 3, 10, 20, 35, 60, 100, 150, 220, 330, 500, 700, 1000)),
     "depth": Parameter(Annotated[Count, Field(le=49)], (1, 2, 4, 6)),
     "shrinkage": Parameter(Share, (0.005, 0.01, 0.03, 0.1)),
-    "leaf_size": Parameter(Count, BY_SIZE, {BY_SIZE: lambda given: (min(len(given.y) // 20 + 1, 10),)}),
+    "leaf_size": Parameter(
+        Count, BY_SIZE, {BY_SIZE: lambda given: (min(len(given.y) // 20 + 1, 10),)}, single_value_rules=(BY_SIZE,)
+    ),
     "subsample": fixed(Share, 0.5),
 }
 
@@ -59,4 +61,14 @@ def seconds(shape: Shape, settings: Settings) -> float:
     return (settings.folds + 1) * (2e-3 + shape.n * (3e-5 + 3e-6 * shape.covariates + 6e-6 * shape.continuous))
 
 
-METHOD = Method("gbm", "ml", 1, fit, seconds, PARAMETERS)
+METHOD = Method(
+    name="gbm",
+    title="gradient boosting",
+    letter="G",
+    description="Friedman's stochastic gradient boosting, as R's gbm has it.",
+    family="ml",
+    revision=1,
+    fit=fit,
+    seconds=seconds,
+    parameters=PARAMETERS,
+)

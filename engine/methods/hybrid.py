@@ -26,6 +26,7 @@ from breakeven.engine.methods.contract import (
 )
 from breakeven.engine.methods.scales import sigmoid
 from breakeven.engine.methods.tuning import tune
+from breakeven.engine.methods.xgboost import XGBOOST
 
 MOST_COVARIATES = 30  # SHAP interaction values cost their square, so wider data keep those with the most gain
 ROWS_EXPLAINED = 100
@@ -95,4 +96,15 @@ def seconds(shape: Shape, settings: Settings) -> float:
     )
 
 
-METHOD = Method("hybrid", "ml", 1, fit, seconds, PARAMETERS)
+METHOD = Method(
+    name="hybrid",
+    title="the hybrid model",
+    letter="H",
+    description="Logistic regression with the pairwise interactions that boosted trees find.",
+    family="ml",
+    revision=1,
+    fit=fit,
+    seconds=seconds,
+    parameters=PARAMETERS,
+    library=XGBOOST,
+)

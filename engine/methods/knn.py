@@ -70,4 +70,15 @@ def seconds(shape: Shape, settings: Settings) -> float:
     return 6e-4 + (shape.n + shape.test_rows) * (3e-7 + sorting + shape.n * (1e-10 + 1e-11 * shape.covariates))
 
 
-METHOD = Method("knn", "ml", 1, fit, seconds, PARAMETERS)
+METHOD = Method(
+    name="knn",
+    title="k-nearest neighbours",
+    letter="K",
+    description="The share of cases among the nearest rows, with all that tie with the k-th.",
+    family="ml",
+    revision=1,
+    fit=fit,
+    seconds=seconds,
+    parameters=PARAMETERS,
+    standardises=True,
+)

@@ -5,38 +5,43 @@ import sys
 from collections.abc import Collection
 from functools import cache
 
-NEED_XGBOOST = ("xgboost", "hybrid")
-# XGBoost does without scikit-learn and pandas, which would take most of the time.
+from breakeven.engine.methods import LEARNERS
+from breakeven.engine.methods.contract import Library
+
+# The trial does without scikit-learn and pandas, which would take most of the time.
 _TRIAL = """
 import sys
 sys.modules.update(sklearn=None, pandas=None)
 try:
-    import xgboost
-    xgboost.Booster
+    {statement}
 except Exception as error:
-    sys.exit(f"{type(error).__name__}: {error}")
+    sys.exit(f"{{type(error).__name__}}: {{error}}")
 """
 
 
 def is_available(learner: str) -> bool:
-    return learner not in NEED_XGBOOST or _xgboost_error() is None
+    """Say whether the learner can run here."""
+    library = LEARNERS[learner].library
+    return library is None or load_error(library) is None
 
 
 def explain_left_out(methods: Collection[str]) -> str:
-    """What a run says about the methods that it cannot fit, with the cause and the next step."""
+    """Word what a run says about the methods that it cannot fit, with the cause and the next step."""
+    libraries = dict.fromkeys(method.library for method in LEARNERS.values() if method.library)
+    broken = [library for library in libraries if load_error(library)]
+    causes = "; ".join(f"{library.title} cannot be imported: {load_error(library)}" for library in broken)
+    remedies = " ".join(library.remedy for library in broken)
     return (
-        f"This run leaves out {', '.join(sorted(methods))}, because XGBoost cannot be imported: {_xgboost_error()}\n"
-        "On macOS, run `brew install libomp`. Elsewhere, `pip install --force-reinstall --no-deps xgboost`. "
-        "The same command then adds the missing fits, which may change the answer."
+        f"This run leaves out {', '.join(sorted(methods))}, because {causes}\n"
+        f"{remedies} The same command then adds the missing fits, which may change the answer."
     )
 
 
 @cache
-def _xgboost_error() -> str | None:
-    """The import is tried in a process of its own, since a broken library can crash the one that loads it."""
-    trial = subprocess.run(
-        [sys.executable, "-P", "-c", _TRIAL], stdin=subprocess.DEVNULL, capture_output=True, text=True, errors="replace"
-    )
+def load_error(library: Library) -> str | None:
+    """Say why the library cannot be loaded, if so. It is tried in a process of its own, which it may crash."""
+    command = [sys.executable, "-P", "-c", _TRIAL.format(statement=library.statement)]
+    trial = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, text=True, errors="replace")
     if trial.returncode == 0:
         return None
     return " ".join(trial.stderr.split()) or f"Python ended with code {trial.returncode} while loading it."

@@ -43,5 +43,26 @@ def seconds(shape: Shape, _: Settings) -> float:
     return 2e-4 + steps * shape.n * rank * (2e-9 + 2.5e-11 * rank)
 
 
-LOGISTIC = Method("logistic", "regression", 1, fit, seconds, uses_formula=True)
-FIRTH = Method("firth", "regression", 2, fit_firth, lambda *given: 4 * seconds(*given), uses_formula=True)
+LOGISTIC = Method(
+    name="logistic",
+    title="logistic regression",
+    letter="L",
+    description="Logistic regression by maximum likelihood.",
+    family="regression",
+    revision=1,
+    fit=fit,
+    seconds=seconds,
+    uses_formula=True,
+    plain=True,
+)
+FIRTH = Method(
+    name="firth",
+    title="Firth's regression",
+    letter="I",
+    description="Logistic regression with Firth's correction.",
+    family="regression",
+    revision=2,
+    fit=fit_firth,
+    seconds=lambda *given: 4 * seconds(*given),
+    uses_formula=True,
+)

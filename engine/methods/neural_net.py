@@ -65,4 +65,15 @@ def seconds(shape: Shape, settings: Settings) -> float:
     return fits * 0.6 * settings.value("iterations") * (1.2e-4 + shape.n * units * (8e-9 + 1e-10 * shape.covariates))
 
 
-METHOD = Method("neural_net", "ml", 1, fit, seconds, PARAMETERS)
+METHOD = Method(
+    name="neural_net",
+    title="the neural network",
+    letter="N",
+    description="A feed-forward network with logistic hidden units, fitted by L-BFGS.",
+    family="ml",
+    revision=1,
+    fit=fit,
+    seconds=seconds,
+    parameters=PARAMETERS,
+    standardises=True,
+)

@@ -9,4 +9,13 @@ def fit(problem: Problem, _: Settings) -> Prediction:
     return Prediction(np.full(len(problem.x_new), problem.y.mean()))
 
 
-METHOD = Method("null", "baseline", 1, fit, lambda *_: 5e-5)
+METHOD = Method(
+    name="null",
+    title="the null model",
+    letter="0",
+    description="Every row gets the training sample's prevalence.",
+    family="baseline",
+    revision=1,
+    fit=fit,
+    seconds=lambda *_: 5e-5,
+)

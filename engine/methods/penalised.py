@@ -140,7 +140,7 @@ def _check_classes(y: Outcomes, fold: np.ndarray, fewest: int) -> None:
             raise CannotFit(f"a training part has fewer than {fewest} rows of one class")
 
 
-def _method(name: str, alpha: Parameter, path: str) -> Method:
+def _method(*, name: str, title: str, letter: str, penalty: str, alpha: Parameter, path: str) -> Method:
     parameters = penalty_parameters(path) | {"alpha": alpha}
 
     def fit(problem: Problem, settings: Settings) -> Prediction:
@@ -159,7 +159,19 @@ def _method(name: str, alpha: Parameter, path: str) -> Method:
         ]
         return fit_best(problem, settings, rows, models)
 
-    return Method(name, "regression", REVISION, fit, seconds, parameters, uses_formula=True)
+    return Method(
+        name=name,
+        title=title,
+        letter=letter,
+        description=f"Logistic regression with {penalty}, along a path of penalties as in R's glmnet.",
+        family="regression",
+        revision=REVISION,
+        fit=fit,
+        seconds=seconds,
+        parameters=parameters,
+        uses_formula=True,
+        penalised=True,
+    )
 
 
 def seconds(shape: Shape, settings: Settings) -> float:
@@ -168,6 +180,27 @@ def seconds(shape: Shape, settings: Settings) -> float:
     return paths * (1e-4 + 6e-7 * shape.columns + per_value * shape.n * shape.columns)
 
 
-LASSO = _method("lasso", fixed(Annotated[Chance, Field(ge=1)], 1.0), GLMNET_PATH)
-RIDGE = _method("ridge", fixed(Annotated[Chance, Field(le=0)], 0.0), LONG_PATH)
-ELASTIC_NET = _method("elastic_net", Parameter(Chance, (0.1, 0.25, 0.5, 0.75, 1.0)), GLMNET_PATH)
+LASSO = _method(
+    name="lasso",
+    title="the lasso",
+    letter="A",
+    penalty="an L1 penalty",
+    alpha=fixed(Annotated[Chance, Field(ge=1)], 1.0),
+    path=GLMNET_PATH,
+)
+RIDGE = _method(
+    name="ridge",
+    title="ridge regression",
+    letter="R",
+    penalty="an L2 penalty",
+    alpha=fixed(Annotated[Chance, Field(le=0)], 0.0),
+    path=LONG_PATH,
+)
+ELASTIC_NET = _method(
+    name="elastic_net",
+    title="the elastic net",
+    letter="E",
+    penalty="a mix of L1 and L2 penalties",
+    alpha=Parameter(Chance, (0.1, 0.25, 0.5, 0.75, 1.0)),
+    path=GLMNET_PATH,
+)

@@ -63,7 +63,7 @@ PARAMETERS = {
     "trees": fixed(Count, 500),
     "vote": fixed(Literal["share", "class"], "share"),
     "tied_leaf_positive": fixed(Chance, 0.5),
-    "out_of_bag": fixed(StrictBool, True),
+    "out_of_bag": Parameter(StrictBool, (True,), tunable=False, is_reported=False),
 }
 
 
@@ -136,4 +136,16 @@ def seconds(shape: Shape, settings: Settings) -> float:
 
 
 _PLAIN = {"params": {"vote": "class", "node_size": 1, "out_of_bag": False}}
-METHOD = Method("random_forest", "ml", 1, fit, seconds, PARAMETERS, trials=[_PLAIN])
+METHOD = Method(
+    name="random_forest",
+    title="random forest",
+    letter="F",
+    description="Breiman's random forest, with the rules of R's randomForest.",
+    family="ml",
+    revision=1,
+    fit=fit,
+    seconds=seconds,
+    parameters=PARAMETERS,
+    trials=[_PLAIN],
+    tunes_out_of_bag=tunes_out_of_bag,
+)

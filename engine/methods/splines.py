@@ -74,4 +74,15 @@ def seconds(shape: Shape, settings: Settings) -> float:
     return penalised.seconds(widened, settings) * (1 if shape.continuous else 0.35) + 4e-4 * shape.continuous
 
 
-METHOD = Method("spline_logistic", "regression", penalised.REVISION, fit, seconds, PARAMETERS, uses_formula=True)
+METHOD = Method(
+    name="spline_logistic",
+    title="spline regression",
+    letter="S",
+    description="Logistic regression with restricted cubic splines and a ridge penalty.",
+    family="regression",
+    revision=penalised.REVISION,
+    fit=fit,
+    seconds=seconds,
+    parameters=PARAMETERS,
+    uses_formula=True,
+)

@@ -108,7 +108,9 @@ def _fit(kernel: Kernel, parameters: dict[str, Parameter], problem: Problem, set
     return Prediction(to_risks(new), tuning.best, ("not converged",) * (not solution.converged), tuning, new)
 
 
-def _method(name: str, kernel: Kernel, effort: float, tuned: dict[str, Parameter]) -> Method:
+def _method(
+    *, name: str, kernel_name: str, letter: str, kernel: Kernel, effort: float, tuned: dict[str, Parameter]
+) -> Method:
     parameters = tuned | {
         "iterations": fixed(Annotated[int, Field(strict=True, ge=1, le=10**9)], 1_000_000),
         "tolerance": fixed(Annotated[Positive, Field(ge=1e-8)], 1e-3),
@@ -117,24 +119,51 @@ def _method(name: str, kernel: Kernel, effort: float, tuned: dict[str, Parameter
     def seconds(shape: Shape, settings: Settings) -> float:
         return search.count(settings, 15) * (settings.folds + 1) * (3e-5 + effort * shape.n**1.6)
 
-    return Method(name, "ml", 1, partial(_fit, kernel, parameters), seconds, parameters, largest_n=LARGEST_N)
+    return Method(
+        name=name,
+        title=f"the {kernel_name} SVM",
+        letter=letter,
+        description=f"A support vector machine with a {kernel_name} kernel.",
+        family="ml",
+        revision=1,
+        fit=partial(_fit, kernel, parameters),
+        seconds=seconds,
+        parameters=parameters,
+        largest_n=LARGEST_N,
+        standardises=True,
+        remarks=("Risks come from Platt's sigmoid; at a threshold of 0.5 the label is the sign of the margin.",),
+    )
 
 
 _COST = Parameter(Positive, Range(low=2**-5, high=2**7, log=True))
-LINEAR = _method("svm_linear", linear, 1e-7, {"C": Parameter(Positive, tuple(4.0**k for k in range(-4, 3)))})
+LINEAR = _method(
+    name="svm_linear",
+    kernel_name="linear",
+    letter="V",
+    kernel=linear,
+    effort=1e-7,
+    tuned={"C": Parameter(Positive, tuple(4.0**k for k in range(-4, 3)))},
+)
 POLYNOMIAL = _method(
-    "svm_poly",
-    polynomial,
-    3e-8,
-    {
+    name="svm_poly",
+    kernel_name="polynomial",
+    letter="P",
+    kernel=polynomial,
+    effort=3e-8,
+    tuned={
         "degree": Parameter(Annotated[Count, Field(le=10)], (2, 3)),
         "C": _COST,
         "scale": Parameter(Positive, Range(low=1e-3, high=0.5, log=True)),
     },
 )
 RADIAL = _method(
-    "svm_radial",
-    radial,
-    2e-8,
-    {"C": _COST, "sigma": Parameter(Positive, FROM_DISTANCES, {FROM_DISTANCES: _sigma_range})},
+    name="svm_radial",
+    kernel_name="radial",
+    letter="D",
+    kernel=radial,
+    effort=2e-8,
+    tuned={
+        "C": _COST,
+        "sigma": Parameter(Positive, FROM_DISTANCES, {FROM_DISTANCES: _sigma_range}, range_rules=(FROM_DISTANCES,)),
+    },
 )

@@ -11,6 +11,7 @@ from breakeven.engine.methods.contract import (
     Candidate,
     Count,
     Floats,
+    Library,
     Method,
     NotNegative,
     Outcomes,
@@ -25,6 +26,11 @@ from breakeven.engine.methods.contract import (
 )
 from breakeven.engine.methods.tuning import can_validate, folds_of, has_both_classes, held_out_parts, mean_loss, tune
 
+XGBOOST = Library(
+    title="XGBoost",
+    statement="import xgboost; xgboost.Booster",
+    remedy="On macOS, run `brew install libomp`. Elsewhere, `pip install --force-reinstall --no-deps xgboost`.",
+)
 REVIEW_EVERY = 5  # rounds between looks at the held-out loss
 PARAMETERS = {
     "rounds": Parameter(Count, (2000,)),
@@ -123,4 +129,16 @@ def seconds(shape: Shape, settings: Settings) -> float:
     return (search.count(settings) * settings.folds + 1) * (2e-3 + rounds * per_round)
 
 
-METHOD = Method("xgboost", "ml", 1, fit, seconds, PARAMETERS)
+METHOD = Method(
+    name="xgboost",
+    title="XGBoost",
+    letter="X",
+    description="Boosted trees from the XGBoost library, with its logistic objective.",
+    family="ml",
+    revision=1,
+    fit=fit,
+    seconds=seconds,
+    parameters=PARAMETERS,
+    library=XGBOOST,
+    stops_early=lambda space: space["patience"][0] > 0,
+)

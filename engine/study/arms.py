@@ -6,8 +6,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field, JsonValue, TypeAdapter, ValidationError
 
-from breakeven.engine.measures import SCORING_REVISION
-from breakeven.engine.methods import METHODS, arguments, estimator, search
+from breakeven.engine.methods import LEARNERS, METHODS, arguments, estimator, search
 from breakeven.engine.methods.contract import (
     Family,
     Method,
@@ -23,9 +22,9 @@ from breakeven.scenarios import user_code
 from breakeven.scenarios.errors import ScenarioError, did_you_mean, first_problem
 from breakeven.scenarios.identity import identity
 from breakeven.scenarios.spec import Scenario, Scoring
+from breakeven.store.measures import scoring_revision
 
 MOST_CANDIDATES = 10_000
-LEARNERS = METHODS | {estimator.METHOD.name: estimator.METHOD}
 
 
 class Written(Protocol):
@@ -105,7 +104,7 @@ def _arm(scenario: Scenario, name: str, written: Written) -> Arm:
     deciding.pop("inner_estimators", None)
     if settings.inner_estimators:
         deciding["inner_estimators"] = [code.deciding() for code in settings.inner_estimators.values()]
-    key = identity(method.name, method.revision, deciding, order, SCORING_REVISION, scenario.scoring.key)
+    key = identity(method.name, method.revision, deciding, order, scoring_revision(), scenario.scoring.key)
     return Arm(
         name, method.name, family, settings, order, scenario.scoring, key, written.time_limit, written.memory_limit
     )

@@ -13,7 +13,8 @@ def definition_of(scenario: Scenario, arms: dict[str, Arm], asked: Design | None
 
     `asked` is what the run asks for, if that is not the scenario's own design.
     """
-    data, design = scenario.data, scenario.design
+    data = scenario.data
+    design = scenario.design
     row = {
         "scenario": scenario.name,
         "catalog": scenario.catalog,
@@ -37,6 +38,9 @@ def definition_of(scenario: Scenario, arms: dict[str, Arm], asked: Design | None
                 "method_key": arm.key,
                 "in_design": arm.name in design.methods,
                 "settings": arm.settings.model_dump_json(exclude_none=True),
+                "finds_interactions": arm.method.finds_interactions,
+                "plain": arm.method.plain,
+                "penalised": arm.method.penalised,
             }
             for arm in arms.values()
         ],

@@ -4,3 +4,22 @@ ALTER TABLE definitions ADD COLUMN request VARCHAR;
 ALTER TABLE definitions ADD COLUMN asked
     STRUCT(method VARCHAR, method_key BIGINT, sizes INTEGER[], seeds INTEGER[], replications INTEGER)[];
 CREATE TABLE withdrawals (scenario VARCHAR NOT NULL, request VARCHAR NOT NULL, run VARCHAR NOT NULL);
+
+-- It also records which measures have columns, and the traits of each method that views ask about.
+ALTER TABLE breakeven_format ADD COLUMN measures VARCHAR;
+UPDATE breakeven_format SET measures =
+    'accuracy sensitivity specificity auc brier log_loss calibration_slope calibration_intercept net_benefit';
+ALTER TABLE definitions ALTER methods
+    TYPE STRUCT(
+        method VARCHAR, learner VARCHAR, family VARCHAR, method_key BIGINT, in_design BOOLEAN, settings VARCHAR,
+        finds_interactions BOOLEAN, plain BOOLEAN, penalised BOOLEAN
+    )[]
+    USING [
+        struct_insert(
+            m,
+            finds_interactions := m.learner IN ('cart', 'ctree', 'c_logic'),
+            plain := m.learner = 'logistic',
+            penalised := m.learner IN ('lasso', 'ridge', 'elastic_net')
+        )
+        FOR m IN methods
+    ];

@@ -31,7 +31,8 @@ CREATE TABLE definitions (
     seeds INTEGER[] NOT NULL,
     replications INTEGER NOT NULL,
     methods STRUCT(
-        method VARCHAR, learner VARCHAR, family VARCHAR, method_key BIGINT, in_design BOOLEAN, settings VARCHAR
+        method VARCHAR, learner VARCHAR, family VARCHAR, method_key BIGINT, in_design BOOLEAN, settings VARCHAR,
+        finds_interactions BOOLEAN, plain BOOLEAN, penalised BOOLEAN
     )[] NOT NULL,
     published STRUCT(measure VARCHAR, pattern VARCHAR)[] NOT NULL,
     spec VARCHAR NOT NULL,          -- JSON: the whole scenario

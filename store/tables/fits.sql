@@ -15,15 +15,7 @@ CREATE TABLE fits (
     redraws INTEGER NOT NULL,
     test_rows INTEGER,
     test_cases INTEGER,
-    accuracy DOUBLE,
-    sensitivity DOUBLE,
-    specificity DOUBLE,
-    auc DOUBLE,
-    brier DOUBLE,
-    log_loss DOUBLE,
-    calibration_slope DOUBLE,
-    calibration_intercept DOUBLE,
-    net_benefit DOUBLE,
+    {measure_column_types},
     terms STRUCT(covariate VARCHAR, high BOOLEAN, cut DOUBLE)[][],  -- NULL for a method that finds none
     model VARCHAR,                  -- the tree or rule as text, for replication 1 alone
     roc SMALLINT[],                 -- these three for replication 1 alone; see the views that read them

@@ -6,13 +6,5 @@ CREATE TABLE populations (
     seed INTEGER NOT NULL,
     prevalence DOUBLE,              -- mean true risk
     unexpressed DOUBLE[],           -- by formula order from 1: the share of the true logit's variance that it misses; NULL ends it
-    accuracy DOUBLE,
-    sensitivity DOUBLE,
-    specificity DOUBLE,
-    auc DOUBLE,
-    brier DOUBLE,
-    log_loss DOUBLE,
-    calibration_slope DOUBLE,
-    calibration_intercept DOUBLE,
-    net_benefit DOUBLE
+    {measure_column_types}
 );

@@ -18,7 +18,7 @@ SELECT
     status <> 'ok' AS failed
 FROM (
     -- With the names as constants, DuckDB drops this whole view while it plans a query on another measure.
-    SELECT *, CASE measure WHEN 'calibration_slope' THEN calibration_slope ELSE calibration_intercept END AS stored
-    FROM (SELECT 'calibration_slope' AS measure UNION ALL SELECT 'calibration_intercept')
+    SELECT *, {value_of(replications)} AS stored
+    FROM ({calibration_rows})
     JOIN measures USING (measure) CROSS JOIN replications
 )

@@ -11,4 +11,4 @@
 -- model: its tree or rule as text, for replication 1 alone
 SELECT scenario, method, family, seed, n, replication, status, CASE WHEN status = 'ok' THEN terms END AS terms, model
 FROM {study_fits}
-WHERE learner IN ('cart', 'ctree', 'c_logic')
+SEMI JOIN (SELECT scenario, method FROM scenario_methods WHERE finds_interactions) USING (scenario, method)

@@ -12,7 +12,7 @@
 -- leader: ml if that is strictly better, else regression
 -- penalty_gain: how far the best penalised regression is ahead of logistic regression
 WITH eligible AS (
-    SELECT scenario, measure, n, method, c.family, learner, score, {merit(score)} AS merit
+    SELECT scenario, measure, n, method, c.family, plain, penalised, score, {merit(score)} AS merit
     FROM (SELECT *, CASE WHEN {is_calibration} THEN distance ELSE mean END AS score FROM curves) c
     JOIN scenario_methods USING (scenario, method) JOIN measures USING (measure)
     WHERE score IS NOT NULL AND {may_lead}

@@ -56,7 +56,7 @@ means AS (
 races AS (
     SELECT scenario, measure, resample, n, max(copies) AS copies, min(seeds) AS seeds, {lead}
     FROM (
-        SELECT scenario, measure, resample, n, copies, family, learner, seeds, {merit(mean)} AS merit
+        SELECT scenario, measure, resample, n, copies, family, plain, penalised, seeds, {merit(mean)} AS merit
         FROM means JOIN scenario_methods USING (scenario, method) JOIN measures USING (measure)
         WHERE mean IS NOT NULL AND {may_lead}
     )

@@ -8,5 +8,10 @@
 -- settings: its settings, as JSON
 -- data_key: identity of the scenario's data in the table `fits`
 -- method_key: identity of the method and its settings in the table `fits`
-SELECT scenario, m.method, m.learner, m.family, m.in_design, m.settings, data_key, m.method_key
+-- finds_interactions: whether it reports the terms that it finds, which `found_fits` has
+-- plain: whether it is regression by maximum likelihood, with no penalty
+-- penalised: whether it is that same regression with a tuned penalty
+SELECT
+    scenario, m.method, m.learner, m.family, m.in_design, m.settings, data_key, m.method_key,
+    m.finds_interactions, m.plain, m.penalised
 FROM (SELECT scenario, data_key, unnest(methods) AS m FROM current_definitions)

@@ -21,9 +21,9 @@ def own_xgboost(tmp_path, monkeypatch):
         monkeypatch.syspath_prepend(package.parent)
         monkeypatch.delitem(sys.modules, "xgboost", raising=False)
 
-    libraries._xgboost_error.cache_clear()
+    libraries.load_error.cache_clear()
     yield install
-    libraries._xgboost_error.cache_clear()
+    libraries.load_error.cache_clear()
 
 
 def test_every_method_is_available_in_a_sound_install():

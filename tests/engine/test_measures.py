@@ -40,7 +40,7 @@ def test_measures_match_scikit_learn(shape, shift):
         "calibration_slope": line.coef_[0, 0],
         "calibration_intercept": brentq(lambda a: (y - expit(a + logits)).sum(), -30, 30, xtol=1e-12),
     }
-    ours = measures.of_labels(y, risks > 0.2, scoring) | measures.of_risks(measures.rank(y, risks), scoring)
+    ours = measures.take(measures.prepare(y, risks, risks > 0.2, scoring))
     assert ours == pytest.approx(expected, abs=1e-6)
 
 
@@ -55,7 +55,7 @@ def test_measures_match_scikit_learn(shape, shift):
 )
 def test_an_undefined_measure_is_none(y, risks, undefined):
     y, risks = np.array(y, bool), np.array(risks, float)
-    ours = measures.of_labels(y, risks > 0.5, Scoring()) | measures.of_risks(measures.rank(y, risks), Scoring())
+    ours = measures.take(measures.prepare(y, risks, risks > 0.5, Scoring()))
     assert {name for name, value in ours.items() if value is None} == undefined
 
 

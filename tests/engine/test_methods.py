@@ -110,3 +110,8 @@ def test_ridge_follows_a_weak_signal_to_the_end_of_its_path():
     given = Problem(x, random.random(len(x)) < 1 / (1 + np.exp(4 - 0.4 * x[:, 0])), x[:50], 1, key=1)
     ridge, logistic = (ARMS[name].method.fit(given, ARMS[name].settings).risks for name in ("ridge", "logistic"))
     assert ridge == pytest.approx(logistic, rel=0.15)
+
+
+def test_every_method_has_a_letter_and_a_title_of_its_own():
+    assert len({method.letter for method in METHODS.values()}) == len(METHODS)
+    assert len({method.title for method in METHODS.values()}) == len(METHODS)

@@ -5,12 +5,12 @@ import json
 import random
 import shutil
 import threading
+from dataclasses import replace
 
 import duckdb
 import numpy as np
 import pytest
 
-from breakeven.engine import measures
 from breakeven.engine.cli.browse import list_scenarios
 from breakeven.engine.cli.run import run
 from breakeven.engine.cli.show import Showing, show
@@ -26,6 +26,7 @@ from breakeven.scenarios.catalog import resolve
 from breakeven.scenarios.errors import ScenarioError
 from breakeven.store import queue
 from breakeven.store.layout import Store
+from breakeven.store.measures import MEASURES
 
 TRUTH = "test_rows = 200\ncovariates = { x = 'normal', z = 'normal' }\n"
 
@@ -240,12 +241,7 @@ def test_a_target_on_the_wrong_side_is_refused(store, capsys):
 def test_ceilings_follow_the_scoring_and_unknown_keys_do_no_harm(store, rows, monkeypatch, capsys):
     start(store, write("s"))
     [(before,)] = rows("SELECT mean FROM ceilings WHERE measure = 'brier'")
-    of_risks = measures.of_risks
-    monkeypatch.setattr(measures, "of_risks", lambda *given: of_risks(*given) | {"brier": before / 2})
-    for module in ("breakeven.engine.measures", "breakeven.engine.study.arms"):
-        monkeypatch.setattr(
-            f"{module}.SCORING_REVISION", measures.SCORING_REVISION + (module == "breakeven.engine.measures")
-        )
+    monkeypatch.setitem(MEASURES, "brier", replace(MEASURES["brier"], revision=2, compute=lambda _: before / 2))
     start(store, "s.toml")
     assert rows("SELECT mean FROM ceilings WHERE measure = 'brier'") == [(before / 2,)]
 

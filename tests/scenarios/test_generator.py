@@ -78,7 +78,7 @@ def test_logistic_regression_does_as_in_samplesizedev(n, slope, auc):
         made = generate(scenario.data, seed)
         for sample in (made.sample(n, replication) for replication in range(1, 6)):
             risks = logistic.fit(Problem(sample.x, sample.y, sample.test.x, 1, 0), Settings()).risks
-            scores = measures.of_risks(measures.rank(sample.test.y, risks), Scoring())
+            scores = measures.take(measures.prepare(sample.test.y, risks, risks > 0.5, Scoring()))
             found.append([scores["calibration_slope"], scores["auc"]])
     assert (np.abs(np.mean(found, axis=0) - [slope, auc]) < [0.025, 0.003]).all(), np.mean(found, axis=0)
 

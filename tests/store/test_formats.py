@@ -6,6 +6,7 @@ from pathlib import Path
 import duckdb
 import pytest
 
+from breakeven.engine.methods import METHODS
 from breakeven.engine.study import library
 from breakeven.store import reading, schema
 from breakeven.store.errors import StoreError
@@ -75,3 +76,10 @@ def test_studies_of_format_1_get_the_fits_that_their_commands_asked_for(store, r
         ("null", 77, 1, 1),  # no command accounts for it, so it stays in view
     ]
     assert rows("SELECT count(*) FROM replications WHERE scenario <> 'narrow'") == rows("SELECT count(*) FROM fits")
+
+
+def test_the_methods_of_format_1_get_the_traits_that_they_have_today(store, rows):
+    unpack(store, 1)
+    assert set(rows("SELECT learner, finds_interactions, plain, penalised FROM scenario_methods")) <= {
+        (method.name, method.finds_interactions, method.plain, method.penalised) for method in METHODS.values()
+    }

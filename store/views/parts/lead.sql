@@ -3,7 +3,7 @@ CASE max(CASE family WHEN 'ml' THEN merit END) > max(CASE family WHEN 'regressio
     WHEN true THEN 'ml' WHEN false THEN 'regression'
 END AS leader,
 round(
-    max(CASE WHEN learner IN ('lasso', 'ridge', 'elastic_net') THEN merit END)
-        - max(CASE learner WHEN 'logistic' THEN merit END),
+    max(CASE WHEN penalised THEN merit END)
+        - max(CASE WHEN plain THEN merit END),
     11
 ) AS penalty_gain

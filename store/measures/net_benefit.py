@@ -1,0 +1,20 @@
+"""Net benefit at the scenario's threshold."""
+
+from breakeven.store.measures.contract import Measure, ScoredRows
+
+
+def compute(rows: ScoredRows) -> float:
+    """Give the net benefit of treating the rows that are labelled positive."""
+    counts = rows.confusion
+    harm = counts.false_positives * rows.threshold / (1 - rows.threshold)
+    return (counts.true_positives - harm) / rows.count
+
+
+MEASURE = Measure(
+    name="net_benefit",
+    title="net benefit",
+    definition="true positives less false positives weighted by the threshold's odds, per test row",
+    better="higher",
+    uses_threshold=True,
+    compute=compute,
+)
