@@ -14,14 +14,19 @@ from functools import reduce
 from operator import and_, or_
 from pathlib import Path
 
-READ, WRITE, SEARCH = 4, 2, 1
+READ = 4
+WRITE = 2
+SEARCH = 1
 # Linux keeps an ACL in an extended attribute: a version, then a tag, rights and an id for each entry, in order.
 _ACL = "system.posix_acl_access"
 _VERSION = struct.pack("<I", 2)
 _ENTRY = struct.Struct("<HHI")
 _NO_ID = 2**32 - 1
 _NAMED_USER, _NAMED_GROUP = 2, 8
-_OWNER, _GROUP, _MASK, _OTHERS = (1, _NO_ID), (4, _NO_ID), (16, _NO_ID), (32, _NO_ID)
+_OWNER = (1, _NO_ID)
+_GROUP = (4, _NO_ID)
+_MASK = (16, _NO_ID)
+_OTHERS = (32, _NO_ID)
 # How the system says that this user, or this file system, cannot set such a thing at all.
 _CANNOT_BE_SET = (errno.EPERM, errno.EACCES, errno.EINVAL, errno.ENOTSUP, errno.ENOSYS, errno.ENODATA)
 
@@ -30,12 +35,15 @@ Rights = dict[tuple[int, int], int]  # (tag, id) → READ | WRITE | SEARCH
 
 @dataclass(frozen=True)
 class Access:
+    """A file's access is its owner, its group and the rights of each entry of its ACL."""
+
     owner: int
     group: int
     rights: Rights
 
     @classmethod
     def of(cls, path: Path) -> "Access":
+        """Read a file's ACL, or its plain permissions if it has none."""
         status = path.stat()
         rights = _plain(status.st_mode)
         if acl := _attributes(path).get(_ACL):
@@ -44,14 +52,16 @@ class Access:
 
     @classmethod
     def private(cls) -> "Access":
+        """Let only the current user read and write."""
         return cls(os.geteuid(), os.getegid(), _plain(0o600))
 
     def for_side_file(self) -> "Access":
+        """Let the same people read and write, and always the owner. Nobody may execute."""
         rights = {entry: allowed & (READ | WRITE) for entry, allowed in self.rights.items()}
         return replace(self, rights=rights | {_OWNER: READ | WRITE})
 
     def for_folder(self) -> "Access":
-        """Whoever may read the file may enter the folder."""
+        """Let whoever may read the file also enter the folder."""
         rights = self.for_side_file().rights
         return replace(self, rights={entry: each | SEARCH if each & READ else each for entry, each in rights.items()})
 
@@ -77,7 +87,8 @@ class Access:
             return self.rights
         mask = self.rights.get(_MASK, READ | WRITE | SEARCH)
         rights = {entry: allowed & mask for entry, allowed in self.rights.items() if entry != _MASK}
-        rights[_OWNER], rights[_OTHERS] = self.rights[_OWNER], self.rights[_OTHERS]
+        rights[_OWNER] = self.rights[_OWNER]
+        rights[_OTHERS] = self.rights[_OTHERS]
         if owner != self.owner:
             rights[_NAMED_USER, self.owner] = rights[_OWNER]
         if group != self.group:

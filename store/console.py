@@ -32,12 +32,14 @@ ONLY_READS = "Queries here only read the store. To do more, open the file in a D
 
 
 @dataclass(frozen=True)
-class Answer:
+class QueryRows:
+    """A query's rows can be read once, and only while its connection is open."""
+
     columns: list[str]
     rows: Iterator[tuple[Any, ...]]  # fetched as they are needed
 
 
-def ask(db: DuckDBPyConnection, query: str) -> Answer:
+def ask(db: DuckDBPyConnection, query: str) -> QueryRows:
     """Run a query on a connection from `reading.connect`, which cannot reach other files from then on."""
     db.execute(NO_FILES)
     try:
@@ -50,7 +52,7 @@ def ask(db: DuckDBPyConnection, query: str) -> Answer:
         db.execute(query)
     except duckdb.Error as error:
         raise _explain(error) from None
-    return Answer([column[0] for column in db.description or ()], _fetch(db))
+    return QueryRows([column[0] for column in db.description or ()], _fetch(db))
 
 
 @contextmanager

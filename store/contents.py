@@ -16,6 +16,8 @@ _BEFORE_A_SET = ("EXCLUDE ", "REPLACE ", "RENAME ")
 
 @dataclass(frozen=True)
 class Macro:
+    """This is one definition of a macro, for one list of parameters."""
+
     is_table: bool
     parameters: list[str]
     body: str
@@ -23,7 +25,7 @@ class Macro:
 
 @dataclass(frozen=True)
 class Contents:
-    """Definitions by their names in lower case, since DuckDB's names ignore case."""
+    """Definitions are kept by their names in lower case, since DuckDB's names ignore case."""
 
     tables: dict[str, str]
     views: dict[str, str]
@@ -32,6 +34,7 @@ class Contents:
 
     @classmethod
     def of(cls, db: DuckDBPyConnection) -> "Contents":
+        """Read the definitions in the main schema of the connection's current database."""
         tables = db.execute(f"SELECT table_name, sql FROM system.main.duckdb_tables() WHERE {_IN_STORE}").fetchall()
         views = db.execute(f"SELECT view_name, sql FROM system.main.duckdb_views() WHERE {_IN_STORE}").fetchall()
         functions = db.execute(f"""
@@ -53,7 +56,7 @@ class Contents:
         )
 
     def fingerprint(self, names: list[str]) -> str:
-        """A hash of whatever has one of these names or hides a built-in function."""
+        """Hash the definitions of whatever has one of these names, and the names that hide built-in functions."""
         found = []
         for name in names:
             macros = [_form(macro) for macro in self.macros.get(name, [])]
@@ -61,7 +64,7 @@ class Contents:
         return hashlib.sha256(repr((found, self.hidden_built_ins)).encode()).hexdigest()[:16]
 
     def free_name(self, name: str) -> str:
-        """The name under which a user's object is kept when it stands in the way."""
+        """Find a name under which to keep a user's object that stands in the way."""
         while True:
             name = f"own_{name}"
             if name not in self.tables | self.views | self.macros:
@@ -107,10 +110,10 @@ def _in_order(sql: str) -> str:
 
 
 def columns_of(db: DuckDBPyConnection, relation: str) -> dict[str, str]:
-    """The type of each column, by its name."""
+    """Map the name of each column of a table, a view or a subquery to its type."""
     return {name: kind for name, kind, *_ in db.execute(f"DESCRIBE SELECT * FROM {relation}").fetchall()}
 
 
 def quoted(name: str) -> str:
-    """A name in SQL."""
+    """Quote a name for SQL, whatever characters it holds."""
     return '"' + name.replace('"', '""') + '"'

@@ -59,6 +59,7 @@ NO_LOCKS = (errno.ENOLCK, errno.ENOSYS, errno.ENOTSUP)  # the ways in which file
 
 
 def no_locks() -> OSError:
+    """Make the one error that stands for a file system without locks."""
     return OSError(errno.ENOLCK, os.strerror(errno.ENOLCK))
 
 
@@ -74,7 +75,7 @@ def locking() -> Iterator[None]:
 
 
 def system_error_in(error: Exception) -> OSError | None:
-    """The operating system's error behind this one, if any. DuckDB passes one on as text, after a colon."""
+    """Find the operating system's error behind this one, if any. DuckDB passes one on as text, after a colon."""
     if isinstance(error, OSError):
         return error
     import duckdb  # here, so that `--help` does not load it
@@ -88,7 +89,7 @@ def system_error_in(error: Exception) -> OSError | None:
 
 
 def diagnosis(error: Exception) -> str:
-    """The cause of an error of the system or of DuckDB, and the next step for that cause."""
+    """Word the cause of an error of the system or of DuckDB, and the next step for that cause."""
     if system_error := system_error_in(error):
         cause = system_error.strerror or str(system_error)
         return f"{cause}. {_NEXT_STEPS.get(system_error.errno or 0, 'Mend that and try again.')}"

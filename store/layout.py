@@ -20,37 +20,43 @@ LOG_SUFFIXES = (".wal.checkpoint", ".wal.recovery", ".wal")
 
 @dataclass(frozen=True)
 class Store:
+    """A store is known by the real path of its DuckDB file, which need not exist yet."""
+
     path: Path
 
     @classmethod
     def at(cls, path: str | Path) -> "Store":
+        """Locate a store from a path as a user gives it, following ~ and symbolic links."""
         # Publishing renames over the file, which would replace a symbolic link and not its target.
         return cls(Path(os.path.realpath(os.path.expanduser(path))))
 
     @property
     def wal(self) -> Path:
+        """DuckDB keeps a client's commits in this log until they reach the file."""
         return Path(f"{self.path}.wal")
 
     @property
     def logs(self) -> list[Path]:
-        """The logs that DuckDB may keep beside the file, whether or not they are there."""
+        """DuckDB may keep these logs beside the file. They are listed whether or not they are there."""
         return [Path(f"{self.path}{suffix}") for suffix in LOG_SUFFIXES]
 
     @property
     def folder(self) -> Path:
+        """This side folder holds the spool, the queue and the locks."""
         return Path(f"{self.path}.d")
 
     @property
     def spool(self) -> Path:
+        """Finished work waits in this folder until it is published."""
         return self.folder / "spool"
 
     @property
     def damaged(self) -> Path:
-        """Where batches go that could not be read whole."""
+        """Batches that could not be read whole are moved to this folder."""
         return self.folder / "damaged"
 
     def exists(self) -> bool:
-        """An empty file, as `mktemp` leaves one, is a store not yet made."""
+        """Say whether the store has been made. An empty file, as `mktemp` leaves one, is a store not yet made."""
         try:
             if self.path.exists() and not self.path.is_file():
                 raise StoreError(f"{self.path} is not a file. Give --store the name of a file.")
@@ -59,6 +65,7 @@ class Store:
             raise StoreError(f"Cannot read {self.path}: {diagnosis(error)}") from None
 
     def check_writable(self) -> None:
+        """Raise a StoreError that names the first file or folder that cannot be written."""
         if not self.path.parent.is_dir():
             raise StoreError(f"The folder {self.path.parent} does not exist. Create it or choose another --store.")
         for path in (self.path.parent, self.path, self.folder, self.spool):
@@ -68,6 +75,7 @@ class Store:
                 raise StoreError(f"Cannot write to {path}. Change its permissions or choose another --store.")
 
     def make_folders(self) -> None:
+        """Make the side folder and the spool if they are missing, with the store's permissions."""
         self.check_writable()
         try:
             self.make_folder(self.folder)
@@ -90,7 +98,7 @@ class Store:
 
     @contextmanager
     def lock(self, name: str, timeout: float = -1) -> Iterator[None]:
-        """A lock that the system releases when its holder dies. Its file names the holder, for people to read."""
+        """Hold a lock that the system releases when its holder dies. Its file names the holder, for people to read."""
         path = self.folder / f"{name}.lock"
         with ExitStack() as held:
             with explained(f"Cannot lock {path}"), locking():
@@ -120,7 +128,10 @@ class Store:
                 sync(path.parent)
 
     def opener(self, name: str, flags: int) -> int:
-        """For `open`: a side file is open to the same people as the store, whatever the umask. It is never a link."""
+        """Open a side file, as the `opener` of `open`, and never through a link.
+
+        The file is open to the same people as the store, whatever the umask.
+        """
         try:
             access = Access.of(self.path)
         except FileNotFoundError:
@@ -134,7 +145,7 @@ class Store:
         return descriptor
 
     def state(self) -> list[tuple[int, int, int] | None]:
-        """Changes whenever the file or one of its logs is written or replaced."""
+        """Return something that changes whenever the file or one of its logs is written or replaced."""
         return [_state_of(file) for file in (self.path, *self.logs)]
 
 
@@ -147,6 +158,7 @@ def _state_of(file: Path) -> tuple[int, int, int] | None:
 
 
 def sync(path: Path) -> None:
+    """Wait until a file, or a folder's list of names, is safely on the disk."""
     with _opened(path) as descriptor:
         os.fsync(descriptor)
 

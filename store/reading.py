@@ -20,6 +20,7 @@ _state_when_current: dict[Store, object] = {}
 
 
 def has_results(store: Store) -> bool:
+    """Say whether there is anything to read, in the file or only in the spool."""
     return store.exists() or bool(spool.waiting(store))
 
 
@@ -54,7 +55,7 @@ def drain_if_idle(store: Store) -> str | None:
 
 
 def make_ready(store: Store) -> None:
-    """Before writing: refuse what is not ours or cannot be written, and make the store if there is none."""
+    """Prepare for writing: refuse what is not ours or cannot be written, and make the store if there is none."""
     store.check_writable()
     if store.exists():
         check_is_ours(store)
@@ -116,7 +117,7 @@ def _or_private_copy(store: Store, db: DuckDBPyConnection | None) -> Iterator[Du
 
 
 def private_copy(store: Store, folder: Path) -> Path:
-    """An up-to-date copy of the store in a temporary folder."""
+    """Copy the store into a temporary folder, add what waits in the spool, and return the copy's path."""
     copy = folder / "copy.duckdb"
     try:
         # The spool goes first: a batch that vanishes meanwhile has been published, and is in the file by then.

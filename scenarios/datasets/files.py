@@ -20,13 +20,13 @@ DAMAGED = (OSError, EOFError, zlib.error, tarfile.TarError, zipfile.BadZipFile)
 
 
 def is_available(name: str) -> bool:
-    """Whether the files are there. They are verified when they are read."""
+    """Say whether the set's files are there. They are verified only when they are read."""
     dataset = dataset_named(name)
     return all(_stored(dataset, member) for member in dataset.members)
 
 
 def fetch(name: str) -> Path:
-    """The folder with the set's verified files, which are downloaded unless BREAKEVEN_DATA is set."""
+    """Return the folder with the set's verified files, which are downloaded unless BREAKEVEN_DATA is set."""
     dataset = dataset_named(name)
     try:
         contents(dataset)
@@ -38,7 +38,7 @@ def fetch(name: str) -> Path:
 
 
 def contents(dataset: Dataset) -> dict[str, bytes]:
-    """The verified content of each of the set's files."""
+    """Read each of the set's files, and refuse one that is missing or whose checksum is not the published one."""
     if os.environ.get(FOLDER_VARIABLE):
         fix = f"Put the publisher's file there, or unset {FOLDER_VARIABLE} and run `engine data {dataset.name}`."
     else:
@@ -62,7 +62,11 @@ def _folder(dataset: Dataset) -> Path:
 
 
 def _stored(dataset: Dataset, member: str) -> Path | None:
-    return next((path for name in (member, f"{member}.gz") if (path := _folder(dataset) / name).is_file()), None)
+    for name in (member, f"{member}.gz"):
+        path = _folder(dataset) / name
+        if path.is_file():
+            return path
+    return None
 
 
 def _download(dataset: Dataset) -> None:

@@ -8,6 +8,7 @@ from breakeven.scenarios.tables.model import Column, Dropped, Floats, Summary, T
 
 
 def load_dataset(name: str) -> Table:
+    """Verify a published set's files and prepare them by its recipe. Nothing is downloaded."""
     dataset = dataset_named(name)
     files = contents(dataset)
 
@@ -39,7 +40,7 @@ def _coded(name: str, values: list, categorical: bool) -> tuple[Column, Floats]:
     distinct, words = set(values), isinstance(values[0], str)
     if not words and not categorical and len(distinct) > 2:
         return Column(name=name, kind="numeric"), np.array(values, dtype=np.float64)
-    levels = sorted(distinct, key=lambda level: level.casefold() if words else level)
+    levels = sorted(distinct, key=str.casefold) if words else sorted(distinct)
     code_of = {level: code for code, level in enumerate(levels)}
     names = tuple(level if words else f"{level:g}" for level in levels)
     column = Column(name=name, kind="binary" if len(levels) == 2 else "categorical", levels=names)

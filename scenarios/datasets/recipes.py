@@ -29,6 +29,8 @@ DIAGNOSES = {
 
 
 class Prepared(NamedTuple):
+    """A recipe gives the predictors, the outcome, and the number of rows that it dropped for each reason."""
+
     predictors: pd.DataFrame
     y: pd.Series
     dropped: dict[str, int]
@@ -46,6 +48,7 @@ def _r_frame(files: Files, name: str) -> pd.DataFrame:
 
 
 def framingham(files: Files) -> Prepared:
+    """Predict cardiovascular disease from the first examination, in the people whose record is complete."""
     raw = _r_frame(files, "framingham")
     first = raw.loc[raw["PERIOD"] == 1, [*FRAMINGHAM, "CVD"]]
     complete = first.dropna()
@@ -54,6 +57,7 @@ def framingham(files: Files) -> Prepared:
 
 
 def diagnosis_group(code: str) -> str:
+    """Put an ICD-9 code into one of the thesis's nine groups."""
     if code.startswith("250."):  # the thesis files plain 250 under other
         return "diabetes"
     whole = code.partition(".")[0]
@@ -61,6 +65,7 @@ def diagnosis_group(code: str) -> str:
 
 
 def diabetes(files: Files) -> Prepared:
+    """Predict readmission within 30 days from each patient's first complete stay."""
     diagnoses = ("diag_1", "diag_2", "diag_3")
     raw = pd.read_csv(
         io.BytesIO(files["diabetic_data.csv"]),
@@ -86,6 +91,7 @@ def diabetes(files: Files) -> Prepared:
 
 
 def adult(files: Files) -> Prepared:
+    """Predict an income above $50,000 from the complete rows of the training and test files together."""
     text = files["adult.data"] + files["adult.test"].partition(b"\n")[2]
     raw = pd.read_csv(
         io.BytesIO(text), names=list(ADULT), skipinitialspace=True, keep_default_na=False, na_values=["?"]
@@ -101,12 +107,16 @@ def adult(files: Files) -> Prepared:
 
 
 def birthwt(files: Files) -> Prepared:
-    """Race and ptlnew are numbers: the paper calls them yes/no, but only this coding gives its tables."""
+    """Predict low birth weight.
+
+    Race and ptlnew are numbers: the paper calls them yes/no, but only this coding gives its tables.
+    """
     raw = _r_frame(files, "birthwt")
     return Prepared(raw.assign(ptlnew=raw["ptl"].clip(upper=2))[["race", "smoke", "ptlnew", "ht"]], raw["low"] == 1, {})
 
 
 def urine(files: Files) -> Prepared:
+    """Predict calcium oxalate crystals from four measurements, in the complete rows."""
     raw = _r_frame(files, "urine")
     complete = raw.dropna()
     dropped = {"incomplete": len(raw) - len(complete)}
@@ -114,6 +124,7 @@ def urine(files: Files) -> Prepared:
 
 
 def skulls(files: Files) -> Prepared:
+    """Tell the earliest epoch from all later ones by two measurements of the skull."""
     raw = _r_frame(files, "skulls")
     return Prepared(raw[["mb", "bl"]], raw["epoch"] == "c4000BC", {}, event="c4000BC", other="a later epoch")
 

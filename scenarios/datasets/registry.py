@@ -8,6 +8,8 @@ UCI = "https://archive.ics.uci.edu/static/public"
 
 
 class Dataset(Spec):
+    """This says where a published set comes from and on what terms. Its counts are those after preparation."""
+
     name: str
     credit: str
     terms: str
@@ -103,6 +105,7 @@ DATASETS = {
 
 
 def dataset_named(name: str) -> Dataset:
+    """Look up a set in any letter case. An unknown name gets an error that suggests a known one."""
     if found := DATASETS.get(name.strip().casefold()):
         return found
     hint = did_you_mean(name, DATASETS) or f" Choose from {', '.join(DATASETS)}."

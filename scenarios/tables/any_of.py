@@ -25,6 +25,8 @@ MOST_MARKS = 40
 
 
 class Mark(NamedTuple):
+    """A mark is a set of rows that one column picks out, nearly all of which have the same outcome."""
+
     column: str
     kind: Literal["box", "levels", "cut"]
     rows: Mask
@@ -32,12 +34,14 @@ class Mark(NamedTuple):
 
 
 def is_near_copy(x: Floats, y: Mask, *, has_levels: bool, tries: int) -> bool:
-    """Whether a column's values, with blank as one of them, sort nearly all rows into the two outcomes."""
+    """Say whether a column's values, with blank as one of them, sort nearly all rows into the two outcomes."""
     if (codes := _codes(x, has_levels=has_levels)) is None:
         return False
-    events, others = np.bincount(codes, weights=y), np.bincount(codes, weights=~y)
+    events = np.bincount(codes, weights=y)
+    others = np.bincount(codes, weights=~y)
     means_event = events / events.sum() > others / others.sum()
-    hits, wrong = int(events[means_event].sum()), int(others[means_event].sum())
+    hits = int(events[means_event].sum())
+    wrong = int(others[means_event].sum())
     if 1 - hits / events.sum() + wrong / others.sum() > COPY_ERRORS:
         return False
     return log_luck(hits, wrong, int(y.sum()), int((~y).sum())) + len(events) * log(2) + log(tries) < LUCK
@@ -120,7 +124,8 @@ def _cover(marks: list[Mark], target: Mask, enough: float, tries: int) -> set[st
 
 def _luck_among(open_rows: Mask, mark: Mark, target: Mask) -> float:
     alike, others = open_rows & target, open_rows & ~target
-    hits, wrong = np.count_nonzero(mark.rows & alike), np.count_nonzero(mark.rows & others)
+    hits = np.count_nonzero(mark.rows & alike)
+    wrong = np.count_nonzero(mark.rows & others)
     if not hits:
         return 0.0
     return log_luck(int(hits), int(wrong), int(np.count_nonzero(alike)), int(np.count_nonzero(others))) + mark.choices

@@ -50,18 +50,20 @@ def _surprise(traits: list[Trait]) -> np.ndarray:
 
 
 def _share_outcomes(y: Mask, labels: Codes, rows: Codes) -> bool:
-    """Whether equal rows differ in their outcome at most half as often as unrelated ones."""
-    sizes, events = np.bincount(labels[rows]), np.bincount(labels[rows], y[rows])
+    """Say whether equal rows differ in their outcome at most half as often as unrelated ones."""
+    sizes = np.bincount(labels[rows])
+    events = np.bincount(labels[rows], y[rows])
     return bool(events @ (sizes - events) <= _pairs(labels[rows]) * y.mean() * (1 - y.mean()))
 
 
 def _are_too_many(traits: list[Trait], labels: Codes, rows: Codes) -> bool:
-    """Whether equal rows are at least twice as common as chance gives.
+    """Say whether equal rows are at least twice as common as chance gives.
 
     Where rows coincide, others miss by one column only. Those near misses tell how many equal pairs to expect, however
     the remaining columns are related. Each column gives an estimate, and the largest is taken.
     """
-    sets, pairs = np.count_nonzero(np.bincount(labels[rows]) > 1), _pairs(labels[rows])
+    sets = np.count_nonzero(np.bincount(labels[rows]) > 1)
+    pairs = _pairs(labels[rows])
     if sets < FEWEST_SETS:
         return False
     hashes = [each[rows] for each in _hashes(traits)]

@@ -13,7 +13,7 @@ FARTHEST = 1e11  # units from the origin, beyond which a number could overflow N
 
 
 class Calendar(NamedTuple):
-    """How numbers stand for dates: each counts `step` of NumPy's `unit` from the origin."""
+    """In a calendar, a number stands for so many `step`s of NumPy's `unit` from the origin."""
 
     origin: str
     unit: str
@@ -53,6 +53,7 @@ STATA_FORMATS = {
 
 
 def calendar_of(display_format: str, formats: dict[str, Calendar]) -> Calendar | None:
+    """Find the calendar for a program's display format, or None if that is no format for dates or times."""
     for pattern, calendar in formats.items():
         if re.fullmatch(pattern, display_format, re.IGNORECASE):
             return calendar
@@ -60,7 +61,10 @@ def calendar_of(display_format: str, formats: dict[str, Calendar]) -> Calendar |
 
 
 def as_dates(numbers: Floats, calendar: Calendar) -> list[str] | Floats:
-    """Such as 2024-01-31, with the time if there is one. Times beyond one day are durations, and stay numbers."""
+    """Write numbers as dates such as 2024-01-31, with the time if there is one.
+
+    Times beyond one day are durations, and stay numbers.
+    """
     with np.errstate(invalid="ignore"):  # R's NA is a signalling NaN
         counts = np.floor(numbers * calendar.step)
     if calendar == TIME_OF_DAY and ((counts < 0) | (counts > DAY)).any():

@@ -20,12 +20,14 @@ SEPARATOR_NAMES = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semico
 
 
 def read_delimited(data: bytes, encoding: str | None, separator: str | None, outcome: str | None) -> Sheet:
+    """Read a text file's table, working out the encoding and the separator unless they are given."""
     encoding = encoding or _encoding_of(data)
     try:
         text = io.TextIOWrapper(io.BytesIO(data), encoding=encoding)
         head = [line.removeprefix("\ufeff") for line in islice(text, SAMPLE_ROWS)]
         if head and (declared := re.fullmatch(r'"?sep=(.)"?\s*', head[0])):  # Excel's convention
-            head[0], separator = "\n", separator or declared[1]
+            head[0] = "\n"
+            separator = separator or declared[1]
         separator = _given(separator) if separator else _separator_of(head)
         check_size(data.count(b"\n") or data.count(b"\r"), _usual_width(_sample(head, separator)))
         sheet = table_in(_rows(chain(head, text), separator), outcome, separator)

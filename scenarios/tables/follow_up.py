@@ -98,7 +98,9 @@ def _has_early_excess(x: Floats, ended: Mask) -> bool:
     least, early, quarter, middle, late = np.quantile(x, [0.01, 0.04, 0.25, 0.5, 0.99])
     if not 0 < least < early or least > 0.08 * middle or late > 3.5 * middle:
         return False
-    first, following, rest = ended[x <= early], ended[(x > early) & (x <= quarter)], ended[x > quarter]
+    first = ended[x <= early]
+    following = ended[(x > early) & (x <= quarter)]
+    rest = ended[x > quarter]
     if not len(following) or not len(rest) or not 0 < (usual := following.mean()) < 0.5:
         return False
     z = (first.mean() - usual) / np.sqrt(usual * (1 - usual) * (1 / len(first) + 1 / len(following)))

@@ -10,7 +10,7 @@ FORMULA = re.compile(rb"<(\w+:)?f[ >/]")
 
 
 def uncalculated_cells(data: bytes, sheet_name: str) -> list[tuple[int, int]]:
-    """The row and column, counted from 0, of each formula with no saved value."""
+    """Give the row and the column, counted from 0, of each formula with no saved value."""
     if not is_zipfile(io.BytesIO(data)):
         return []
     with ZipFile(io.BytesIO(data)) as archive:

@@ -1,6 +1,8 @@
 """Decide which rows belong to one patient, so that no patient is on both sides of a split."""
 
 from dataclasses import dataclass, replace
+from operator import itemgetter
+from typing import NamedTuple
 
 import numpy as np
 
@@ -21,7 +23,7 @@ UNDO = "If they are unrelated, give --grouping off."
 
 @dataclass(frozen=True, eq=False)
 class Grouping:
-    """The usable rows of a sheet, and which of them are kept together."""
+    """A grouping says which rows of a sheet are usable, and which of them are kept together."""
 
     rows: Codes  # positions in the sheet
     groups: Codes | None = None  # one for each of `rows`, numbered in order of first appearance
@@ -34,7 +36,7 @@ class Grouping:
 def group_by_column(
     reading: Reading, options: TableOptions, outcome: Cells | None, given: Cells | None, has_outcome: Mask
 ) -> Grouping:
-    """The first step, before the predictors are considered: group by the patient's identifier, if there is one."""
+    """Group the rows by the patient's identifier, if there is one. This comes before the predictors are read."""
     rows = np.flatnonzero(has_outcome)
     lost = {f"{outcome.name} is missing": len(has_outcome) - len(rows)} if outcome else {}
     grouping = Grouping(rows)
@@ -51,7 +53,7 @@ def group_by_column(
 
 
 def join_copies(grouping: Grouping, options: TableOptions, x: Floats, y: Mask, columns: tuple[Column, ...]) -> Grouping:
-    """The second step, once the predictors are read. It changes neither `rows` nor `column`."""
+    """Join the groups whose rows are copies, once the predictors are read. `rows` and `column` stay as they are."""
     if options.grouping == "off" or options.outcome is None:
         return grouping
     rows = np.arange(len(y))
@@ -86,7 +88,8 @@ def join_copies(grouping: Grouping, options: TableOptions, x: Floats, y: Mask, c
 
 def _alike(traits: list[Trait], y: Mask) -> Codes:
     """Join near copies and runs. Near copies that break up many runs are too uncertain to add anything to them."""
-    near, runs = near_copies(traits, y), runs_of_one_patient(traits, y)
+    near = near_copies(traits, y)
+    runs = runs_of_one_patient(traits, y)
     both = linked(near, np.arange(len(y)), runs)
     return both if _sets(both) >= 0.8 * _sets(near) else runs
 
@@ -96,7 +99,7 @@ def _sets(labels: Codes) -> int:
 
 
 def _can_be_split(groups: Codes, y: Mask) -> bool:
-    """Whether a quarter of the rows has room for a group with each outcome, and leaves another of each to train on."""
+    """Say whether a quarter of the rows can hold a group with each outcome, and leave another of each to train on."""
     sizes = np.bincount(groups)
     having = [np.unique(groups[rows]) for rows in (y, ~y)]
     if min(len(own) for own in having) < 2:
@@ -111,24 +114,38 @@ def _groups_of(reading: Reading, cells: Cells, rows: Codes) -> Codes:
     return np.array([codes.setdefault(identifiers[row], len(codes) - 1) for row in rows.tolist()], dtype=np.int64)
 
 
+class _Rank(NamedTuple):
+    """Columns that may identify patients are tried from the lowest rank up. An earlier field counts for more."""
+
+    is_unlikely: bool
+    groups: int
+    is_not_named_for_patients: bool
+    is_predictor: bool
+
+
 def _by_found_column(reading: Reading, options: TableOptions, outcome: Cells, rows: Codes) -> Grouping:
     def named_in(*flags: str) -> set[str]:
         return {reading.sheet.find(name, flag).name for flag in flags for name in getattr(options, flag)}
 
     y = events_of(reading.values(outcome, rows), options.positive)[0]
-    excluded, wanted = named_in("exclude"), named_in("predictors", "keep", "numeric", "categorical")
+    excluded = named_in("exclude")
+    wanted = named_in("predictors", "keep", "numeric", "categorical")
     unlisted = {cells.name for cells in reading.sheet.columns} - wanted if options.predictors else set()
     search = Search(reading, rows, outcome, y, excluded | unlisted)
     ranked = []
     for candidate in search.candidates:
         name = candidate.cells.name
         is_named = is_named_for_patients(candidate) and name not in excluded
-        if name not in wanted and ((is_shown := search.shows_patients(candidate)) or is_named):
+        if name in wanted:
+            continue
+        is_shown = search.shows_patients(candidate)
+        if is_shown or is_named:
             # Of nested identifiers the patient's has the fewest values, but a study's or a site's has fewer still.
             is_likely = is_shown or candidate.rows_per_value <= FEW_ROWS
             count = candidate.trait.missing + len(rows) - candidate.filled_rows
-            ranked.append(((not is_likely, count, not is_named, candidate.is_predictor), candidate.cells))
-    for _, cells in sorted(ranked, key=lambda each: each[0]):
+            rank = _Rank(not is_likely, count, not is_named, candidate.is_predictor)
+            ranked.append((rank, candidate.cells))
+    for _rank, cells in sorted(ranked, key=itemgetter(0)):
         groups = _groups_of(reading, cells, rows)
         groups[groups < 0] = groups.max() + 1 + np.arange(np.count_nonzero(groups < 0))
         if groups.max() + 1 < len(rows) and _can_be_split(groups, y):

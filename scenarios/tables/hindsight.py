@@ -19,7 +19,10 @@ MOST_ROUNDS = 10
 def hindsight_questions(
     predictors: Sequence[Predictor], outcome: str, y: Mask, kept: set[str], filled_for_one: Mapping[str, Mask]
 ) -> list[Question]:
-    """`filled_for_one` has the filled rows of the columns that were left out for having one outcome only."""
+    """Ask about follow-up time and about columns that give the outcome away, unless the user has kept them.
+
+    `filled_for_one` has the filled rows of the columns that were left out for having one outcome only.
+    """
     columns = {predictor.column.name: predictor.x for predictor in predictors}
     with_levels = {predictor.column.name for predictor in predictors if predictor.column.kind != "numeric"}
     questions = []

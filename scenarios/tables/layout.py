@@ -20,6 +20,7 @@ BATCH_CELLS = 20_000  # few enough to stay in the processor's cache while rows b
 
 
 def table_in(rows: Iterable[Row], outcome: str | None, separator: str | None = None) -> Sheet:
+    """Find the column names and the data below them. The sheet's remarks say which lines were skipped."""
     written = (row for row in rows if any(map(str.strip, row[1])))
     sample = list(islice(written, SAMPLE_ROWS))
     if len(sample) < 2:

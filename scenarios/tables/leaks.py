@@ -20,8 +20,9 @@ Verdict = Literal["leak", "suspicious"] | None
 
 
 def filled_for_one_outcome(present: Mask, y: Mask, tries: int) -> bool:
-    """Such as the cause of death: recorded for most rows of one outcome, and for none of the other."""
-    filled, events = int(present.sum()), int((present & y).sum())
+    """Say whether a column is filled for most rows of one outcome and none of the other, as a cause of death is."""
+    filled = int(present.sum())
+    events = int((present & y).sum())
     if not filled or 0 < events < filled:
         return False
     alike = int((y == bool(events)).sum())
@@ -31,6 +32,10 @@ def filled_for_one_outcome(present: Mask, y: Mask, tries: int) -> bool:
 
 
 def separation(column: Column, x: Floats, y: Mask, tries: int) -> Verdict:
+    """Call a column a leak if it separates the outcomes perfectly, and suspicious if it nearly does.
+
+    Neither verdict is given where luck could explain it, among the `tries` columns that were looked at.
+    """
     present = ~np.isnan(x)
     x, y = x[present], y[present]
     events = int(y.sum())
@@ -51,6 +56,7 @@ def separation(column: Column, x: Floats, y: Mask, tries: int) -> Verdict:
 
 
 def auc_of(x: Floats, y: Mask) -> float:
+    """Give the chance that a case has a higher value than a control. A tie counts for half."""
     cases, controls = np.sort(x[y]), np.sort(x[~y])
     below = np.searchsorted(controls, cases, "left").sum() + np.searchsorted(controls, cases, "right").sum()
     return float(below / (2 * len(cases) * len(controls)))
@@ -62,4 +68,5 @@ def log_luck(hits: int, wrong: int, alike: int, others: int) -> float:
 
 
 def log_choose(n: int, k: int) -> float:
+    """Give the natural logarithm of the number of ways to choose k of n."""
     return lgamma(n + 1) - lgamma(k + 1) - lgamma(n - k + 1)

@@ -26,8 +26,9 @@ def pairs_by(trait: Trait) -> tuple[Codes, Codes]:
 
 
 def likeness_in(trait: Trait, within: Codes, between: Codes) -> float:
-    """One if the pairs `within` never differ in this column, and zero if they are no closer than chance explains."""
-    near, far = _distances(trait, within), _distances(trait, between)
+    """Give 1 if the pairs `within` never differ in this column, and 0 if they are no closer than chance explains."""
+    near = _distances(trait, within)
+    far = _distances(trait, between)
     at_random = (1 - np.sum(trait.shares**3)) / 3 if trait.is_ordered else 1 - trait.chance
     if not len(near) or not far.any() or far.mean() < at_random / 4:  # it follows the label, as age does birth year
         return 0.0

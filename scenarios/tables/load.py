@@ -28,7 +28,7 @@ from breakeven.scenarios.tables.model import (
 )
 from breakeven.scenarios.tables.other_rows import other_rows_question
 from breakeven.scenarios.tables.predictors import Predictor, predictor_of, without_unit
-from breakeven.scenarios.tables.questions import Answer, OpenQuestions, Question, ask
+from breakeven.scenarios.tables.questions import OpenQuestions, Proposal, Question, ask
 from breakeven.scenarios.tables.rarity import with_rare_levels
 from breakeven.scenarios.tables.screening import unusable
 from breakeven.scenarios.tables.sheet import Cells, Sheet, listed
@@ -41,13 +41,14 @@ CONTRADICTIONS = (("predictors", "exclude"), ("keep", "exclude"), ("numeric", "c
 
 @dataclass(frozen=True)
 class Roles:
-    """The options, with each name found among the file's columns."""
+    """These are the options that name columns, with each name found among the file's columns."""
 
     outcome: Cells | None
     group: Cells | None
     lists: dict[str, set[str]]
 
     def why_unwanted(self, cells: Cells) -> str | None:
+        """Give the reason for leaving out a column that the options exclude or that has no name, or else None."""
         if cells.name in self.lists["exclude"]:
             return "named in --exclude"
         if cells.name in self.lists["keep"]:
@@ -57,12 +58,16 @@ class Roles:
         return None if cells.named else "has no name"
 
     def kind_asked(self, name: str) -> Kind | None:
-        return (
-            "numeric" if name in self.lists["numeric"] else "categorical" if name in self.lists["categorical"] else None
-        )
+        """Give the kind that --numeric or --categorical sets for a column, or None if it is to be worked out."""
+        if name in self.lists["numeric"]:
+            return "numeric"
+        if name in self.lists["categorical"]:
+            return "categorical"
+        return None
 
 
 def load_table(path: str | Path, options: TableOptions) -> Table:
+    """Read a data file into numbers. What cannot be settled safely is raised all at once, as OpenQuestions."""
     path = Path(os.path.expanduser(path))
     with _naming(path):
         sheet = read_sheet(
@@ -80,7 +85,7 @@ def survey(
     encoding: str | None = None,
     separator: str | None = None,
 ) -> list[Surveyed]:
-    """Every column's likely kind. One that `load_table` would ask about is `mixed`."""
+    """Give every column's likely kind, with no need of an outcome. One that `load_table` would ask about is `mixed`."""
     path = Path(os.path.expanduser(path))
     with _naming(path):
         reading = Reading(read_sheet(path, sheet=sheet, encoding=encoding, separator=separator), missing, decimal)
@@ -124,7 +129,7 @@ def _roles(sheet: Sheet, options: TableOptions) -> Roles:
 def _table_or_all_questions(sheet: Sheet, options: TableOptions) -> Table:
     """One answer can uncover another question, so the proposed answers are tried until the table loads."""
     questions: list[Question] = []
-    answers: list[Answer] = []
+    answers: list[Proposal] = []
     while True:
         try:
             settled = _answered(sheet, options, answers)
@@ -144,7 +149,7 @@ def _table_or_all_questions(sheet: Sheet, options: TableOptions) -> Table:
         raise OpenQuestions(tuple(questions), {key: value for key, value in settled if value != getattr(options, key)})
 
 
-def _answered(sheet: Sheet, options: TableOptions, answers: list[Answer]) -> TableOptions:
+def _answered(sheet: Sheet, options: TableOptions, answers: list[Proposal]) -> TableOptions:
     keys = options.model_dump()
     for key, value in answers:
         keys[key] = (*keys[key], value) if key in COLUMN_LISTS else value
@@ -159,11 +164,15 @@ def _answered(sheet: Sheet, options: TableOptions, answers: list[Answer]) -> Tab
 def _table(sheet: Sheet, options: TableOptions) -> Table:
     roles = _roles(sheet, options)
     reading = Reading(sheet, options.missing, options.decimal)
-    y, has_outcome, event, other = np.zeros(len(sheet.lines), bool), np.ones(len(sheet.lines), bool), "", ""
+    y = np.zeros(len(sheet.lines), bool)
+    has_outcome = np.ones(len(sheet.lines), bool)
+    event = ""
+    other = ""
     if roles.outcome:
         with _asking_the_decimal_mark(sheet, roles.outcome):
             outcome = reading.values(roles.outcome, np.arange(len(sheet.lines)))
-        (y, event, other), has_outcome = events_of(outcome, options.positive), outcome.present
+        (y, event, other) = events_of(outcome, options.positive)
+        has_outcome = outcome.present
     grouping = group_by_column(reading, options, roles.outcome, roles.group, has_outcome)
     roles = replace(roles, group=grouping.column)
     rows = grouping.rows
@@ -242,7 +251,7 @@ def _asking_the_decimal_mark(sheet: Sheet, cells: Cells) -> Iterator[None]:
         yield
     except AmbiguousNumberError as error:
         mark, name = (",", "a comma") if sheet.separator == ";" else (".", "a point")
-        raise ask("decimal", cells.name, f"{error} (proposed: {name}).", Answer("decimal", mark)) from None
+        raise ask("decimal", cells.name, f"{error} (proposed: {name}).", Proposal("decimal", mark)) from None
 
 
 def _considered(
@@ -250,7 +259,8 @@ def _considered(
 ) -> Predictor | str:
     """The column as a predictor, or the reason to leave it out."""
     name, lists = cells.name, roles.lists
-    kept, asked = name in lists["keep"], roles.kind_asked(name)
+    kept = name in lists["keep"]
+    asked = roles.kind_asked(name)
     values = reading.values(cells, rows)
     if name in lists["limits"]:
         values = at_limits(values, reading.decimal)

@@ -8,6 +8,8 @@ from breakeven.scenarios.tables.sheet import Sheet, fold, tidy
 
 
 class MissingValue(NamedTuple):
+    """This is one spelling that the user has declared to mean missing."""
+
     column: str | None  # None stands for every column
     spelling: str
 
@@ -16,7 +18,7 @@ class MissingValue(NamedTuple):
 
 
 def missing_values(flag: str, sheet: Sheet, is_one_value: Callable[[MissingValue], bool]) -> Iterator[MissingValue]:
-    """The values in `999,-99` or `age=999,-99,bmi=0`. A column's name holds until the next one.
+    """Yield the values in `999,-99` or `age=999,-99,bmi=0`. A column's name holds until the next one.
 
     A comma is part of a value if the value is in double quotes, or if `is_one_value` says so.
     """

@@ -18,7 +18,9 @@ from breakeven.scenarios.tables.traits import Trait, evidence_of_fewer, linked
 BINS = 255
 # Two values are equal, or have up to one of these shares of the rows between them, or more, or one is missing.
 STEPS = np.array([1 / 64, 1 / 32, 1 / 16, 1 / 8, 1 / 4, 1 / 2])
-EQUAL, FAR, UNKNOWN = 0, len(STEPS) + 1, len(STEPS) + 2
+EQUAL = 0
+FAR = len(STEPS) + 1
+UNKNOWN = len(STEPS) + 2
 UNIT = 8  # scores are whole numbers, in eighths of a natural logarithm
 FEWEST_ROWS = 40
 FEWEST_MATCHES = 10
@@ -39,6 +41,7 @@ class Binned:
 
     @classmethod
     def of(cls, trait: Trait) -> "Binned":
+        """Merge a trait's values into bins by rank if it has too many, and tabulate how close each pair of bins is."""
         if trait.missing > BINS:
             bins = np.append(np.unique((trait.ranks[:-1] * BINS).astype(int), return_inverse=True)[1], 0)
             bins[-1] = bins.max() + 1
@@ -52,12 +55,12 @@ class Binned:
         return cls(trait, closeness, by_chance / by_chance.sum())
 
     def counts(self, one: Codes, other: Codes) -> Codes:
-        """How many of these pairs of rows have each closeness."""
+        """Count the pairs of rows, one from each list, that have each closeness."""
         found = self.closeness[self.trait.codes[one], self.trait.codes[other]]
         return np.bincount(found, minlength=UNKNOWN)[:UNKNOWN]
 
     def weights(self, one: Codes, other: Codes) -> NDArray[np.int8]:
-        """The score for each pair of bins, learnt from pairs of rows that are taken for one patient's."""
+        """Learn a score for each pair of bins from pairs of rows that are taken for one patient's."""
         possible = self.by_chance > 0
         is_near = possible & (self.by_chance.cumsum() < 0.5)
         is_near[EQUAL] = True
@@ -68,7 +71,8 @@ class Binned:
         ratios = np.divide(in_one_patient, self.by_chance, out=np.ones(UNKNOWN), where=possible)
         weights = np.rint(UNIT * np.log(np.append(ratios, 1))).astype(np.int8)[self.closeness]
         # To share a rare value says more than to share a common one, unless the column says nothing anyway.
-        shares, chance = self.trait.shares[:-1] / self.trait.shares[:-1].sum(), self.by_chance[EQUAL]
+        shares = self.trait.shares[:-1] / self.trait.shares[:-1].sum()
+        chance = self.by_chance[EQUAL]
         stays = np.clip((in_one_patient[EQUAL] - chance) / (1 - chance), 0, 1)
         bins = np.arange(len(shares))
         weights[bins, bins] = np.rint(UNIT * np.log(1 - stays + stays / shares))
@@ -77,7 +81,7 @@ class Binned:
 
 @dataclass(frozen=True, eq=False)
 class Matches:
-    """The probes whose best matches stand apart, with what is on either side of the gap."""
+    """These are the probes whose best matches stand apart, with what is on either side of the gap."""
 
     probes: Codes
     best: Codes
@@ -88,6 +92,8 @@ class Matches:
 
 
 class Pairs(NamedTuple):
+    """Row `one[i]` and row `other[i]` have `scores[i]`, which is higher the more they look like one patient's."""
+
     one: Codes
     other: Codes
     scores: Floats
@@ -110,7 +116,8 @@ def near_copies(traits: list[Trait], y: Mask) -> Codes:
         chosen = np.argsort(-scores[:, 0], kind="stable")[:believed]
         # The very best match alone would teach that nothing ever changes.
         plausible = np.clip(np.count_nonzero(scores[chosen] > np.log(rows), axis=1), 1, 10)
-        one, other = probes[chosen], neighbours[chosen, random.integers(plausible)]
+        one = probes[chosen]
+        other = neighbours[chosen, random.integers(plausible)]
     matches = _standing_apart(probes, neighbours, scores, rows)
     if not _are_one_patients(matches, columns, y, len(probes)):
         return np.arange(rows)
@@ -175,7 +182,7 @@ def _are_one_patients(matches: Matches, columns: list[Binned], y: Mask, probes: 
 
 
 def _is_steady(column: Binned, matches: Matches) -> bool:
-    """Whether the column is much closer in the matches than in unrelated rows."""
+    """Say whether the column is much closer in the matches than in unrelated rows."""
     counts = column.counts(matches.probes, matches.best)
     excess = (counts / max(counts.sum(), 1) - column.by_chance).cumsum()[:-1]
     return bool((excess > 0.85 * (1 - column.by_chance.cumsum()[:-1]))[column.by_chance.cumsum()[:-1] < 0.7].any())
@@ -192,7 +199,8 @@ def _joined(pairs: Pairs, matches: Matches, y: Mask) -> Codes:
     labels = np.arange(rows)
     for band in np.unique(np.floor(pairs.scores))[::-1]:
         is_new = (np.floor(pairs.scores) == band) & (labels[pairs.one] != labels[pairs.other])
-        one, other = labels[pairs.one[is_new]], labels[pairs.other[is_new]]
+        one = labels[pairs.one[is_new]]
+        other = labels[pairs.other[is_new]]
         first = np.unique(np.minimum(one, other) * rows + np.maximum(one, other), return_index=True)[1]
         differing = np.count_nonzero((y[pairs.one[is_new]] != y[pairs.other[is_new]])[first])
         if band < sure and differing > 1 + 0.6 * len(first) * 2 * y.mean() * (1 - y.mean()):
@@ -265,9 +273,11 @@ def _cell_width(trait: Trait, matches: Matches) -> tuple[float, float]:
 def _sorting_key(columns: list[Binned], cells: list[tuple[float, float]], random: np.random.Generator) -> Floats:
     """Sort by the columns in a random order, in which those of more merit tend to come first."""
     merits = np.array([merit for _, merit in cells])
-    key, span = np.zeros(len(columns[0].trait.codes)), 1
+    key = np.zeros(len(columns[0].trait.codes))
+    span = 1
     for index in np.argsort(random.exponential(size=len(cells)) / merits**2):
-        trait, (width, _) = columns[index].trait, cells[index]
+        trait = columns[index].trait
+        (width, _) = cells[index]
         distinct, cell = np.unique((trait.ranks / width + random.random()).astype(int), return_inverse=True)
         key = key * len(distinct) + cell[trait.codes]
         span *= len(distinct)

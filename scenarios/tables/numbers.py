@@ -27,12 +27,12 @@ PROVES = {
 
 
 def marks_proved_by(text: str) -> set[str]:
-    """The decimal marks that a column's cells leave no doubt about."""
+    """Find the decimal marks that a column's cells leave no doubt about."""
     return {mark for mark, proof in PROVES.items() if mark in text and proof.search(BETWEEN + text)}
 
 
 def readings(cell: str, marks: str = ".,") -> dict[str, float]:
-    """The cell's value under each decimal mark that makes it a number."""
+    """Give the cell's value under each decimal mark that makes it a number."""
     cell = cell.replace("−", "-")
     if EXPONENT.fullmatch(cell):
         found = dict.fromkeys(marks, float(cell))
@@ -46,6 +46,7 @@ def readings(cell: str, marks: str = ".,") -> dict[str, float]:
 
 
 def spelt(number: float) -> str:
+    """Write a number in at most 15 significant digits, with no trailing zeros and no sign on zero."""
     return f"{number + 0.0:.15g}"
 
 

@@ -19,13 +19,15 @@ MOST_OUTCOMES_PER_PATIENT = 2  # unless the identifier is known; a measurement's
 def other_rows_question(
     reading: Reading, candidates: Iterable[Cells], has_outcome: Mask, group: Cells | None
 ) -> Question | None:
+    """Ask about columns that are filled on other rows of a patient than the outcome is, and so would be lost."""
     if np.count_nonzero(~has_outcome) < FEWEST_PATIENTS:
         return None
     stranded = {}
     for cells in candidates:
         with suppress(AmbiguousNumberError):  # asked about where the column is read as a predictor
             filled = reading.values(cells, np.arange(len(has_outcome))).present
-            beside, elsewhere = np.count_nonzero(filled & has_outcome), filled & ~has_outcome
+            beside = np.count_nonzero(filled & has_outcome)
+            elsewhere = filled & ~has_outcome
             if beside <= FILLED_BESIDE_OUTCOME * min(elsewhere.sum(), has_outcome.sum()) and elsewhere.any():
                 stranded[cells.name] = elsewhere
     if not stranded:

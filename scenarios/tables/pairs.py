@@ -24,7 +24,8 @@ def defining_pair(columns: Mapping[str, Floats], y: Mask) -> list[str]:
     """Name two columns that separate the outcomes together and not alone, or none."""
     random = np.random.default_rng(0)
     rows = np.concatenate([random.permutation(np.flatnonzero(side))[:ROWS_PER_OUTCOME] for side in (y, ~y)])
-    y, names = y[rows], list(columns)
+    y = y[rows]
+    names = list(columns)
     for start in range(0, len(names) - 1, BLOCK // 2):
         block = names[start : start + BLOCK]
         plain = np.stack([columns[name][rows] for name in block], axis=1)
@@ -49,7 +50,9 @@ def _promising(x: Floats, y: Mask) -> Iterator[list[int]]:
     unit = _standardised(np.column_stack([x, y]))
     correlations = unit.T @ unit
     first, second = np.triu_indices(x.shape[1], 1)
-    one, other, between = correlations[first, -1], correlations[second, -1], correlations[first, second]
+    one = correlations[first, -1]
+    other = correlations[second, -1]
+    between = correlations[first, second]
     together = (one**2 + other**2 - 2 * one * other * between) / np.maximum(1 - between**2, 1e-9)
     alone = np.maximum(one**2, other**2)
     gain = (together - alone) / np.maximum(1 - alone, 1e-9)
@@ -83,7 +86,8 @@ def _logistic_score(pair: Floats, y: Mask) -> Floats:
 def _best_cut(score: Floats, y: Mask) -> tuple[float, float]:
     """Give the errors of the best cut in either direction, and the log of the chance of it by luck."""
     _, places = np.unique(score, return_inverse=True)
-    events, others = np.bincount(places, weights=y).cumsum(), np.bincount(places, weights=~y).cumsum()
+    events = np.bincount(places, weights=y).cumsum()
+    others = np.bincount(places, weights=~y).cumsum()
     apart = np.abs(events / events[-1] - others / others[-1])
     cut = np.argmax(apart)
     return 1 - float(apart[cut]), log_luck(int(events[cut]), int(others[cut]), int(events[-1]), int(others[-1]))

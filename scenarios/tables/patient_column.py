@@ -33,10 +33,12 @@ class Candidate:
 
     @property
     def filled_rows(self) -> int:
+        """Count the usable rows in which the column is not missing."""
         return int(np.count_nonzero(self.trait.codes != self.trait.missing))
 
     @property
     def rows_per_value(self) -> float:
+        """Give the mean number of rows that share a value, not counting missing ones."""
         return self.filled_rows / self.trait.missing
 
 
@@ -67,7 +69,7 @@ class Search:
             self.candidates = [candidate for candidate in self.candidates if not candidate.is_predictor]
 
     def shows_patients(self, candidate: Candidate) -> bool:
-        """Whether rows with one value are alike as a patient's are, and not merely as a site's."""
+        """Say whether rows with one value are alike as a patient's are, and not merely as a site's."""
         if not self._traits:
             self._traits = {cells: Trait.of(x, is_ordered=is_ordered) for cells, x, is_ordered in self._numbers}
         within, between = pairs_by(candidate.trait)
@@ -98,7 +100,7 @@ def _is_site(likeness: Floats) -> bool:
 
 
 def is_named_for_patients(candidate: Candidate) -> bool:
-    """Whether the name is reason enough. A name such as `site_id` is only if a value has very few rows."""
+    """Say whether the name is reason enough. A name such as `site_id` is only if a value has very few rows."""
     name = candidate.cells.name
     if names_a_person(name):
         return True

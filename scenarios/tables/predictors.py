@@ -13,7 +13,7 @@ from breakeven.scenarios.tables.capped import limit_readings
 from breakeven.scenarios.tables.levels import TRUTH, levels_of
 from breakeven.scenarios.tables.model import Column, Floats, Kind
 from breakeven.scenarios.tables.numbers import canonical, readings, spelt
-from breakeven.scenarios.tables.questions import Answer, Key, ask
+from breakeven.scenarios.tables.questions import Key, Proposal, ask
 from breakeven.scenarios.tables.screening import FEW_LEVELS, ID_NAME, MEASUREMENT, is_date, is_measurement, words_of
 from breakeven.scenarios.tables.sheet import fold, listed
 from breakeven.scenarios.tables.values import NO_WORD, Values
@@ -26,12 +26,18 @@ MOST_ROWS_PER_PATIENT = 50
 
 
 class Predictor(NamedTuple):
+    """This is one column as the methods get it, with remarks for the user on how it was read."""
+
     column: Column
     x: Floats
     remarks: tuple[str, ...]
 
 
 def predictor_of(values: Values, asked: Kind | None, place: Callable[[int], str]) -> Predictor:
+    """Read a column as numbers or as levels, or raise an open question if it could be either.
+
+    `asked` is the kind that the user has set, if any. `place` names a row in a message.
+    """
     if asked == "categorical":
         return _with_levels(values)
     if is_date(values) and values.words:
@@ -50,7 +56,7 @@ def predictor_of(values: Values, asked: Kind | None, place: Callable[[int], str]
             f"{values.name} has numbers with units or signs, such as {listed(map(repr, values.words[:3]))}. "
             "Make them plain numbers, or give --exclude or --categorical."
         )
-        raise ask("words", values.name, text, Answer("exclude", values.name))
+        raise ask("words", values.name, text, Proposal("exclude", values.name))
     if values.words or values.fully_labelled or values.variety == 2:
         return _with_levels(values)
     return _numeric(values)
@@ -60,7 +66,8 @@ def without_unit(values: Values) -> Values:
     """A column of 12%, $12 or 12 mg is numeric if every cell has the same unit."""
     if values.word_of is None or values.declared_categorical or len(values.distinct) or len(values.words) <= 2:
         return values
-    units, found = set(), []
+    units = set()
+    found = []
     for word in values.words:
         if not (match := WITH_UNIT.fullmatch(word)) or not (match[1] or match[3]):
             return values
@@ -75,7 +82,9 @@ def without_unit(values: Values) -> Values:
 
 
 def _numeric(values: Values) -> Predictor:
-    remarks, distinct, name = list(values.remarks), values.distinct, values.name
+    remarks = list(values.remarks)
+    distinct = values.distinct
+    name = values.name
     if labelled := [f"{spelt(code)} = {label}" for code, label in values.labels.items() if code in distinct]:
         remarks.append(f"{name} is read as numbers, also {listed(labelled)}. See --missing and --categorical.")
     elif len(distinct) > 2:
@@ -116,7 +125,7 @@ def _mixed(values: Values, place: Callable[[int], str]) -> Predictor:
         return _with_levels(replace(values, remarks=(*values.remarks, remark)))
     found = f"{name} has numbers, but also {listed(map(repr, words), 4)} (first in {place(with_word[0])})."
     keys, advice = _advice_on_words(values)
-    raise ask("words", name, f"{found} {advice}", *(Answer(key, name) for key in keys))
+    raise ask("words", name, f"{found} {advice}", *(Proposal(key, name) for key in keys))
 
 
 def _advice_on_words(values: Values) -> tuple[list[Key], str]:
@@ -158,6 +167,6 @@ def _as_days(values: Values, place: Callable[[int], str]) -> Values:
                 f"{values.name} has {word!r} in {place(int(np.argmax(values.word_of == code)))}. "
                 "To use a date as a predictor, write it as 2024-01-31 or as a number. Otherwise give --exclude."
             )
-            raise ask("words", values.name, text, Answer("exclude", values.name)) from None
+            raise ask("words", values.name, text, Proposal("exclude", values.name)) from None
     remark = f"{values.name} is read as days since 1970."
     return Values(values.name, np.array([*days, np.nan])[values.word_of], remarks=(remark,))

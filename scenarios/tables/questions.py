@@ -12,18 +12,20 @@ Key = Literal["positive", "decimal", "exclude", "numeric", "categorical", "limit
 Changes = Mapping[str, str | tuple[str, ...]]  # the whole new value of each option that changes
 
 
-class Answer(NamedTuple):
-    """An option to set, or a column to add to an option that is a list."""
+class Proposal(NamedTuple):
+    """A proposal is an option to set, or a column to add to an option that is a list."""
 
     key: Key
     value: str
 
 
 class Question(NamedTuple):
+    """A question is about one or more columns. Its `answers` are applied together if the user accepts them."""
+
     topic: Topic
     columns: tuple[str, ...]
     text: str  # the cause and the ways to settle it, with the proposed way first
-    answers: tuple[Answer, ...]
+    answers: tuple[Proposal, ...]
 
 
 @dataclass(eq=False)
@@ -37,6 +39,7 @@ class OpenQuestions(ScenarioError):
     in_scenario_file: bool = False
 
     def at(self, place: str) -> "OpenQuestions":
+        """Return the same questions, with a place such as the file's name in front of the message."""
         return replace(self, place=f"{place}: {self.place}" if self.place else place)
 
     def keys_to_set(self) -> list[str]:
@@ -53,11 +56,15 @@ class OpenQuestions(ScenarioError):
         return " ".join(parts)
 
 
-def ask(topic: Topic, column: str, text: str, *answers: Answer) -> OpenQuestions:
+def ask(topic: Topic, column: str, text: str, *answers: Proposal) -> OpenQuestions:
     """Make the error for one question about one column."""
     return OpenQuestions((Question(topic, (column,), text, answers),))
 
 
 def to_exclude(topic: Topic, columns: Iterable[str], text: str) -> Question:
+    """Make a question whose proposed answer is to exclude all of these columns."""
     names = tuple(columns)
-    return Question(topic, names, text, tuple(Answer("exclude", name) for name in names))
+    return Question(topic, names, text, tuple(Proposal("exclude", name) for name in names))
+
+
+Answer = Proposal  # SWEEP: use Proposal

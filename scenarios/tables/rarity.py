@@ -17,7 +17,8 @@ def with_rare_levels(column: Column, x: Floats, groups: Codes | None) -> Column:
     if not column.levels or (column.kind == "binary" and all(fold(level) in TRUTH for level in column.levels)):
         return column
     present = ~np.isnan(x)
-    codes, levels = x[present].astype(np.int64), len(column.levels)
+    codes = x[present].astype(np.int64)
+    levels = len(column.levels)
     is_rare = (np.bincount(codes, minlength=levels) < FEWEST_ROWS) | names_a_person(column.name)
     if groups is not None:
         pairs = np.unique(groups[present] * levels + codes)

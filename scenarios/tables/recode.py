@@ -24,15 +24,19 @@ class Mark(NamedTuple):
     values: Floats
 
     def rows(self, x: Floats) -> Mask:
+        """Flag the rows of `x` that have one of the values."""
         column = x[:, self.position]
         return np.isin(column, self.values) | (np.isnan(column) & np.isnan(self.values).any())
 
 
 class Indicator(NamedTuple):
+    """An indicator is an added column of zeros and ones."""
+
     name: str
     marks: list[Mark]  # any of them makes it 1
 
     def rows(self, x: Floats) -> Mask:
+        """Flag the rows of `x` in which the indicator is 1."""
         return np.logical_or.reduce([mark.rows(x) for mark in self.marks])
 
 
@@ -47,6 +51,7 @@ class Recoding:
 
     @property
     def names(self) -> tuple[str, ...]:
+        """Name the columns that `apply` gives, in their order."""
         names = [*self.plain.names, *(indicator.name for indicator in self.indicators)]
         return tuple(names[place] for place in self._order)
 
@@ -56,6 +61,7 @@ class Recoding:
         return np.argsort(sources, kind="stable")
 
     def apply(self, x: Floats) -> Floats:
+        """Encode training or test rows by what was learnt from the training rows. `x` is not changed."""
         encoded = self.plain.apply(np.clip(_without(self.set_apart, x), *self.limits))
         with_indicators = np.column_stack([encoded, *(indicator.rows(x) for indicator in self.indicators)])
         return with_indicators.take(self._order, axis=1)

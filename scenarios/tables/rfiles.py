@@ -18,6 +18,7 @@ from breakeven.scenarios.tables.typed import cells_of
 
 
 def read_r(path: Path, wanted: str | None, outcome: str | None) -> Sheet:
+    """Read the data frame that is `wanted` from an R file, or else the only one that can be meant."""
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")  # one for each class, such as tbl_df, that is read as its parent
         top = _parsed(path)
@@ -103,7 +104,8 @@ def _parts(matrix: RObject, rows: int) -> tuple[Cells, ...]:
 
 
 def _cells(name: str, vector: RObject) -> Cells:
-    values, classes = _plain(vector), list(_attribute(vector, "class", []))
+    values = _plain(vector)
+    classes = list(_attribute(vector, "class", []))
     if "factor" in classes:
         levels = np.array([None, *_attribute(vector, "levels")], dtype=object)
         return replace(cells_of(name, levels[np.nan_to_num(values).astype(int)]), categorical=True)

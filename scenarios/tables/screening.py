@@ -26,11 +26,14 @@ FEW_LEVELS = 20
 
 
 class Unusable(NamedTuple):
+    """A column that is no predictor has a `kind` for the survey and a `reason` for the list of those left out."""
+
     kind: str
     reason: str
 
 
 def unusable(values: Values) -> Unusable | None:
+    """Recognise an empty or constant column, a date, an identifier or free text. Any other column gives None."""
     rows = int(values.present.sum())
     if not rows:
         return Unusable("empty", "cannot be read" if values.unreadable else "empty")
@@ -53,26 +56,29 @@ def unusable(values: Values) -> Unusable | None:
 
 
 def is_measurement(values: Values) -> bool:
-    """Many different words that are mostly numbers with something attached, such as 12 mg, (3.5) or 120/80."""
+    """Say whether a column's many words are mostly numbers with something attached: 12 mg, (3.5) or 120/80."""
     sample = values.words[:1000]
-    return len(sample) > 10 and sum(
-        bool(MEASUREMENT.fullmatch(word)) for word in sample if not word.isdigit()
-    ) * 2 > len(sample)
+    measurements = [word for word in sample if not word.isdigit() and MEASUREMENT.fullmatch(word)]
+    return len(sample) > 10 and len(measurements) * 2 > len(sample)
 
 
 def words_of(name: str) -> str:
+    """Split a name such as patientID or patient_id into words in lower case, joined by spaces."""
     return " ".join(re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).casefold()))
 
 
 def names_a_person(name: str) -> bool:
+    """Say whether a name is one such as subject, patient_id or mrn, which stands for a person or a record."""
     return bool(PERSON_NAME.fullmatch(words_of(name)))
 
 
 def names_an_identifier(name: str) -> bool:
+    """Say whether a name is that of any identifier, such as site_id, or of a person's."""
     return names_a_person(name) or bool(ID_NAME.fullmatch(words_of(name)))
 
 
 def is_date(values: Values) -> bool:
+    """Say whether a column holds dates or times: as text, as numbers like 20240131, or as counts named as dates."""
     if values.word_of is not None:
         sample = values.word_of[values.present][:1000]
         return sum(word != NO_WORD and bool(DATE.fullmatch(values.words[word])) for word in sample) * 2 > len(sample)
@@ -87,7 +93,8 @@ def is_date(values: Values) -> bool:
 
 
 def _is_identifier(values: Values, rows: int) -> bool:
-    name, numbers = words_of(values.name), values.distinct
+    name = words_of(values.name)
+    numbers = values.distinct
     if (numbers != np.rint(numbers)).any():
         return False
     if PERSON_NAME.fullmatch(name):
@@ -106,7 +113,7 @@ def _is_identifier(values: Values, rows: int) -> bool:
 
 
 def is_serial(numbers: Floats) -> bool:
-    """Whether numbers that may repeat look handed out rather than measured: consecutive, long, or drawn evenly."""
+    """Say whether numbers that may repeat look handed out rather than measured: consecutive, long, or drawn evenly."""
     distinct, first = np.unique(numbers, return_index=True)
     if (distinct != np.rint(distinct)).any():
         return False

@@ -18,7 +18,7 @@ NEED_CONTENT = ("outcome", "group", "predictors", "keep")  # flags
 
 @dataclass(frozen=True, eq=False)
 class Cells:
-    """One column. Text is one string with BETWEEN between cells: a string for each takes 5 times the memory."""
+    """This is one column. Text is one string with BETWEEN between cells: a string for each takes 5 times the memory."""
 
     name: str
     content: str | Floats
@@ -31,15 +31,19 @@ class Cells:
 
 @dataclass(frozen=True, eq=False)
 class Sheet:
+    """A sheet is a table as its file has it, before any cell is interpreted. Only a text file has a separator."""
+
     columns: list[Cells]
     lines: Sequence[int]  # the number by which the user finds each row
     remarks: list[str] = field(default_factory=list)
     separator: str | None = None
 
     def place(self, row: int) -> str:
+        """Name a row as the user would find it: "line 12" of a text file, or "row 12" of any other."""
         return f"{'line' if self.separator else 'row'} {self.lines[row]}"
 
     def find(self, name: str, flag: str) -> Cells:
+        """Find the column that `flag` names, exactly or else in any letter case. An error says why it cannot be."""
         matches = [cells for cells in self.columns if cells.name == tidy(name)]
         matches = matches or [cells for cells in self.columns if fold(cells.name) == fold(name)]
         if len(matches) > 1:
@@ -54,21 +58,24 @@ class Sheet:
 
 
 def tidy(text: str) -> str:
-    """Without the spaces, line breaks and invisible marks that nobody means."""
+    """Remove the spaces, line breaks and invisible marks that nobody means."""
     return text if text.isalnum() else " ".join(text.replace("\ufeff", "").replace("\u200b", "").split())
 
 
 def fold(text: str) -> str:
+    """Reduce text to a form in which letter case, spacing and full-width characters make no difference."""
     text = tidy(text)
     return text.lower() if text.isascii() else normalize("NFC", text).translate(FROM_FULL_WIDTH).casefold()
 
 
 def listed(values: Iterable[object], most: int = 6) -> str:
+    """Join values for a message, shortening long ones and only counting those beyond the first `most`."""
     shown = [text if len(text) <= 40 else f"{text[:39]}…" for text in map(str, values)]
     return ", ".join(shown[:most]) + (f" and {len(shown) - most:,} more" if len(shown) > most else "")
 
 
 def check_size(rows: int, columns: int) -> None:
+    """Refuse a table with more than MOST_CELLS cells."""
     if rows * columns > MOST_CELLS:
         raise ScenarioError(
             f"the table has about {rows:,} rows and {columns:,} columns; the limit is {MOST_CELLS:,} cells. "
@@ -77,6 +84,7 @@ def check_size(rows: int, columns: int) -> None:
 
 
 def check_bytes(size: int) -> None:
+    """Refuse a file of more than MOST_BYTES bytes."""
     if size > MOST_BYTES:
         raise ScenarioError(
             f"the file is over the limit of {MOST_BYTES / 1e9:g} GB. Save a sample of the rows, or fewer columns."
@@ -101,13 +109,16 @@ def with_distinct_names(sheet: Sheet) -> Sheet:
 
 
 def with_unreadable_explained(sheet: Sheet) -> Sheet:
+    """Add a remark for each column that could not be read, with what to do about it."""
     remarks = [f"{cells.name} {cells.unreadable}" for cells in sheet.columns if cells.unreadable]
     return replace(sheet, remarks=sheet.remarks + remarks)
 
 
 def named_part(parts: Collection[str], wanted: str, noun: str) -> str:
-    """The sheet or R object that --sheet names."""
-    for name in sorted(parts, key=lambda name: name != wanted):
+    """Find the sheet or R object that --sheet names, exactly or else in any letter case."""
+    if wanted in parts:
+        return wanted
+    for name in parts:
         if fold(name) == fold(wanted):
             return name
     hint = did_you_mean(wanted, parts) or f" It has {listed(parts, 12)}."
@@ -115,7 +126,7 @@ def named_part(parts: Collection[str], wanted: str, noun: str) -> str:
 
 
 def only_part(parts: Mapping[str, Sheet], outcome: str | None, noun: str) -> Sheet:
-    """The one sheet or R object that can be meant."""
+    """Choose the only sheet or R object, or the only one with the outcome. Otherwise ask for --sheet."""
     if len(parts) == 1:
         return next(iter(parts.values()))
     fitting = [

@@ -22,7 +22,8 @@ NEIGHBOURS = 5
 
 def isolated(values: Floats, counts: Codes) -> Mask:
     """Mark the few values at either end that a wide gap separates from the rest."""
-    start, stop = 0, len(values)
+    start = 0
+    stop = len(values)
     while True:
         if high := _isolated_at_top(values[start:stop], counts[start:stop]):
             stop -= high

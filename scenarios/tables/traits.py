@@ -15,7 +15,7 @@ NORMAL_SCORES = np.array([NormalDist().inv_cdf((step + 0.5) / 1000) for step in 
 
 @dataclass(frozen=True, eq=False)
 class Trait:
-    """One column. Each row has the position of its value among the distinct values, and missing comes last."""
+    """A trait is one column. Each row has its value's position among the distinct values, and missing comes last."""
 
     codes: Codes
     shares: Floats  # of the rows that have each code, missing included even if no row has it
@@ -23,6 +23,7 @@ class Trait:
 
     @classmethod
     def of(cls, numbers: Floats, *, is_ordered: bool) -> "Trait":
+        """Code a column by its distinct values, where NaN stands for missing."""
         present = ~np.isnan(numbers)
         distinct, positions = np.unique(numbers[present], return_inverse=True)
         codes = np.full(len(numbers), len(distinct))
@@ -31,17 +32,17 @@ class Trait:
 
     @property
     def missing(self) -> int:
-        """The code of a missing value, which is also the number of distinct values."""
+        """Give the code of a missing value, which is also the number of distinct values."""
         return len(self.shares) - 1
 
     @cached_property
     def ranks(self) -> Floats:
-        """Each code's mid-rank, between 0 and 1."""
+        """Give each code's mid-rank, between 0 and 1."""
         return self.shares.cumsum() - self.shares / 2
 
     @cached_property
     def chance(self) -> float:
-        """How often two unrelated rows have the same code."""
+        """Give the chance that two unrelated rows have the same code."""
         return float(self.shares @ self.shares)
 
 
@@ -91,7 +92,7 @@ def first_rows(keys: np.ndarray) -> Codes:
 
 
 def evidence_of_fewer(seen: float, expected: float) -> float:
-    """The log likelihood ratio for a Poisson count that is below its expectation, and zero for one that is not."""
+    """Give the log likelihood ratio for a Poisson count below its expectation, and zero for any other."""
     if seen >= expected:
         return 0.0
     return float(expected - seen + (seen * np.log(seen / expected) if seen else 0))

@@ -43,27 +43,30 @@ class Values:
 
     @cached_property
     def distinct(self) -> Floats:
+        """List the column's different numbers in rising order, without its words."""
         return np.unique(self.numbers[~np.isnan(self.numbers)])
 
     @cached_property
     def present(self) -> Mask:
+        """Flag the rows that have a number or a word."""
         has_number = ~np.isnan(self.numbers)
         return has_number if self.word_of is None else has_number | (self.word_of != NO_WORD)
 
     @property
     def variety(self) -> int:
+        """Count the different values, numbers and words together."""
         return len(self.distinct) + len(self.words)
 
     @property
     def fully_labelled(self) -> bool:
-        """Whether the file says that each number stands for a category."""
+        """Say whether the file says that each number stands for a category."""
         if self.declared_categorical:
             return True
         return bool(self.labels) and all(number in self.labels for number in self.distinct.tolist())
 
 
 class Reading:
-    """The conventions of one file: its decimal mark and its spellings of missing."""
+    """A reading holds the conventions of one file: its decimal mark and its spellings of missing."""
 
     def __init__(self, sheet: Sheet, missing: tuple[str, ...] = (), decimal: str | None = None) -> None:
         self.sheet = sheet
@@ -74,7 +77,7 @@ class Reading:
             self.missing.setdefault(column, set()).add(fold(spelling))
 
     def unmatched_missing(self) -> tuple[str, ...]:
-        """The values of --missing that match no cell, as `999` or `age=999`."""
+        """List the values of --missing that match no cell, as `999` or `age=999`."""
         return tuple(str(value) for value in dict.fromkeys(self._declared) if not self._matches_a_cell(value))
 
     def _values_in(self, flag: str) -> list[MissingValue]:
@@ -93,7 +96,7 @@ class Reading:
         return [cells for cells in self.sheet.columns if value.column in (None, cells.name)]
 
     def _is_written(self, value: MissingValue) -> bool:
-        """Whether a cell or a value label is spelt like this."""
+        """Say whether a cell or a value label is spelt like this."""
         spelling = fold(value.spelling)
         for cells in self._columns_of(value):
             texts = set(cells.labels.values())
@@ -125,6 +128,7 @@ class Reading:
         return set().union(*map(marks_proved_by, texts))
 
     def values(self, cells: Cells, rows: Codes) -> Values:
+        """Read these rows of a column as numbers and words. Every spelling or code for missing becomes neither."""
         declared = self.missing[None] | self.missing.get(cells.name, set())
         absent = MISSING | declared
         if isinstance(cells.content, str):
@@ -165,7 +169,8 @@ class Reading:
         if len(rows) < len(cells):
             cells = [cells[row] for row in rows.tolist()]
         position = {cell: index for index, cell in enumerate(dict.fromkeys(cells))}
-        numbers, word_of = np.full(len(position), np.nan), np.full(len(position), NO_WORD)
+        numbers = np.full(len(position), np.nan)
+        word_of = np.full(len(position), NO_WORD)
         words: dict[str, tuple[int, str]] = {}
         thousands = ""
         for cell, index in position.items():

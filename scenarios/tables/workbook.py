@@ -19,10 +19,12 @@ UNCALCULATED = "#UNCALCULATED!"  # stands in for a formula with no saved value u
 
 
 def read_workbook(data: bytes, wanted: str | None, outcome: str | None) -> Sheet:
+    """Read the sheet that is `wanted`, or else the only visible one that can be meant."""
     book = CalamineWorkbook.from_filelike(io.BytesIO(data))
     if wanted is not None:
         return _worksheet(data, book, named_part(book.sheet_names, wanted, "sheet"), outcome)
-    tables, problems = {}, []
+    tables = {}
+    problems = []
     for about in book.sheets_metadata:
         if about.typ == SheetTypeEnum.WorkSheet and about.visible == SheetVisibleEnum.Visible:
             try:
@@ -39,7 +41,8 @@ def _worksheet(data: bytes, book: CalamineWorkbook, name: str, outcome: str | No
         sheet = book.get_sheet_by_name(name, load_merged_cells=True)
         merged = sheet.merged_cell_ranges
     except MergedCellsNotSupported:  # OpenDocument
-        sheet, merged = book.get_sheet_by_name(name, load_merged_cells=False), []
+        sheet = book.get_sheet_by_name(name, load_merged_cells=False)
+        merged = []
     check_size(sheet.height, sheet.width)
     rows: list[list[Any]] = sheet.to_python(skip_empty_area=False)
     # A cell merged down several rows, often a patient's number, is stored in the first but meant for all.

@@ -65,8 +65,12 @@ def publish(store: Store, *, create: bool = False, edit: Edit | None = None) -> 
 def update_copy(
     copy: Path, batches: Sequence[Path], original: Path, edit: Edit | None = None, *, is_private: bool = False
 ) -> list[Path]:
-    """Returns the batches that were damaged. A private copy is soon removed, so old values may stay in it."""
-    damaged, groups = [], list(spool.in_groups(batches))
+    """Upgrade a copy of the store, add the batches and apply the edit. Return the batches that were damaged.
+
+    A private copy is soon removed, so old values may stay in it.
+    """
+    damaged = []
+    groups = list(spool.in_groups(batches))
     has_old_values = edit is not None
     for group in groups:  # a connection for each, since DuckDB keeps in memory all that one has written
         is_new = not copy.exists()
@@ -96,7 +100,10 @@ def update_copy(
 
 
 def copy_logs(store: Store, copy: Path) -> None:
-    """A client that is writing, or died doing so, has commits in logs beside the file. They belong to its copy too."""
+    """Give a copy the same logs as the store.
+
+    A client that is writing, or died doing so, has commits in logs beside the file. They belong to its copy too.
+    """
     for log, copied in zip(store.logs, Store(copy).logs, strict=True):
         try:
             shutil.copyfile(log, copied)
@@ -167,13 +174,16 @@ def _writers_kept_out(store: Store) -> Iterator[BinaryIO | None]:
 
 
 def pause_after(duration: float, age: float) -> float:
-    """A young run's curves change fast, so publishing may take a tenth of a core then, and later 0.25%."""
+    """Choose the seconds until the next publishing, from the last one's duration and the run's age.
+
+    A young run's curves change fast, so publishing may take a tenth of a core then, and later 0.25%.
+    """
     pause = min(max(age / 5, 10 * duration), 400 * duration)
     return min(max(pause, SHORTEST_PAUSE), LONGEST_PAUSE)
 
 
 class Publisher:
-    """Publishes in the background during a run."""
+    """Inside its `with` block this publishes from time to time in a thread, and once more at the end."""
 
     def __init__(self, store: Store) -> None:
         self.problem: StoreError | None = None  # of the last attempt
@@ -185,6 +195,7 @@ class Publisher:
 
     @property
     def is_lost(self) -> bool:
+        """Say whether the last attempt found that the store's file had gone."""
         return isinstance(self.problem, StoreLost)
 
     def hurry(self) -> None:
@@ -202,7 +213,8 @@ class Publisher:
             self._attempt()
 
     def _repeat(self) -> None:
-        started, pause = time.monotonic(), SHORTEST_PAUSE
+        started = time.monotonic()
+        pause = SHORTEST_PAUSE
         while not self._stop.wait(pause):
             self._attempt()
             pause = pause_after(self._duration, time.monotonic() - started)

@@ -23,6 +23,7 @@ _encode = json.JSONEncoder(allow_nan=False, separators=(",", ":")).encode
 
 
 def append(store: Store, **tables: Sequence[Row]) -> None:
+    """Write rows, given by the name of their table, as one batch that is on the disk when this returns."""
     text = "".join(_line({table: row}) for table, rows in tables.items() for row in rows)
     store.write(store.spool / f"{time.time_ns():020d}-{len(text)}-{zlib.crc32(text.encode()):08x}.jsonl", text)
 
@@ -35,23 +36,26 @@ def _line(entry: Row) -> str:
 
 
 def waiting(store: Store) -> list[Path]:
+    """List the batches that have not been published, the oldest first."""
     return sorted(store.spool.glob("*.jsonl"))
 
 
 def in_groups(batches: Sequence[Path]) -> Iterator[list[Path]]:
-    """At least one group, and none much larger than BYTES_AT_ONCE."""
-    group, size = list[Path](), 0
+    """Split batches into groups, none much larger than BYTES_AT_ONCE. No batches give one empty group."""
+    group: list[Path] = []
+    size = 0
     for batch in batches:
         if size >= BYTES_AT_ONCE:
             yield group
-            group, size = [], 0
+            group = []
+            size = 0
         group.append(batch)
         size += batch.stat().st_size
     yield group
 
 
 def ingest(db: DuckDBPyConnection, batches: Sequence[Path], scratch: Path) -> list[Path]:
-    """Returns the batches that were damaged. `scratch` is a file to work in."""
+    """Insert the batches' new rows, and return the batches that were damaged. `scratch` is a file to work in."""
     read = {batch: _trusted_lines(batch) for batch in batches}
     if lines := b"".join(lines for lines, _ in read.values()):
         scratch.write_bytes(lines)
@@ -66,7 +70,8 @@ def _trusted_lines(batch: Path) -> tuple[bytes, bool]:
     if f"{zlib.crc32(data):08x}" == checksum:
         return data, True
     is_cut = length.isdecimal() and len(data) < int(length) and data.isascii() and b"\0" not in data
-    return data[: data.rfind(b"\n") + 1] if is_cut else b"", False
+    whole_lines = data[: data.rfind(b"\n") + 1] if is_cut else b""
+    return whole_lines, False
 
 
 def _insert_lines(db: DuckDBPyConnection, file: Path, tables: Sequence[str]) -> None:

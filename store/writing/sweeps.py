@@ -18,7 +18,8 @@ def update_view(db: DuckDBPyConnection) -> None:
         FROM factors GROUP BY factor ORDER BY factor
     """).fetchall()
     view = views()["sweeps"]
-    columns, taken = list(view.columns), {"", *view.columns}
+    columns = list(view.columns)
+    taken = {"", *view.columns}
     for factor, kind in factors:
         name = factor
         while name.lower() in taken:  # DuckDB's names ignore case

@@ -12,6 +12,8 @@ from breakeven.store.writing import spool
 
 @dataclass(frozen=True)
 class Merged:
+    """A merge counts the other store's fits that were new, and those that this store had already."""
+
     added: int
     already_here: int
     hidden: list[str]  # scenarios that the two stores define differently
@@ -39,10 +41,12 @@ def _fits_only_of(names: Sequence[str]) -> str:
 
 
 def fits_only_of(db: DuckDBPyConnection, names: Sequence[str]) -> int:
+    """Count the fits that deleting these scenarios would remove, which are those that no other has asked for."""
     return db.execute(f"SELECT count(*) FROM ({_fits_only_of(names)})").fetchall()[0][0]
 
 
 def delete(db: DuckDBPyConnection, names: Sequence[str]) -> None:
+    """Remove these scenarios and their inferences, and the fits, populations and runs that nothing else needs."""
     listed = ", ".join(map(literal, names))
     db.execute(f"""
         DELETE FROM fits WHERE rowid IN ({_fits_only_of(names)});
@@ -57,8 +61,10 @@ def delete(db: DuckDBPyConnection, names: Sequence[str]) -> None:
 
 
 def merge(db: DuckDBPyConnection, other: Path) -> Merged:
-    """`other` must have this release's format. Where both define a name, this store's definition stays in force,
-    and the study gains what the other store asked for of the same data and methods.
+    """Add the rows of another store, which must have this release's format.
+
+    Where both define a name, this store's definition stays in force, and the study gains what the other store asked for
+    of the same data and methods.
     """
     db.execute(f"ATTACH {literal(other)} AS other (TYPE DUCKDB, READ_ONLY)")
     hidden = db.execute("""

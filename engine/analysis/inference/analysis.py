@@ -1,5 +1,6 @@
 """From a sample to its odds ratios."""
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
@@ -27,6 +28,7 @@ MAY_BE_ZERO = ("coefficient", "p_value")
 
 
 def check_size(rows: int, columns: int) -> None:
+    """Refuse a sample that is too large for inference, before any time is spent on it."""
     if columns > MOST_COLUMNS:
         raise ScenarioError(
             f"Inference takes at most {MOST_COLUMNS} columns after encoding; found {columns:,}. "
@@ -40,7 +42,10 @@ def check_size(rows: int, columns: int) -> None:
 
 
 def infer(x: Floats, y: Flags, names: Sequence[str]) -> Inference:
-    """`x` is rows × columns, complete and encoded, without an intercept."""
+    """Estimate each column's odds ratio, by maximum likelihood and by Bayes.
+
+    `x` is rows × columns, complete and encoded, without an intercept.
+    """
     x, y = np.asarray(x, dtype=float), np.asarray(y)
     _check(x, y, names)
     # One thread, as sums must not depend on the number of cores. An odds ratio that overflows becomes None.
@@ -94,10 +99,12 @@ def _analyse(columns: Floats, y: Flags, names: list[str]) -> Inference:
         kept = [j for k, j in enumerate(kept) if k not in free]
 
     terms = tuple(Term(name, absent.get(j, "estimated")) for j, name in enumerate(names))
-    outline = Inference(terms, len(y), int(y.sum()), certain, tuple(said))
+    outline = Inference(terms, n=len(y), events=int(y.sum()), separated_rows=certain, notes=tuple(said))
     if not kept:
         return outline
-    return _with_estimates(outline, design_of(columns[overlap][:, kept], y[overlap]) if certain else design, kept)
+    if certain:
+        design = design_of(columns[overlap][:, kept], y[overlap])
+    return _with_estimates(outline, design, kept)
 
 
 def _with_estimates(outline: Inference, design: Design, kept: list[int]) -> Inference:
@@ -106,17 +113,24 @@ def _with_estimates(outline: Inference, design: Design, kept: list[int]) -> Infe
     draws = sample.draws @ design.to_units.T
     is_pulled = _pulled_by_prior(design, maximum, sample.mode)
 
-    terms, pulled = list(outline.terms), []
+    terms = list(outline.terms)
+    pulled = []
     for k, j in enumerate(kept):
         if terms[j].status == "estimated":
             values = wald_summary(maximum.coefficients[k], maximum.se[k]) | coefficient_summary(draws[..., k])
-            values |= odds_ratio_summary(draws[..., k]) if j else {}
+            if j > 0:  # the intercept has no odds ratio
+                values |= odds_ratio_summary(draws[..., k])
             terms[j] = Term(terms[j].term, "estimated", **_representable(values))
-            pulled += [terms[j].term] if is_pulled[k] else []
+            if is_pulled[k]:
+                pulled.append(terms[j].term)
+    said = list(outline.notes)
+    if not maximum.as_glm:
+        said.append(notes.STOPPED_SHORT)
+    said += notes.on_terms(terms, pulled)
     return replace(
         outline,
         terms=tuple(terms),
-        notes=(*outline.notes, *([] if maximum.as_glm else [notes.STOPPED_SHORT]), *notes.on_terms(terms, pulled)),
+        notes=tuple(said),
         log_likelihood=float(log_likelihood(design.rows @ maximum.at, design.counts)),
         frequentist_mse=_squared_error(design, maximum.at[None]) / outline.n,
         bayesian_mse=_squared_error(design, sample.draws.reshape(-1, len(kept))) / outline.n,
@@ -133,7 +147,7 @@ def _pulled_by_prior(design: Design, maximum: Maximum, mode: Floats) -> Flags:
 
 
 def _representable(values: Mapping[str, float]) -> dict[str, float]:
-    """Without what overflowed, and without an odds ratio that underflowed to zero."""
+    """Leave out what overflowed, and an odds ratio that underflowed to zero."""
     return {
         field: float(value) for field, value in values.items() if np.isfinite(value) and (value or field in MAY_BE_ZERO)
     }
@@ -141,7 +155,8 @@ def _representable(values: Mapping[str, float]) -> dict[str, float]:
 
 def _squared_error(design: Design, draws: Floats) -> float:
     """The sum over rows of (outcome − risk)², each risk averaged over the draws."""
-    draws = draws[:: -(-len(draws) // min(10_000, RISKS_AVERAGED // len(design.rows)))]
+    most_draws = min(10_000, RISKS_AVERAGED // len(design.rows))
+    draws = draws[:: math.ceil(len(draws) / most_draws)]
     blocks = np.array_split(design.rows, 1 + len(design.rows) * len(draws) // 200_000)
     misses = np.concatenate([expit(block @ -draws.T).mean(axis=1) for block in blocks])
     return float(design.counts @ misses**2)

@@ -25,7 +25,10 @@ class Design:
 
 
 def design_of(columns: Floats, y: Flags) -> Design:
-    """`columns` start with the intercept. Medians set the scale, so that one wild value does not flatten the rest."""
+    """Scale and sign the rows, and merge those that are equal. `columns` start with the intercept.
+
+    Medians set the scale, so that one wild value does not flatten the rest.
+    """
     centres = np.median(columns, axis=0)
     centres[0] = 0
     centred = columns - centres
@@ -39,11 +42,12 @@ def design_of(columns: Floats, y: Flags) -> Design:
 
 
 def dependencies(columns: Floats) -> dict[int, list[int]]:
-    """Each column that is a linear combination of earlier ones, with those that the combination needs."""
+    """Map each column that is a linear combination of earlier ones to those that the combination needs."""
     triangle = np.linalg.qr(columns, mode="r")
     lengths = np.linalg.norm(triangle, axis=0)
     units = triangle / np.where(lengths > 0, lengths, 1)
-    kept, found = [0], {}
+    kept = [0]
+    found = {}
     for j in range(1, columns.shape[1]):
         factor = np.asarray(np.linalg.qr(units[:, [*kept, j]], mode="r"))
         rank = len(kept)

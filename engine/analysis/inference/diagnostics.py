@@ -7,25 +7,28 @@ from breakeven.engine.analysis.inference.design import Floats
 
 
 def rhat(draws: Floats) -> float:
-    """The larger of the rank-normalised split R-hats of the draws and of their distances from the median."""
+    """Return the larger of the rank-normalised split R-hats of the draws and of their distances from the median."""
     folded = np.abs(draws - np.median(draws))
     return max(_scale_reduction(_normal_scores(_split(values))) for values in (draws, folded))
 
 
 def ess_bulk(draws: Floats) -> float:
+    """Estimate the effective sample size for the centre of the posterior, from the normal scores of the ranks."""
     return _effective_size(_normal_scores(_split(draws)))
 
 
 def ess_tail(draws: Floats) -> float:
+    """Estimate the effective sample size for the 5% and the 95% quantile, and return the smaller."""
     return min(_effective_size(_split((draws <= cut).astype(float))) for cut in np.quantile(draws, [0.05, 0.95]))
 
 
 def mcse_mean(draws: Floats) -> float:
+    """Estimate the Monte Carlo standard error of the mean, allowing for autocorrelation."""
     return float(draws.std(ddof=1) / np.sqrt(_effective_size(_split(draws))))
 
 
 def mcse_sd(draws: Floats) -> float:
-    """By the delta method, from the error of the variance."""
+    """Estimate the Monte Carlo standard error of the SD from that of the variance, by the delta method."""
     return float(mcse_mean((draws - draws.mean()) ** 2) / (2 * draws.std(ddof=1)))
 
 
@@ -41,7 +44,7 @@ def _normal_scores(draws: Floats) -> Floats:
 
 
 def _variances(draws: Floats) -> tuple[float, float]:
-    """Within chains, and within and between them together."""
+    """Return the variance within chains, and that within and between them together."""
     within = float(draws.var(axis=1, ddof=1).mean())
     return within, within * (1 - 1 / draws.shape[1]) + float(draws.mean(axis=1).var(ddof=1))
 

@@ -12,7 +12,7 @@ SETTLED = 1e-9  # the relative change in every margin at which Newton's method s
 
 
 def log_likelihood(margins: Floats, counts: Floats) -> Floats:
-    """Summed over the last axis."""
+    """Sum log(expit(margin)) over the last axis, weighted by the rows' counts, without overflow."""
     return (np.minimum(margins, 0) - np.log1p(np.exp(-np.abs(margins)))) @ counts
 
 
@@ -24,7 +24,10 @@ def _spread_at(design: Design, weights: Floats, prior: Floats) -> Floats:
 
 
 def peak(design: Design, start: Floats, prior: Floats | None = None) -> tuple[Floats, Floats]:
-    """The maximum of log likelihood − |prior @ b|² / 2 and the spread there, by Newton's method with step halving."""
+    """Find the maximum of log likelihood − |prior @ b|² / 2, and the spread there.
+
+    The method is Newton's, with step halving.
+    """
     penalty = np.zeros((0, len(start))) if prior is None else prior
 
     def height(at: Floats) -> float:

@@ -14,6 +14,7 @@ STOPPED_SHORT = (
 
 
 def on_dropped(name: str, parents: Sequence[str]) -> str:
+    """Say why a column is left out: it is a linear function of its `parents`, or constant if it has none."""
     if not parents:
         return f"{name} is constant, so it is left out."
     return (
@@ -23,6 +24,7 @@ def on_dropped(name: str, parents: Sequence[str]) -> str:
 
 
 def on_separation(causes: Sequence[str], involved: Sequence[str], rows: int, n: int, *, jointly: bool) -> str:
+    """Say which columns predict `rows` of the `n` outcomes perfectly, and which terms lose their estimate."""
     cause = f"a combination of {listed(causes)}" if jointly else listed(causes)
     advice = "Leave out a column that separates, merge rare levels, or use Firth's regression."
     if rows == n:
@@ -38,6 +40,7 @@ def on_separation(causes: Sequence[str], involved: Sequence[str], rows: int, n: 
 
 
 def poorly_sampled(terms: Sequence[Term]) -> list[str]:
+    """Name the estimated terms whose R-hat is too high or whose effective sample size is too low."""
     return [
         term.term
         for term in terms
@@ -52,6 +55,7 @@ def _has_rough_interval(term: Term) -> bool:
 
 
 def on_terms(terms: Sequence[Term], pulled: Sequence[str]) -> list[str]:
+    """Give one sentence for each kind of trouble that some terms have. `pulled` names those that the prior moves."""
     ratios = [term for term in terms[1:] if term.status == "estimated"]
     sentences = (
         (

@@ -12,7 +12,7 @@ LARGEST_ERROR = 0.1  # a mean or SD with a larger relative Monte Carlo error is 
 
 
 def hpd(draws: Floats) -> Floats:
-    """The shortest interval that holds 95% of the draws, as in R's coda."""
+    """Find the shortest interval that holds 95% of the draws, as R's coda does."""
     ordered = np.sort(draws, axis=None)
     gap = round(MASS * len(ordered))
     first = np.argmin(ordered[gap:] - ordered[:-gap])
@@ -20,6 +20,7 @@ def hpd(draws: Floats) -> Floats:
 
 
 def coefficient_summary(draws: Floats) -> dict[str, float]:
+    """Summarise a coefficient's draws and their convergence, named as the fields of `Term`."""
     lower, upper = hpd(draws)
     return {
         "coefficient_mean": draws.mean(),
@@ -34,7 +35,7 @@ def coefficient_summary(draws: Floats) -> dict[str, float]:
 
 
 def odds_ratio_summary(draws: Floats) -> dict[str, float]:
-    """Without the mean or the SD where it would be Monte Carlo noise."""
+    """Summarise exp(draws), leaving out the mean or the SD where it would be Monte Carlo noise."""
     ratios = np.exp(draws)
     lower, upper = hpd(ratios)
     # The ends of a shortest interval settle with the cube root of the number of draws.

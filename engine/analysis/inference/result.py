@@ -9,7 +9,10 @@ Status = Literal["estimated", "separated", "aliased", "constant"]
 
 @dataclass(frozen=True)
 class Term:
-    """None stands for a number that does not exist or cannot be trusted. The notes say which."""
+    """This is all that is known of one coefficient.
+
+    None stands for a number that does not exist or cannot be trusted. The notes say which.
+    """
 
     term: str
     status: Status
@@ -43,6 +46,8 @@ class Term:
 
 @dataclass(frozen=True)
 class Inference:
+    """This is the result for a whole model. The fields about the fits stay empty if no term could be estimated."""
+
     terms: tuple[Term, ...]  # the intercept, then the columns in their order
     n: int
     events: int

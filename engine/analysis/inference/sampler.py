@@ -26,6 +26,8 @@ BLOCK = 32_768  # margins that stay in the cache
 
 @dataclass(frozen=True)
 class Sample:
+    """A sample holds the draws that follow the warm-up, and the share of their proposals that was accepted."""
+
     draws: Floats  # chains × draws × terms, on the design's scale
     mode: Floats
     acceptance: float
@@ -35,7 +37,8 @@ class _Posterior:
     """The log posterior less that of a standard normal, at coefficients `centre + spread @ z`, for each chain's z."""
 
     def __init__(self, design: Design, centre: Floats, spread: Floats, chains: int) -> None:
-        self.centre, self.spread = centre, spread
+        self.centre = centre
+        self.spread = spread
         self._prior = design.to_units / PRIOR_SD
         size = BLOCK // chains
         self._blocks = [
@@ -47,10 +50,11 @@ class _Posterior:
         return self.centre + z @ self.spread.T
 
     def excess(self, z: Floats, *, with_height: bool = True) -> tuple[Floats, Floats]:
-        """Its height and its slope."""
+        """Return the height and the slope of the excess, for each chain."""
         at = self.coefficients(z)
         shrunk = at @ self._prior.T
-        height, slope = (np.sum(z**2, axis=1) - np.sum(shrunk**2, axis=1)) / 2, -shrunk @ self._prior
+        height = (np.sum(z**2, axis=1) - np.sum(shrunk**2, axis=1)) / 2
+        slope = -shrunk @ self._prior
         for columns, counts in self._blocks:
             margins = at @ columns
             if with_height:
@@ -60,6 +64,10 @@ class _Posterior:
 
 
 def sample_posterior(design: Design, start: Floats) -> Sample:
+    """Find the mode from `start`, tune the step and the normal approximation, and then draw.
+
+    The random stream is fixed, so the same design always gives the same draws.
+    """
     rows, terms = design.rows.shape
     work = rows * (terms + ROW_WORK)
     chains = 32 if work < 50_000 else 8
@@ -114,7 +122,9 @@ def _run(
     adapt: bool,
 ) -> tuple[Floats, float, float]:
     """Advance all chains together. Returns their draws, the step size and the share of proposals accepted."""
-    draws, accepted, log_steps = np.empty((len(z), length, z.shape[1])), 0.0, []
+    draws = np.empty((len(z), length, z.shape[1]))
+    accepted = 0.0
+    log_steps = []
     height, slope = posterior.excess(z)
     for turn in range(length):
         leaps = _leaps(step, most_leaps)
@@ -131,11 +141,14 @@ def _run(
             momentum = momentum + angle / 2 * new_slope
         chance = np.exp(np.minimum(energy - np.sum(new**2 + momentum**2, axis=1) / 2 + new_height, 0))
         moves = random.random(len(z)) < chance
-        z, slope = np.where(moves[:, None], new, z), np.where(moves[:, None], new_slope, slope)
+        z = np.where(moves[:, None], new, z)
+        slope = np.where(moves[:, None], new_slope, slope)
         height = np.where(moves, new_height, height)
         draws[:, turn] = z
         accepted += moves.mean()
         if adapt:
             step = min(step * np.exp(3 * (chance.mean() - TARGET_ACCEPTANCE) / np.sqrt(turn + 4)), 1.2 * QUARTER_TURN)
             log_steps.append(np.log(step))
-    return draws, float(np.exp(np.mean(log_steps[length // 2 :]))) if adapt else step, accepted / length
+    if adapt:
+        step = float(np.exp(np.mean(log_steps[length // 2 :])))
+    return draws, step, accepted / length

@@ -13,7 +13,10 @@ from breakeven.store.writing import publisher, spool
 
 
 def save(store: Store, name: str, data_key: int, inference: Inference, command: str) -> str | None:
-    """Returns why the rows wait in the spool, if they do. `reading.connect` sees them either way."""
+    """Spool an inference and publish it. If its rows must wait in the spool, return the reason.
+
+    `reading.connect` sees them either way.
+    """
     reading.make_ready(store)
     run = describe_run(command, workers=1)
     common: dict[str, Any] = asdict(inference) | {"name": name, "run": run["run"], "data_key": int(data_key)}

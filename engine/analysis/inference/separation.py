@@ -24,12 +24,15 @@ CONSTRAINTS_ADDED = 200
 
 @dataclass(frozen=True)
 class Separation:
+    """This marks the rows whose outcome is predicted perfectly, if any, and the columns that are to blame."""
+
     rows: Flags  # of the design
     causes: list[int]  # columns that separate without the rest
     jointly: bool  # whether they do so only together
 
 
 def find_separation(design: Design) -> Separation:
+    """Find every separated row. Blame the columns that separate alone, or else a set with none to spare."""
     fitted = glm(design).coefficients
     balanced = _balanced(design.rows, design.counts * expit(-design.rows @ fitted))
     directions = _null_space(design.rows[balanced])
@@ -76,7 +79,8 @@ def _rising(rows: Floats, directions: Floats) -> Flags:
     from scipy.optimize import linprog  # slow to import, and seldom needed
 
     seen = seen[moving] / lengths[moving, None]
-    objective, binding = -seen.mean(axis=0), np.zeros(len(seen), bool)
+    objective = -seen.mean(axis=0)
+    binding = np.zeros(len(seen), bool)
     while True:
         solved = linprog(
             objective / max(np.abs(objective).max(), ZERO),
@@ -99,7 +103,8 @@ def _rising(rows: Floats, directions: Floats) -> Flags:
 
 
 def _separates_alone(signed: Floats, is_case: Flags) -> bool:
-    cases, controls = signed[is_case], -signed[~is_case]
+    cases = signed[is_case]
+    controls = -signed[~is_case]
     return bool(cases.min() >= controls.max() or cases.max() <= controls.min())
 
 
