@@ -14,7 +14,7 @@ from breakeven.engine.render import chart
 from breakeven.engine.running import actions
 from breakeven.engine.running.actions import Status
 from breakeven.store.queue import ACTIVE, Job
-from breakeven.tui.background import Lane
+from breakeven.tui.background import LatestOnlyWorker
 from breakeven.tui.dialogs.help import Help, offered_bindings
 from breakeven.tui.dialogs.queue_form import QueueForm
 from breakeven.tui.page import Page
@@ -28,6 +28,8 @@ POLL_EVERY = 0.5  # seconds
 
 
 class Breakeven(App[None]):
+    """The app holds one page for each screen, and polls the store and the queue on behalf of them all."""
+
     TITLE = "Breakeven"
     CSS_PATH = "app.tcss"
     HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (120, "-wide")]
@@ -48,7 +50,8 @@ class Breakeven(App[None]):
         super().__init__(ansi_color=True if "NO_COLOR" in os.environ else None)
         self.session = session
         self.animation_level = "none"  # every frame would cross the network
-        self._watch, self._drain = Lane(self), Lane(self)
+        self._watch = LatestOnlyWorker(self)
+        self._drain = LatestOnlyWorker(self)
         self._has_drained = False
         for theme in THEMES:
             self.register_theme(theme)
@@ -61,24 +64,28 @@ class Breakeven(App[None]):
     async def on_mount(self) -> None:
         await self.switch_mode(next(iter(self._pages)))
         self.poll()
-        Lane(self, lambda _: None).run(partial(actions.upgrade_in_background, self.session.store), lambda _: None)
+        LatestOnlyWorker(self, lambda _: None).run(
+            partial(actions.upgrade_in_background, self.session.store), lambda _: None
+        )
         self.set_interval(POLL_EVERY, self.poll)
 
     def on_ready(self) -> None:
-        self.call_after_refresh(Lane(self).run, chart.load_plotext, lambda _: None)
+        self.call_after_refresh(LatestOnlyWorker(self).run, chart.load_plotext, lambda _: None)
 
     def delay_update(self, delay: float = 0.05) -> None:
         """Textual holds back a change of screen this long, which is all the time that a key may take."""
         super().delay_update(min(delay, 0.005))
 
     def poll(self) -> None:
+        """Look at the queue and the store in a thread, and update the screen if either has changed."""
         self._watch.run(self.session.look, self._seen)
 
     def on_queue_changed(self) -> None:
         self.poll()
 
     def _seen(self, seen: tuple[Status, Stamp]) -> None:
-        session, status = self.session, seen[0]
+        session = self.session
+        status, _stamp = seen
         if not status.unpublished:
             self._has_drained = False
         elif not status.engine and not self._has_drained:
@@ -105,6 +112,7 @@ class Breakeven(App[None]):
         return action != "go" or not isinstance(self.screen, ModalScreen)
 
     async def action_go(self, title: str) -> None:
+        """Show the screen that has this title."""
         await self.switch_mode(title)
 
     async def on_open_results(self, request: OpenResults) -> None:
@@ -125,10 +133,12 @@ class Breakeven(App[None]):
         self.push_screen(QueueForm(self.session.store, request.scenarios), queued)
 
     def action_help(self) -> None:
+        """Open the help of the current screen, unless a dialog is in the way."""
         if isinstance(self.screen, Page):
             self.push_screen(Help(self.screen.TITLE or "", self.screen.HELP or "", offered_bindings(self.screen)))
 
     def action_next_theme(self) -> None:
+        """Go round the themes. With NO_COLOR set, the theme stays as it is."""
         names = [theme.name for theme in THEMES]
         if not self.no_color:
             self.theme = names[(names.index(self.theme) + 1) % len(names)]

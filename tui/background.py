@@ -17,7 +17,7 @@ T = TypeVar("T")
 EXPECTED = (*BAD_INPUT, duckdb.Error, OSError)
 
 
-class Lane:
+class LatestOnlyWorker:
     """Does one piece of work at a time in a thread. Of the requests that come meanwhile, it keeps the last.
 
     So a held key does not pile up queries, and a store that changes faster than it can be read is still shown.
@@ -31,10 +31,11 @@ class Lane:
         self.is_busy = False
 
     def run(self, work: Callable[[], T], then: Callable[[T], object]) -> None:
+        """Call `work` in a thread, and hand its result to `then` on the UI thread. This replaces a waiting request."""
         self._next = work, then
         if not self.is_busy:
             self.is_busy = True
-            self._owner.run_worker(self._serve, name="lane")  # type: ignore[arg-type]
+            self._owner.run_worker(self._serve, name="latest only")  # type: ignore[arg-type]
 
     def read(
         self,
@@ -58,7 +59,8 @@ class Lane:
     async def _serve(self) -> None:
         try:
             while self._next:
-                (work, then), self._next = self._next, None
+                work, then = self._next
+                self._next = None
                 try:
                     result = await asyncio.to_thread(work)
                 except EXPECTED as error:
@@ -71,3 +73,6 @@ class Lane:
 
     def _notify(self, problem: str) -> None:
         self._owner.app.notify(problem, severity="error", markup=False, timeout=12)
+
+
+Lane = LatestOnlyWorker  # SWEEP: use LatestOnlyWorker

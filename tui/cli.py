@@ -23,6 +23,8 @@ command = typer.Typer(
 
 
 class Look(StrEnum):
+    """These are the values of `--theme`."""
+
     auto = "auto"
     dark = "dark"
     light = "light"
@@ -47,10 +49,11 @@ def breakeven(
     from breakeven.tui.app import Breakeven
     from breakeven.tui.session import Session
 
-    data = [file for file in files or [] if not file.casefold().endswith(".toml") and Path(file).is_file()]
+    files = files or []
+    data = [file for file in files if not file.casefold().endswith(".toml") and Path(file).is_file()]
     if len(data) > 1:
         raise ScenarioError(f"{data[0]} and {data[1]} are both data files. Name one, and open the next with the key o.")
-    own = resolve(file for file in files or [] if file not in data)
+    own = resolve(file for file in files if file not in data)
     session = Session(Store.at(store), own, Path(data[0]).absolute() if data else None)
     if not (sys.stdin.isatty() and sys.stdout.isatty()):
         print("breakeven: the app needs a terminal. Use `ssh -t`, or the `engine` command in scripts.", file=sys.stderr)
@@ -66,6 +69,7 @@ def breakeven(
 
 
 def main() -> None:
+    """Run the command, and report bad input in one line with no traceback."""
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # idle threads would spin as numpy loads
     try:
         command(prog_name="breakeven")

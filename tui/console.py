@@ -1,5 +1,6 @@
 """Running a user's query for the SQL screen: to a grid, to a chart or to a file."""
 
+import math
 import threading
 import time
 from collections.abc import Iterator, Sequence
@@ -23,6 +24,8 @@ MOST_SERIES = 16
 
 @dataclass(frozen=True)
 class Result:
+    """A finished query keeps its first rows. `is_cut` says whether it had more."""
+
     query: str
     columns: list[str]
     rows: list[tuple[Any, ...]]
@@ -31,12 +34,13 @@ class Result:
 
     @property
     def numeric(self) -> list[int]:
+        """List the places of the columns that have a number in their first rows."""
         return [j for j in range(len(self.columns)) if any(is_number(row[j]) for row in self.rows[:500])]
 
 
 @dataclass(frozen=True)
 class Axes:
-    """Columns, by their place."""
+    """A chart's axes and series are columns of the result, given by their places."""
 
     x: int
     y: int
@@ -44,10 +48,10 @@ class Axes:
 
 
 @contextmanager
-def _answer(store: Store, query: str, cancel: threading.Event) -> Iterator[console.Answer]:
+def _answer(store: Store, query: str, cancel: threading.Event) -> Iterator[console.QueryRows]:
     with reading.connect_published(store) as db, console.cancellable(db, cancel):
         answer = console.ask(db, query)
-        yield console.Answer(answer.columns, _until(cancel, answer.rows))
+        yield console.QueryRows(answer.columns, _until(cancel, answer.rows))
 
 
 def _until(cancel: threading.Event, rows: Iterator[tuple[Any, ...]]) -> Iterator[tuple[Any, ...]]:
@@ -58,11 +62,12 @@ def _until(cancel: threading.Event, rows: Iterator[tuple[Any, ...]]) -> Iterator
 
 
 def run_query(store: Store, query: str, cancel: threading.Event) -> Result:
-    """Keeps the first rows only, so that neither memory nor a lock on the store is held for the rest."""
+    """Run a query and keep its first rows only, so that no memory or lock on the store is held for the rest."""
     started = time.monotonic()
     with _answer(store, query, cancel) as answer:
         rows = list(islice(answer.rows, min(MOST_ROWS, MOST_CELLS // max(len(answer.columns), 1))))
-        return Result(query, answer.columns, rows, next(answer.rows, None) is not None, time.monotonic() - started)
+        is_cut = next(answer.rows, None) is not None
+        return Result(query, answer.columns, rows, is_cut, seconds=time.monotonic() - started)
 
 
 def export(store: Store, query: str, path: Path, cancel: threading.Event) -> None:
@@ -82,17 +87,28 @@ def export(store: Store, query: str, path: Path, cancel: threading.Event) -> Non
 
 
 def guess_axes(result: Result) -> Axes | None:
-    """The first two columns of numbers, with `n` across, and a line for each value of the first text that varies."""
-    numeric = sorted(result.numeric, key=lambda j: result.columns[j] != "n")
+    """Chart the first two columns of numbers, with `n` across.
+
+    The first column of text that has a few different values splits the rows into lines.
+    """
+    numeric = result.numeric
     if len(numeric) < 2:
         return None
-    texts = (j for j in range(len(result.columns)) if j not in numeric)
-    series = next((j for j in texts if 1 < len({cell_text(row[j]) for row in result.rows[:2000]}) <= MOST_SERIES), None)
-    return Axes(numeric[0], numeric[1], series)
+    sizes = [j for j in numeric if result.columns[j] == "n"]
+    x, y, *_ = sizes + [j for j in numeric if j not in sizes]
+    texts = [j for j in range(len(result.columns)) if j not in numeric]
+    for j in texts:
+        values = {cell_text(row[j]) for row in result.rows[:2000]}
+        if 1 < len(values) <= MOST_SERIES:
+            return Axes(x, y, series=j)
+    return Axes(x, y, series=None)
 
 
 def lines_of(result: Result, axes: Axes) -> tuple[list[chart.Line], int]:
-    """The lines, and how many rows they leave out. A series with two values at one x is drawn as points."""
+    """Return the lines of a chart, and how many rows they leave out.
+
+    A series with two values at one x is drawn as points.
+    """
     groups: dict[str, list[tuple[float, float]]] = {}
     for row in result.rows:
         x, y = row[axes.x], row[axes.y]
@@ -109,4 +125,5 @@ def lines_of(result: Result, axes: Axes) -> tuple[list[chart.Line], int]:
 
 
 def _thinned(points: Sequence[tuple[float, float]], most: int) -> Sequence[tuple[float, float]]:
-    return points[:: -(-len(points) // most)]
+    step = math.ceil(len(points) / most)
+    return points[::step]

@@ -14,7 +14,7 @@ def _file() -> Path:
 
 
 def past_queries() -> list[str]:
-    """The latest first."""
+    """List the remembered queries, the latest first. A missing or damaged file counts as empty."""
     try:
         queries = json.loads(_file().read_bytes())
     except (OSError, ValueError):
@@ -23,6 +23,7 @@ def past_queries() -> list[str]:
 
 
 def remember(query: str) -> None:
+    """Put a query at the top of the history, which holds each query once."""
     queries = list(dict.fromkeys([query, *past_queries()]))[:MOST_QUERIES]
     with suppress(OSError):  # a home folder that cannot be written must not stop the query
         _file().parent.mkdir(mode=0o700, parents=True, exist_ok=True)

@@ -29,10 +29,14 @@ class Page(Screen[None]):
         self._navigation = Tabs(id="navigation")
 
     def body(self) -> ComposeResult:
+        """Yield the widgets that stand between the row of screens and the footer."""
         raise NotImplementedError
 
     def update(self) -> None:
-        """Called when the screen comes into view, and while it is in view whenever the store or the queue changes."""
+        """Fill the widgets.
+
+        This is called when the screen comes into view, and then whenever the store or the queue changes.
+        """
         raise NotImplementedError
 
     def compose(self) -> ComposeResult:
@@ -42,12 +46,14 @@ class Page(Screen[None]):
 
     @property
     def is_wide(self) -> bool:
+        """Say whether the terminal has room for the wide layout."""
         return self.app.size.width >= WIDE
 
     def on_screen_resume(self) -> None:
         self.catch_up()
 
     def catch_up(self) -> None:
+        """Bring the engine's state and the body up to date, once the screen is mounted."""
         if self._navigation.is_mounted:
             titles = [f"{number} {title}" for number, title in enumerate(self._titles, start=1)]
             self._navigation.set(titles, self._titles.index(self.TITLE or ""), self._engine_note())
@@ -68,6 +74,8 @@ class Page(Screen[None]):
         await self.app.switch_mode(self._titles[event.place])
 
     def pick(self, picker: Picker, then: Callable[[str], object]) -> None:
+        """Open a picker and call `then` with the choice, unless the user backs out."""
+
         def chosen(choice: str | None) -> None:
             if choice is not None:
                 then(choice)
@@ -75,9 +83,12 @@ class Page(Screen[None]):
         self.app.push_screen(picker, chosen)
 
     def pick_measure(self, current: str, then: Callable[[str], object]) -> None:
+        """Let the user choose among all measures, starting at the current one."""
         self.pick(Picker("Measure", "measure", dict.fromkeys(MEASURES, ""), current), then)
 
 
 def step(options: Sequence[str], current: str | None, by: int) -> str:
-    """The option `by` places on, going round."""
-    return options[(options.index(current) + by) % len(options) if current in options else 0]
+    """Return the option `by` places on, going round. If the current one is not among them, return the first."""
+    if current not in options:
+        return options[0]
+    return options[(options.index(current) + by) % len(options)]

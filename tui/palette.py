@@ -15,7 +15,10 @@ MOST_SCENARIOS = 10
 
 
 class ScenarioCommands(Provider):
+    """This offers "Open NAME" and "Queue NAME" for every scenario that the app knows."""
+
     async def search(self, query: str) -> Hits:
+        """Yield both commands for the shortest names that hold the typed text."""
         wanted = query.casefold().strip().removeprefix("open ").removeprefix("queue ")
         preferred = "Queue" if query.casefold().startswith("queue ") else "Open"
         scenarios = cast("Breakeven", self.app).session.scenarios

@@ -11,13 +11,16 @@ from breakeven.scenarios.sources.drawn import BEYOND_THE_THESIS
 
 
 class Field(NamedTuple):
+    """A field is one line of the scenario form. Its default is shown while it is empty."""
+
     label: str
     default: str
     meaning: str
     goes_with: tuple[str, ...] = ()  # the keys that tell a kind of data; none means any kind
 
 
-_DRAWN, _SIMULATED = ("effects",), ("effects", "covariates")
+_DRAWN = ("effects",)
+_SIMULATED = ("effects", "covariates")
 _TRUTHS = (*_SIMULATED, "covariates_from")
 FIELDS = {
     "effects": Field("Effects", "", "10, 5, 3 is 10 main effects, 5 two-way and 3 three-way interactions.", _DRAWN),
@@ -38,11 +41,12 @@ FIELDS = {
     "seeds": Field("Seeds", "20", "A count, or a list such as 1, 3, 5."),
     "sweep": Field("Sweep", "none", "A scenario for each combination: noise = 0, 10; true_auc = 0.7, 0.9"),
 }
-_LISTS, _TEXTS = ("effects", "distinct_coefficients"), ("file", "outcome")
+_LISTS = ("effects", "distinct_coefficients")
+_TEXTS = ("file", "outcome")
 
 
 def fields_for(keys: Keys) -> dict[str, str]:
-    """The fields that go with this kind of data, each with its text."""
+    """Return the fields that go with this kind of data, each with its text."""
     return {
         key: _text(key, keys[key]) if key in keys else ""
         for key, field in FIELDS.items()
@@ -51,12 +55,16 @@ def fields_for(keys: Keys) -> dict[str, str]:
 
 
 def with_fields(keys: Keys, typed: Mapping[str, str]) -> Keys:
-    """An empty field removes its key. A setting that the thesis's generator lacks brings our own generator."""
+    """Lay typed fields over a scenario's keys. An empty field removes its key.
+
+    A setting that the thesis's generator lacks brings our own generator.
+    """
     changed = keys | {key: _value(key, text) for key, text in typed.items() if text}
     sweep = changed.get("sweep")
-    if not set(BEYOND_THE_THESIS).isdisjoint(
-        [*(key for key in typed if typed[key]), *(sweep if isinstance(sweep, dict) else ())]
-    ):
+    settings = {key for key, text in typed.items() if text}
+    if isinstance(sweep, dict):
+        settings.update(sweep)
+    if settings.intersection(BEYOND_THE_THESIS):
         changed = {key: value for key, value in changed.items() if key not in ("stream", "outcome_columns")}
     return {key: value for key, value in changed.items() if typed.get(key) != ""}
 
@@ -67,12 +75,20 @@ def _text(key: str, value: Any) -> str:
     if key in _TEXTS:
         return str(value)
     text = json.dumps(value, default=str, ensure_ascii=False)
-    return text[1:-1] + "," * (key == "seeds" and len(value) == 1) if isinstance(value, list) else text
+    if not isinstance(value, list):
+        return text
+    items = text[1:-1]
+    if key == "seeds" and len(value) == 1:
+        return f"{items},"  # without the comma, one seed would be read as a count of seeds
+    return items
 
 
 def _factors(table: Keys, prefix: str) -> Iterator[tuple[str, Any]]:
     for key, value in table.items():
-        yield from _factors(value, f"{prefix}{key}.") if isinstance(value, dict) else [(prefix + key, value)]
+        if isinstance(value, dict):
+            yield from _factors(value, f"{prefix}{key}.")
+        else:
+            yield prefix + key, value
 
 
 def _value(key: str, text: str) -> Any:

@@ -17,6 +17,8 @@ Stamp = tuple[int, ...] | None
 
 
 class Session:
+    """One session is shared by all screens. It holds the scenarios on offer and the last known state of the queue."""
+
     def __init__(self, store: Store, own: Sequence[Scenario] = (), data_file: Path | None = None) -> None:
         self.store = store
         self.own = {scenario.name: scenario for scenario in own}  # from the files opened or written this time
@@ -27,25 +29,29 @@ class Session:
         self.current: str | None = None  # the scenario last pointed at
 
     def with_own(self, known: dict[str, Scenario]) -> dict[str, Scenario]:
-        """The user's files come first, and stand as they are now, not as the store last saw them."""
+        """Add the user's scenarios. They come first, and stand as they are now, not as the store last saw them."""
         return self.own | known | self.own
 
     def adopt(self, scenarios: Sequence[Scenario]) -> None:
-        """The dictionaries are replaced, not changed, because threads read them."""
+        """Add scenarios from the user's files.
+
+        The dictionaries are replaced, not changed, because threads read them.
+        """
         self.own = self.own | {scenario.name: scenario for scenario in scenarios}
         self.scenarios = self.with_own(self.scenarios)
 
     def look(self) -> tuple[Status, Stamp]:
-        """Takes no lock."""
+        """Read the state of the queue and the stamp of the store. This takes no lock."""
         return actions.status(self.store), stamp_of(self.store)
 
     @property
     def active_jobs(self) -> list[Job]:
+        """List the jobs that were still active at the last look."""
         return [job for job in self.status.jobs if job.state in ACTIVE]
 
 
 def stamp_of(store: Store) -> Stamp:
-    """Something that changes whenever the store's file does."""
+    """Return something that changes whenever the store's file does, or None if there is no file."""
     try:
         stat = store.path.stat()
     except OSError:
@@ -55,6 +61,8 @@ def stamp_of(store: Store) -> Stamp:
 
 @dataclass
 class OpenResults(Message):
+    """This asks the app to show a scenario's results, perhaps for one measure or beside another scenario."""
+
     scenario: str
     measure: str | None = None
     beside: str | None = None
@@ -62,6 +70,8 @@ class OpenResults(Message):
 
 @dataclass
 class AskToQueue(Message):
+    """This asks the app to open the queue form for these scenarios."""
+
     scenarios: Sequence[Scenario]
 
 

@@ -5,6 +5,7 @@ import os
 from textual.theme import Theme
 
 _PLAIN = "ansi_default"
+_WHITES = ("7", "15")  # the ANSI colours white and bright white
 
 
 def _painted(name: str, ink: str, paper: str, surface: str, panel: str, accent: str, cursor: str) -> Theme:
@@ -35,8 +36,12 @@ def _painted(name: str, ink: str, paper: str, surface: str, panel: str, accent: 
 
 
 THEMES = (
-    _painted("dark", "#dfe1e8", "#14161c", "#1c1f28", "#272b37", "#b4a1f5", "#3b3762"),
-    _painted("light", "#22242b", "#fdfdfb", "#f0f0f3", "#e4e4ea", "#5b43b8", "#d9d2f6"),
+    _painted(
+        "dark", ink="#dfe1e8", paper="#14161c", surface="#1c1f28", panel="#272b37", accent="#b4a1f5", cursor="#3b3762"
+    ),
+    _painted(
+        "light", ink="#22242b", paper="#fdfdfb", surface="#f0f0f3", panel="#e4e4ea", accent="#5b43b8", cursor="#d9d2f6"
+    ),
     # The terminal's own background and text, with reverse video for cursors: right on any terminal, and without colour.
     Theme(
         name="terminal",
@@ -73,8 +78,10 @@ THEMES = (
 
 
 def theme_for(choice: str) -> str:
+    """Name the theme for a value of `--theme`. NO_COLOR overrules it, and `auto` goes by COLORFGBG."""
     if "NO_COLOR" in os.environ:
         return "terminal"
     if choice != "auto":
         return choice
-    return "light" if os.environ.get("COLORFGBG", "").rpartition(";")[2] in ("7", "15") else "dark"
+    background = os.environ.get("COLORFGBG", "").rpartition(";")[2]
+    return "light" if background in _WHITES else "dark"

@@ -5,24 +5,33 @@ from pathlib import Path
 
 
 def expanded(typed: str) -> Path:
+    """Replace a leading ~ with the home folder. Unlike `Path.expanduser`, this leaves an unknown user as typed."""
     return Path(os.path.expanduser(typed))
 
 
 def folder_of(typed: str) -> str:
-    """Up to the last slash, which is kept."""
+    """Return the text up to and including its last slash."""
     return typed[: typed.rfind(os.sep) + 1]
 
 
 def completions(typed: str) -> list[str]:
-    """The names in the typed folder that begin as typed, with an exact match first. Folders end in a slash."""
-    start = typed.removeprefix(folder := folder_of(typed))
+    """List the names in the typed folder that begin as typed, an exact match first. Folders end in a slash."""
+    folder = folder_of(typed)
+    start = typed.removeprefix(folder)
     try:
         names = [
-            entry.name + os.sep * entry.is_dir()
+            entry.name + os.sep if entry.is_dir() else entry.name
             for entry in os.scandir(expanded(folder))
             if entry.name.casefold().startswith(start.casefold()) and (start or not entry.name.startswith("."))
         ]
     except OSError:
         return []
-    names += [start + os.sep] * (start in (os.pardir, "~"))
-    return sorted(names, key=lambda name: (name.rstrip(os.sep) != start, name.endswith(os.sep), name.casefold()))
+    if start in (os.pardir, "~"):
+        names.append(start + os.sep)
+
+    def exact_then_files_then_folders(name: str) -> tuple[bool, bool, str]:
+        is_exact = name.rstrip(os.sep) == start
+        is_folder = name.endswith(os.sep)
+        return not is_exact, is_folder, name.casefold()
+
+    return sorted(names, key=exact_then_files_then_folders)

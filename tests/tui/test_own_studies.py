@@ -84,6 +84,27 @@ async def test_open_questions_are_listed_and_one_key_accepts_what_is_proposed(us
         assert user.app.screen.query_one("#decimal").value == ","
 
 
+async def test_grouping_is_turned_off_and_stays_off_when_the_study_is_reopened(using, store, tmp_path):
+    rng = np.random.default_rng(1)
+    rows = [f"{rng.normal():.3f},{rng.normal():.3f},{rng.normal():.3f},{rng.integers(2)}" for _ in range(80)]
+    (tmp_path / "twice.csv").write_text("\n".join(["a,b,c,died", *rows, *rows]))
+    async with using() as user:
+        await user.press("o")
+        await user.paste("twi")
+        await user.press("enter", "enter")
+        assert "give --grouping off (field above)" in user.prose
+        await user.press("shift+tab")
+        assert "Grouping is auto or off, and not 'of'" in await user.paste("of")
+        await user.paste("f")
+        assert "kept together" not in user.prose
+        await user.press("enter", "enter", "escape", "o", "enter")
+        assert "Grouping off" in user.prose
+        await user.press("enter", "enter")
+    job, [study] = queued(store)
+    assert study.scenario.data.file.options.grouping == "off"
+    assert "--grouping off" in job.command
+
+
 def test_a_role_replaces_those_that_it_contradicts():
     choices = Choices().toggled("a", "keep").toggled("a", "numeric").toggled("a", "categorical")
     assert choices.keys() == {"keep": ["a"], "categorical": ["a"]}

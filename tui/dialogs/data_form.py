@@ -20,7 +20,7 @@ from breakeven.engine.words import counted
 from breakeven.scenarios.spec import Scenario
 from breakeven.scenarios.tables.model import Summary, Surveyed
 from breakeven.scenarios.tables.questions import OpenQuestions
-from breakeven.tui.background import Lane
+from breakeven.tui.background import LatestOnlyWorker
 from breakeven.tui.data_choices import TYPED, Choices, Reader, Understood
 from breakeven.tui.dialogs.dialog import Dialog, field
 from breakeven.tui.widgets.canvas import Caption, press
@@ -38,10 +38,12 @@ ROLE_KEYS = {
 WIDEST_NAME = 24
 _CONTROLS = {flag: f"key {key}" for flag, key in (ROLE_KEYS | {"positive": "e"}).items()}
 _CONTROLS |= dict.fromkeys(TYPED, "field above")
-_PLACEHOLDERS = {"missing": "999; age=-1", "name": "file-outcome"}
+_PLACEHOLDERS = {"missing": "999; age=-1", "name": "file-outcome", "grouping": "auto or off"}
 
 
 class ColumnGrid(Grid):
+    """This lists the file's columns. Its keys act on the highlighted one."""
+
     BINDINGS = [
         *(Binding(key, f"screen.role({role!r})", show=False) for role, key in ROLE_KEYS.items()),
         Binding("e", "screen.other_event", show=False),
@@ -51,13 +53,15 @@ class ColumnGrid(Grid):
 
 
 class DataForm(Dialog[Scenario]):
+    """The form reads the file again after every correction, and closes with the scenario that it previewed."""
+
     AUTO_FOCUS = "ColumnGrid"
     CSS = """
     DataForm {
         .frame { width: 120; height: 44; padding: 0; }
-        #reading { layout: grid; grid-size: 6 2; grid-columns: 8 1fr 11 1fr 10 1fr; height: 2; }
+        #reading { layout: grid; grid-size: 6 3; grid-columns: 10 1fr 11 1fr 10 1fr; height: 3; }
         Label { text-style: bold; padding-left: 1; }
-        #understood { height: 4; margin-top: 1; }
+        #understood { height: 4; }
         #remarks { height: auto; max-height: 30%; padding: 0 1; border-top: solid $border-blurred; }
         #remarks.questions { max-height: 45%; }
         #understood.questions { height: 2; }
@@ -68,10 +72,14 @@ class DataForm(Dialog[Scenario]):
 
     def __init__(self, path: Path, choices: Choices | None = None) -> None:
         super().__init__()
-        self._path, self._choices = path, choices or Choices()
-        self._reader, self._understood = Reader(path), Understood()
-        self._lane = Lane(self, lambda problem: self._show(Understood(problem=problem)))
-        self._headline, self._grid, self._remarks = Caption(id="understood"), ColumnGrid(), Static()
+        self._path = path
+        self._choices = choices or Choices()
+        self._reader = Reader(path)
+        self._understood = Understood()
+        self._worker = LatestOnlyWorker(self, lambda problem: self._show(Understood(problem=problem)))
+        self._headline = Caption(id="understood")
+        self._grid = ColumnGrid()
+        self._remarks = Static()
 
     def compose(self) -> ComposeResult:
         with self.frame(printable(self._path.name), "enter go on · tab fields and remarks · esc close"):
@@ -94,28 +102,33 @@ class DataForm(Dialog[Scenario]):
     def _read(self) -> None:
         choices = self._choices
         self._headline.say(Text("Reading…", "dim"))
-        self._lane.run(lambda: self._reader.understand(choices), self._show)
+        self._worker.run(lambda: self._reader.understand(choices), self._show)
 
     def _show(self, understood: Understood) -> None:
-        is_new, self._understood = [each.name for each in understood.columns] != self._names, understood
-        summary = understood.file.full_summary() if understood.file else None
+        has_new_columns = [each.name for each in understood.columns] != self._names
+        self._understood = understood
         self._headline.say(self._verdict())
-        about, choices = _about_columns(summary) if summary else {}, self._choices.within(understood.columns)
+        summary = understood.file.full_summary() if understood.file else None
         if understood.stop:
             about = _about_questions(understood.stop)
+            remarks = _questions(understood.stop)
+        elif summary:
+            about = _about_columns(summary)
+            remarks = _remarks(summary)
+        else:
+            about = {}
+            remarks = []
+        choices = self._choices.within(understood.columns)
         roles: dict[str, list[str]] = {}
         for column, role in choices.roles:
             roles.setdefault(column, []).append(role)
         rows = [_row(each, roles.get(each.name, []), about) for each in understood.columns]
         self._grid.show(["column", "your choice", "missing", "read as"], rows, right=[2])
-        if is_new:
+        if has_new_columns:
             two_valued = [place for place, each in enumerate(understood.columns) if each.values]
             self._grid.point_at(two_valued[-1] if two_valued and not summary else 0)
         if not understood.columns and "--sheet" in (understood.problem or "") and self._grid.has_focus:
             self.query_one("#sheet").focus()
-        remarks = _remarks(summary) if summary else []
-        if understood.stop:
-            remarks = _questions(understood.stop)
         self.query("#remarks, #understood").set_class(bool(understood.stop), "questions")
         self._remarks.update(Text("\n".join(map(_with_controls, remarks))))
         self.query_one("#remarks").display = bool(remarks)
@@ -137,8 +150,9 @@ class DataForm(Dialog[Scenario]):
             count = counted(len(self._understood.columns), "column")
             return press(f"{count}. Move to the one to predict, which has two values.", "enter", "to choose it.")
         size, outcome = describe_file(file)[:2]
-        left_out = f" {counted(len(file.summary.left_out), 'column')} left out." * bool(file.summary.left_out)
-        text = Text.assemble((size, "bold"), left_out, "\n", outcome, "\n")
+        left_out = file.summary.left_out
+        note = f" {counted(len(left_out), 'column')} left out." if left_out else ""
+        text = Text.assemble((size, "bold"), note, "\n", outcome, "\n")
         return text + press("Correct what is wrong.", "enter", "to queue the run.")
 
     @on(Input.Changed)
@@ -153,31 +167,34 @@ class DataForm(Dialog[Scenario]):
         self._grid.focus()
 
     def action_role(self, role: str) -> None:
+        """Give the highlighted column this role, or take it back."""
         if columns := self._understood.columns:
             self._choices = self._choices.within(columns).toggled(columns[self._grid.row].name, role)
             self._read()
 
     def action_other_event(self) -> None:
-        columns, file = self._understood.columns, self._understood.file
-        outcome = self._choices.within(columns).columns("outcome")
-        values = next((each.values for each in columns if each.name in outcome), ())
-        if (
-            positive := file.summary.other
-            if file
-            else next((v for v in values[::-1] if v != self._choices.positive), None)
-        ):
+        """Make the outcome's other value the event."""
+        if file := self._understood.file:
+            positive: str | None = file.summary.other
+        else:
+            columns = self._understood.columns
+            outcome = self._choices.within(columns).columns("outcome")
+            values = next((each.values for each in columns if each.name in outcome), ())
+            positive = next((value for value in reversed(values) if value != self._choices.positive), None)
+        if positive:
             self._choices = replace(self._choices, positive=positive)
             self._read()
 
     def action_accept_answers(self) -> None:
-        if (stop := self._understood.stop) and not self._lane.is_busy:
+        """Accept what is proposed for all open questions, unless the file is being read again."""
+        if (stop := self._understood.stop) and not self._worker.is_busy:
             self._choices = self._choices.within(self._understood.columns).accepting(stop.changes)
             self.query_one("#decimal", Input).value = self._choices.typed.get("decimal", "")
             self._read()
 
     def action_go_on(self) -> None:
-        """Only a preview that is on the screen can be accepted."""
-        if self._lane.is_busy:
+        """Accept the preview that is on the screen. With no outcome yet, choose the highlighted column."""
+        if self._worker.is_busy:
             return
         if self._understood.scenario:
             self.dismiss(self._understood.scenario)
@@ -186,7 +203,7 @@ class DataForm(Dialog[Scenario]):
 
 
 def _about_columns(summary: Summary) -> dict[str, tuple[Any, Any]]:
-    """By column, its missing values and how it is used."""
+    """Give each column its count of missing values, and say how it is used."""
     about: dict[str, tuple[Any, Any]] = {
         each.name: (each.missing or "", describe_column(each)) for each in summary.columns
     }
@@ -200,7 +217,7 @@ def _about_columns(summary: Summary) -> dict[str, tuple[Any, Any]]:
 
 
 def _about_questions(stop: OpenQuestions) -> dict[str, tuple[Any, Any]]:
-    """By column, the question about it and the proposed answer."""
+    """Give each column the number of the question about it, and the proposed answer."""
     about: dict[str, tuple[Any, Any]] = {}
     for number, question in enumerate(stop.questions, start=1):
         keys = " and ".join(dict.fromkeys(f"--{answer.key}" for answer in question.answers))
@@ -226,4 +243,5 @@ def _remarks(summary: Summary) -> list[str]:
 
 def _with_controls(message: str) -> str:
     """The reader's messages name flags, so each is followed by what stands for it here."""
-    return re.sub(rf"--({'|'.join(_CONTROLS)})\b", lambda flag: f"{flag[0]} ({_CONTROLS[flag[1]]})", printable(message))
+    flags = rf"--({'|'.join(_CONTROLS)})\b(?: off\b)?"
+    return re.sub(flags, lambda flag: f"{flag[0]} ({_CONTROLS[flag[1]]})", printable(message))

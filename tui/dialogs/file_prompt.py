@@ -6,13 +6,15 @@ from pathlib import Path
 from textual.app import ComposeResult
 from textual.binding import Binding
 
-from breakeven.tui.background import Lane
+from breakeven.tui.background import LatestOnlyWorker
 from breakeven.tui.dialogs.dialog import Dialog, field
 from breakeven.tui.typed_paths import completions, expanded, folder_of
 from breakeven.tui.widgets.grid import Grid
 
 
 class FilePrompt(Dialog[Path]):
+    """The prompt closes with the absolute path of a file. Choosing a folder lists what is in it."""
+
     BINDINGS = [
         Binding("up", "move(-1)", show=False),
         Binding("down", "move(1)", show=False),
@@ -22,7 +24,8 @@ class FilePrompt(Dialog[Path]):
     def __init__(self, path: str = "") -> None:
         super().__init__()
         self._path = field(path, "The path of a CSV, Excel, SPSS, Stata, SAS, R, Parquet or .toml file")
-        self._grid, self._lane = Grid(), Lane(self)
+        self._grid = Grid()
+        self._worker = LatestOnlyWorker(self)
         self._grid.can_focus = False
         self._listed_for: str | None = None
 
@@ -36,7 +39,7 @@ class FilePrompt(Dialog[Path]):
 
     def on_input_changed(self) -> None:
         typed = self._typed
-        self._lane.run(lambda: completions(typed), lambda names: self._list(typed, names))
+        self._worker.run(lambda: completions(typed), lambda names: self._list(typed, names))
 
     @property
     def _typed(self) -> str:
@@ -56,9 +59,11 @@ class FilePrompt(Dialog[Path]):
         return folder_of(self._listed_for or "") + str(self._grid.rows[self._grid.row][0])
 
     def action_move(self, down: int) -> None:
+        """Move the highlight in the list, while the cursor stays in the path."""
         self._grid.action_move(down, 0)
 
     def action_complete(self) -> None:
+        """Put the highlighted name into the path."""
         if path := self._highlighted:
             self._path.value = path
             self._path.action_end()
@@ -73,7 +78,7 @@ class FilePrompt(Dialog[Path]):
             else:
                 self.action_complete()
 
-        self._lane.run(lambda: completions(typed), choose)
+        self._worker.run(lambda: completions(typed), choose)
 
     def on_grid_opened(self) -> None:
         self.on_input_submitted()

@@ -18,6 +18,8 @@ _UNLISTED = ("screen.copy_text", "app.focus_next", "app.focus_previous")
 
 
 class Offer(NamedTuple):
+    """An offer is something that a key does now, worded for the help and the command palette."""
+
     keys: str
     meaning: str
     action: tuple[str, DOMNode]
@@ -25,7 +27,7 @@ class Offer(NamedTuple):
 
 
 def offered_bindings(screen: Screen[Any]) -> list[Offer]:
-    """What can be done now, less the keys for typing and scrolling."""
+    """List what can be done now, less the keys for typing and scrolling."""
     offers: dict[str, Offer] = {}
     for node, binding, enabled, _ in screen.active_bindings.values():
         is_ours = not isinstance(node, Input | TextArea | Tree | VerticalScroll) and not binding.system
@@ -38,11 +40,15 @@ def offered_bindings(screen: Screen[Any]) -> list[Offer]:
 
 
 class Help(Dialog[None]):
+    """This dialog shows a screen's explanation above the table of its keys."""
+
     BINDINGS = [Binding("question_mark,f1,q", "close", "Close")]
 
     def __init__(self, title: str, text: str, offers: Sequence[Offer]) -> None:
         super().__init__()
-        self._heading, self._text, self._offers = title, text, offers
+        self._heading = title
+        self._text = text
+        self._offers = offers
 
     def compose(self) -> ComposeResult:
         keys = Table.grid(padding=(0, 2))

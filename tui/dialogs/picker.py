@@ -13,6 +13,8 @@ from breakeven.tui.widgets.grid import Grid
 
 
 class Picker(Dialog[str]):
+    """The picker narrows its list to the options that hold every typed word, and closes with the chosen one."""
+
     BINDINGS = [
         Binding("up", "move(-1)", show=False),
         Binding("down", "move(1)", show=False),
@@ -23,7 +25,10 @@ class Picker(Dialog[str]):
     def __init__(self, title: str, noun: str, options: Mapping[str, str], current: str | None = None) -> None:
         """`options` maps each choice to a note on it."""
         super().__init__()
-        self._heading, self._noun, self._options, self._current = title, noun, options, current
+        self._heading = title
+        self._noun = noun
+        self._options = options
+        self._current = current
         self._matches = list(options)
         self._grid = Grid()
         self._grid.can_focus = False
@@ -42,7 +47,13 @@ class Picker(Dialog[str]):
         typed = event.value.casefold().strip()
         texts = {name: f"{name} {note}".casefold() for name, note in self._options.items()}
         matches = [name for name, text in texts.items() if all(word in text for word in typed.split())]
-        self._matches = sorted(matches, key=lambda name: (name.casefold() != typed, typed not in name.casefold()))
+
+        def closest_first(name: str) -> int:
+            if name.casefold() == typed:
+                return 0
+            return 1 if typed in name.casefold() else 2
+
+        self._matches = sorted(matches, key=closest_first)
         self._list()
         self._grid.point_at(0)
 
@@ -52,6 +63,7 @@ class Picker(Dialog[str]):
         self._grid.show(columns, rows, empty="Nothing matches.")
 
     def action_move(self, down: int) -> None:
+        """Move the highlight in the list, while the cursor stays in the field."""
         self._grid.action_move(down, 0)
 
     def on_input_submitted(self) -> None:

@@ -7,9 +7,12 @@ from breakeven.tui.dialogs.dialog import Dialog, field
 
 
 class Prompt(Dialog[str]):
+    """The prompt closes with the typed text, which cannot be blank."""
+
     def __init__(self, title: str, value: str) -> None:
         super().__init__()
-        self._heading, self._value = title, value
+        self._heading = title
+        self._value = value
 
     def compose(self) -> ComposeResult:
         with self.frame(self._heading, "enter confirm · esc close"):

@@ -20,7 +20,7 @@ from breakeven.scenarios.errors import ScenarioError
 from breakeven.scenarios.keys import Keys
 from breakeven.scenarios.spec import Scenario
 from breakeven.scenarios.writing import TEMPLATES, template, text_like, to_toml, write_new
-from breakeven.tui.background import Lane
+from breakeven.tui.background import LatestOnlyWorker
 from breakeven.tui.dialogs.dialog import Dialog, field
 from breakeven.tui.scenario_fields import FIELDS, fields_for, with_fields
 from breakeven.tui.typed_paths import expanded, folder_of
@@ -28,6 +28,7 @@ from breakeven.tui.widgets.canvas import Caption
 from breakeven.tui.widgets.tabs import Tabs
 
 FIRST_TEMPLATE = "drawn"
+LAST_TEMPLATE = "data"
 _HINTS = {
     "path": "The file to write. The scenario is named after it.",
     "kinds": "← → choose. Each seed has a drawn truth of its own; the others are fixed.",
@@ -36,6 +37,8 @@ _HINTS = {
 
 
 class Kinds(Tabs, can_focus=True):
+    """These tabs choose the kind of truth, by arrow keys as well as by mouse."""
+
     BINDINGS = [Binding("left", "screen.turn(-1)", show=False), Binding("right,space", "screen.turn(1)", show=False)]
 
 
@@ -68,16 +71,20 @@ class ScenarioForm(Dialog[Sequence[Scenario]]):
 
     def __init__(self, like: Scenario | None = None) -> None:
         super().__init__()
-        self._like, self._kind = like, 0
+        self._like = like
+        self._kind = 0
         self._drafts: dict[str, str] = {}  # the text of each kind, so that a look at another loses nothing
         self._keys: Keys = {}
         self._filled: dict[str, str] = {}
-        self._path, self._kinds = field(id="path"), Kinds(id="kinds")
+        self._path = field(id="path")
+        self._kinds = Kinds(id="kinds")
         self._fields = {key: field(placeholder=each.default, id=key) for key, each in FIELDS.items()}
         self._editor = TextArea(id="text", compact=True, show_line_numbers=True, soft_wrap=False)
         self._editor.cursor_blink = False
-        self._hint, self._in_words = Caption(id="hint"), Caption(id="in-words")
-        self._checking, self._saving = Lane(self, self._refuse), Lane(self, self._refuse)
+        self._hint = Caption(id="hint")
+        self._in_words = Caption(id="in-words")
+        self._checking = LatestOnlyWorker(self, self._refuse)
+        self._saving = LatestOnlyWorker(self, self._refuse)
 
     def compose(self) -> ComposeResult:
         title = f"Vary {self._like.name}" if self._like else "New scenario"
@@ -118,7 +125,7 @@ class ScenarioForm(Dialog[Sequence[Scenario]]):
         self._check()
 
     def _text(self) -> str | None:
-        """None, with the reason on show, if a field cannot be read."""
+        """Return the text with the fields merged in. If a field cannot be read, show why and return None."""
         typed = {key: text for key, was in self._filled.items() if (text := self._fields[key].value.strip()) != was}
         if self.has_class("-text") or not typed:
             return self._editor.text
@@ -148,6 +155,7 @@ class ScenarioForm(Dialog[Sequence[Scenario]]):
         self._hint.say(Text(FIELDS[key].meaning if key in FIELDS else _HINTS.get(key, ""), "italic"))
 
     def action_turn(self, by: int) -> None:
+        """Go to another kind of truth, and keep the text of this one as its draft."""
         if self._drafts and (text := self._text()) is not None:
             kinds = list(self._drafts)
             self._drafts[kinds[self._kind]] = text
@@ -158,6 +166,7 @@ class ScenarioForm(Dialog[Sequence[Scenario]]):
         self.action_turn(event.place - self._kind)
 
     def action_switch(self) -> None:
+        """Change between the fields and the full text."""
         if self._drafts and (text := self._text()) is not None:
             self.toggle_class("-text")
             self._show(text)
@@ -165,23 +174,27 @@ class ScenarioForm(Dialog[Sequence[Scenario]]):
 
     @on(Input.Submitted)
     def action_save(self) -> None:
+        """Check the scenario, write it to a new file and close the form with what the file defines."""
         if not self._saving.is_busy and (text := self._text()) is not None:
             self._saving.run(partial(_saved, self._path.value, text), self.dismiss)
 
     def action_close(self) -> None:
+        """Close the form, unless its file is being written."""
         if not self._saving.is_busy:
             super().action_close()
 
 
 def _starting_points(like: Scenario | None) -> tuple[str, dict[str, str]]:
-    """A name that no file has yet, and the text of each kind of scenario."""
+    """Return a name that no file has yet, and the text of each kind of scenario."""
     stem = f"my-{like.name.partition(':')[0].removeprefix('my-')}".replace(os.sep, "-") if like else "my-scenario"
-    name, number = f"{stem}.toml", 1
+    name = f"{stem}.toml"
+    number = 1
     while os.path.lexists(name):
         number += 1
         name = f"{stem}-{number}.toml"
     drafts = {"as it is": text_like(like)} if like else {}
-    kinds = sorted(TEMPLATES, key=lambda kind: (kind != FIRST_TEMPLATE, kind == "data"))
+    between = [kind for kind in TEMPLATES if kind not in (FIRST_TEMPLATE, LAST_TEMPLATE)]
+    kinds = [FIRST_TEMPLATE, *between, LAST_TEMPLATE]
     return name, drafts | {kind: template(kind) for kind in kinds}
 
 

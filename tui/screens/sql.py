@@ -17,7 +17,7 @@ from breakeven.engine import words
 from breakeven.engine.render import chart
 from breakeven.engine.render.text import cell_text, printable
 from breakeven.tui import console, history
-from breakeven.tui.background import Lane
+from breakeven.tui.background import LatestOnlyWorker
 from breakeven.tui.console import Axes, Result
 from breakeven.tui.dialogs.picker import Picker
 from breakeven.tui.dialogs.prompt import Prompt
@@ -33,6 +33,8 @@ LONGEST_VALUE = 500
 
 
 class ResultChart(Canvas, can_focus=True):
+    """This chart takes the grid's place, and its keys choose the columns that it draws."""
+
     BINDINGS = [
         Binding("x", "screen.axis('x')", "X", tooltip="Next column across"),
         Binding("y", "screen.axis('y')", "Y", tooltip="Next column up"),
@@ -42,6 +44,8 @@ class ResultChart(Canvas, can_focus=True):
 
 
 class SqlPage(Page):
+    """The screen runs one query or export at a time, in a thread, and keeps the last result."""
+
     TITLE = "SQL"
     HELP = (
         "Queries are DuckDB SQL. They can read the store and nothing else, and they change nothing.\n\n"
@@ -66,11 +70,16 @@ class SqlPage(Page):
         self._axes: Axes | None = None
         self._log_x = False
         self._cancel = threading.Event()
-        self._lane, self._chart_lane = Lane(self), Lane(self)
-        self._tree, self._editor, self._note = SchemaTree(), Editor(), Caption()
-        self._grid, self._chart = Grid(cells=True), ResultChart()
+        self._worker = LatestOnlyWorker(self)
+        self._chart_worker = LatestOnlyWorker(self)
+        self._tree = SchemaTree()
+        self._editor = Editor()
+        self._note = Caption()
+        self._grid = Grid(cells=True)
+        self._chart = ResultChart()
 
     def body(self) -> ComposeResult:
+        """Yield the tree on the left, the editor above the result on the right, and a line for notes."""
         for widget, title in ((self._tree, "Store"), (self._editor, "Query"), (self._grid, "Result")):
             widget.add_class("panel").border_title = title
         self._chart.add_class("panel").display = False
@@ -103,7 +112,7 @@ class SqlPage(Page):
             self._editor.focus()
 
     def _write(self, query: str) -> None:
-        """As an edit, so that undo brings back what was there."""
+        """Replace the editor's text as an edit, so that undo brings back what was there."""
         self._editor.replace(query, (0, 0), self._editor.document.end)
         self._editor.move_cursor((0, 0))
 
@@ -124,11 +133,16 @@ class SqlPage(Page):
             elif cancel is self._cancel:
                 self._note.say("Cancelled.")
 
+        def finished(result: T) -> None:
+            if cancel is self._cancel:  # otherwise newer work has replaced this
+                then(result)
+
         self._note.say(press(f"{doing}…", "esc", "to cancel."))
-        self._lane = Lane(self, refused)
-        self._lane.run(partial(work, cancel), lambda result: cancel is self._cancel and then(result))
+        self._worker = LatestOnlyWorker(self, refused)
+        self._worker.run(partial(work, cancel), finished)
 
     def action_run(self) -> None:
+        """Run the selected text, or else all of it, and add it to the history."""
         query = (self._editor.selected_text or self._editor.text).strip()
 
         def work(cancel: threading.Event) -> Result:
@@ -139,12 +153,16 @@ class SqlPage(Page):
         self._start("Running", work, self._arrived, self._failed)
 
     def _arrived(self, result: Result) -> None:
-        self._result, self._axes = result, None
+        self._result = result
+        self._axes = None
         self._grid.show(result.columns, result.rows, empty="No rows.")
         self._grid.point_at(0, 0)
-        count = "First " * result.is_cut + words.counted(len(result.rows), "row")
+        count = words.counted(len(result.rows), "row")
+        more = ""
+        if result.is_cut:
+            count = f"First {count}"
+            more = " There are more: ctrl+s exports them all."
         self._grid.border_title = Text(count)
-        more = " There are more: ctrl+s exports them all." * result.is_cut
         self._note.say(f"{count} in {result.seconds:.2f} s.{more}")
         if self._chart.display:
             self._plot()
@@ -163,7 +181,8 @@ class SqlPage(Page):
         self._note.say(Text.assemble((f"Row {grid.row + 1:,}, {grid.columns[grid.column]}: ", "dim"), text))
 
     def action_escape(self) -> None:
-        if self._lane.is_busy:
+        """Cancel what is running. If nothing is, move the focus to the result or to the tree."""
+        if self._worker.is_busy:
             self._cancel.set()
         elif self._editor.has_focus and self._result:
             self.set_focus(self._chart if self._chart.display else self._grid)
@@ -171,9 +190,12 @@ class SqlPage(Page):
             self.set_focus(self._tree)
 
     def action_edit(self) -> None:
+        """Put the cursor in the editor."""
         self.set_focus(self._editor)
 
     def action_history(self) -> None:
+        """Offer the earlier queries, and put the chosen one in the editor without running it."""
+
         def offer(queries: list[str]) -> None:
             if queries:
                 self.pick(Picker("History", "query", dict.fromkeys(queries, "")), recall)
@@ -184,9 +206,10 @@ class SqlPage(Page):
             self._write(query)
             self.action_edit()
 
-        Lane(self).run(history.past_queries, offer)
+        LatestOnlyWorker(self).run(history.past_queries, offer)
 
     def action_export(self) -> None:
+        """Ask for a file name, then run the last result's query again to write all its rows."""
         if not (result := self._result):
             self._note.say(press("There is no result to export.", "ctrl+r", "to run a query."))
             return
@@ -203,16 +226,19 @@ class SqlPage(Page):
 
     def _show_chart(self, is_chart: bool) -> None:
         had_focus = self._chart.has_focus
-        self._chart.display, self._grid.display = is_chart, not is_chart
+        self._chart.display = is_chart
+        self._grid.display = not is_chart
         if is_chart or had_focus:
             self.set_focus(self._chart if is_chart else self._grid)
 
     def action_chart(self) -> None:
+        """Change between the grid and the chart."""
         self._show_chart(not self._chart.display)
         if self._chart.display:
             self._plot()
 
     def action_axis(self, name: str) -> None:
+        """Give `x`, `y` or `series` the next column that it can take."""
         if self._result and self._axes:
             options: list[int | None] = [*self._result.numeric]
             if name == "series":
@@ -222,6 +248,7 @@ class SqlPage(Page):
             self._plot()
 
     def action_log(self) -> None:
+        """Change the x axis between linear and logarithmic. It stays linear unless every x is positive."""
         self._log_x = not self._log_x
         self._plot()
 
@@ -236,11 +263,14 @@ class SqlPage(Page):
         def show(drawn: tuple[list[chart.Line], int]) -> None:
             lines, left_out = drawn
             log_x = self._log_x and all(line.x[0] > 0 for line in lines)
-            title = f"{result.columns[axes.y]} against {result.columns[axes.x]}{' (log)' * log_x}"
-            title += f" by {result.columns[axes.series]}" if axes.series is not None else ""
+            title = f"{result.columns[axes.y]} against {result.columns[axes.x]}"
+            if log_x:
+                title += " (log)"
+            if axes.series is not None:
+                title += f" by {result.columns[axes.series]}"
             self._chart.border_title = Text(printable(title))
             self._chart.border_subtitle = f"{words.counted(left_out, 'row')} not drawn" if left_out else ""
             draw = chart_over(partial(chart.draw, lines, log_x=log_x, round_x=True), chart.legend(lines))
             self._chart.show(draw if lines else notice("No row has a finite number in both columns."))
 
-        self._chart_lane.run(partial(console.lines_of, result, axes), show)
+        self._chart_worker.run(partial(console.lines_of, result, axes), show)

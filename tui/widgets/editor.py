@@ -11,11 +11,14 @@ _KEYWORDS = (
 
 
 class Editor(TextArea):
+    """The editor colours SQL by patterns, one line at a time, and so needs no parser."""
+
     def __init__(self) -> None:
         super().__init__(placeholder="SELECT * FROM patterns", highlight_cursor_line=False, compact=True)
         self.cursor_blink = False
 
     def get_line(self, line_index: int) -> Text:
+        """Return a line with its keywords, numbers, strings and comment coloured."""
         line = super().get_line(line_index)
         line.highlight_regex(rf"(?i)\b(?:{_KEYWORDS})\b", "bold color(99)")
         line.highlight_regex(r"\b\d+(?:\.\d+)?\b", "color(166)")

@@ -37,7 +37,10 @@ def _plain(value: Any) -> str:
 
 
 class Grid(ScrollView, can_focus=True, inherit_bindings=False):
-    """With `cells`, the cursor is on one cell, and `pinned` columns stay in sight as the others scroll."""
+    """The cursor is on a row, or with `cells` on one cell.
+
+    The first `pinned` columns stay in sight as others scroll.
+    """
 
     ALLOW_SELECT = False
     COMPONENT_CLASSES = {"grid--header", "grid--cursor"}
@@ -68,8 +71,10 @@ class Grid(ScrollView, can_focus=True, inherit_bindings=False):
         super().__init__(id=id)
         self.columns: Sequence[str] = ()
         self.rows: Sequence[Sequence[Any]] = ()
-        self.row, self.column = 0, pinned
-        self._cells, self._pinned = cells, pinned
+        self.row = 0
+        self.column = pinned
+        self._cells = cells
+        self._pinned = pinned
         self._widths: list[int] = []
         self._edges = [0]
         self._right: set[int] = set()
@@ -84,15 +89,16 @@ class Grid(ScrollView, can_focus=True, inherit_bindings=False):
         empty: str | Text = "",
     ) -> None:
         """Numbers, and the columns listed in `right`, are aligned on the right. `empty` is shown for no rows."""
-        self.columns, self.rows, self._empty = [printable(name) for name in columns], rows, notice(empty)
-        sample = [*rows[:ROWS_MEASURED], *rows[: ROWS_MEASURED - 1 : -max(len(rows) // ROWS_MEASURED, 1)]]
-        self._widths = [
-            min(
-                max([cell_len(name), *(cell_len(_plain(row[j])) for row in sample)]),
-                WIDEST_COLUMN if j < len(columns) - 1 else WIDEST_LAST_COLUMN,
-            )
-            for j, name in enumerate(self.columns)
-        ]
+        self.columns = [printable(name) for name in columns]
+        self.rows = rows
+        self._empty = notice(empty)
+        step = max(len(rows) // ROWS_MEASURED, 1)
+        sample = [*rows[:ROWS_MEASURED], *rows[: ROWS_MEASURED - 1 : -step]]
+        self._widths = []
+        for j, name in enumerate(self.columns):
+            texts = [name, *(_plain(row[j]) for row in sample)]
+            widest_allowed = WIDEST_LAST_COLUMN if j == len(columns) - 1 else WIDEST_COLUMN
+            self._widths.append(min(max(map(cell_len, texts)), widest_allowed))
         self._right = {j for j in range(len(columns)) if j in right or any(is_number(row[j]) for row in sample)}
         self._edges = [0, *accumulate(width + 2 for width in self._widths)]
         self.virtual_size = Size(self._edges[-1], len(rows) + 1) if rows else Size(0, 0)
@@ -101,6 +107,7 @@ class Grid(ScrollView, can_focus=True, inherit_bindings=False):
         self.refresh()
 
     def point_at(self, row: int, column: int | None = None) -> None:
+        """Move the cursor as near to this place as there are cells, and scroll to it. No message is posted."""
         before = self.row
         self.row = max(min(row, len(self.rows) - 1), 0)
         if column is not None:
@@ -112,9 +119,11 @@ class Grid(ScrollView, can_focus=True, inherit_bindings=False):
     def _reveal(self) -> None:
         if not self.rows or not self.size:
             return
-        left, width = self.scroll_offset.x, 1
+        left = self.scroll_offset.x
+        width = 1
         if self._cells and self.column < len(self._widths):
-            left, width = self._edges[self.column], self._widths[self.column] + 2
+            left = self._edges[self.column]
+            width = self._widths[self.column] + 2
         margin = Spacing(1, 0, 0, self._edges[self._pinned] if self._cells else 0)
         self.scroll_to_region(
             Region(left, self.row + 1, width, 1), spacing=margin, animate=False, force=True, immediate=True
@@ -125,9 +134,11 @@ class Grid(ScrollView, can_focus=True, inherit_bindings=False):
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         """Left and right are the screen's, where this has no use for them."""
-        return not (action == "move" and parameters[1]) or self._cells or self.max_scroll_x > 0
+        is_sideways = action == "move" and parameters[1] != 0
+        return not is_sideways or self._cells or self.max_scroll_x > 0
 
     def action_move(self, down: int, right: int) -> None:
+        """Move the cursor. Where it covers a whole row, left and right scroll instead."""
         if right and not self._cells:
             self.scroll_relative(x=12 * right, animate=False)
         elif self.rows:
@@ -135,9 +146,11 @@ class Grid(ScrollView, can_focus=True, inherit_bindings=False):
             self.post_message(self.Moved(self))
 
     def action_page(self, direction: int) -> None:
+        """Move the cursor a screenful down (1) or up (-1)."""
         self.action_move(direction * max(self.size.height - 2, 1), 0)
 
     def action_end(self, direction: int) -> None:
+        """Move the cursor to the last row (1) or the first (-1)."""
         self.action_move(direction * len(self.rows), 0)
 
     def on_click(self, event: events.Click) -> None:
@@ -149,17 +162,21 @@ class Grid(ScrollView, can_focus=True, inherit_bindings=False):
                 self.post_message(self.Opened(self))
 
     def render_line(self, y: int) -> Strip:
+        """Draw one line of the window. Line 0 is the header, however far the rows have scrolled."""
         base, width = self.rich_style, self.size.width
         if not self.rows:
             lines = self._empty(*self.size).split()
             return strip_of(lines[y] if y < len(lines) else Text(), base).adjust_cell_length(width, base)
-        row, left = y - 1 + self.scroll_offset.y, self.scroll_offset.x
-        if y and row >= len(self.rows):
-            return Strip.blank(width, base)
-        if not y:
+        row = y - 1 + self.scroll_offset.y
+        left = self.scroll_offset.x
+        is_header = y == 0
+        if is_header:
             base += self.get_component_rich_style("grid--header")
-        cursor = self.get_component_rich_style("grid--cursor") if y and row == self.row else None
-        values = self.rows[row] if y else self.columns
+        elif row >= len(self.rows):
+            return Strip.blank(width, base)
+        has_cursor = not is_header and row == self.row
+        cursor = self.get_component_rich_style("grid--cursor") if has_cursor else None
+        values = self.columns if is_header else self.rows[row]
         segments: list[Segment] = []
         for j, room in enumerate(self._widths):
             if j >= self._pinned and (self._edges[j + 1] <= left or self._edges[j] >= left + width):
@@ -170,6 +187,7 @@ class Grid(ScrollView, can_focus=True, inherit_bindings=False):
             text.align("right" if j in self._right else "left", room)
             text.pad(1)
             segments += strip_of(text, base + cursor if not self._cells or j == self.column else base)
-        whole, pinned = Strip(segments), self._edges[self._pinned]
+        whole = Strip(segments)
+        pinned = self._edges[self._pinned]
         visible = Strip.join([whole.crop(0, pinned), whole.crop(left + pinned, left + width)])
         return visible.adjust_cell_length(width, base if self._cells else base + cursor)

@@ -8,6 +8,8 @@ from breakeven.tui.widgets.canvas import Canvas
 
 
 class Keys(Canvas):
+    """The footer lists the keys in force, and a click on one presses it."""
+
     COMPONENT_CLASSES = {"keys--key"}
 
     def on_mount(self) -> None:
@@ -15,13 +17,16 @@ class Keys(Canvas):
         self.show(self._draw)
 
     def notify_style_update(self) -> None:
+        """Draw the keys again in the new theme's colours."""
         super().notify_style_update()
         self.show(self._draw)
 
     def _draw(self, width: int, _: int) -> Text:
         """The app's keys stand on the right, and those of the screen that do not fit are left to the help."""
-        look, left, right, seen = self.get_component_rich_style("keys--key"), Text(), Text(), set()
-        items = []
+        look = self.get_component_rich_style("keys--key")
+        left, right = Text(), Text()
+        seen = set()
+        of_screen, of_widgets = [], []
         for node, binding, enabled, _tooltip in self.screen.active_bindings.values():
             if binding.show and enabled and binding.action not in seen:
                 seen.add(binding.action)
@@ -30,9 +35,11 @@ class Keys(Canvas):
                 item.stylize(Style(meta={"key": binding.key}))
                 if node is self.app:
                     right += item
+                elif node is self.screen:
+                    of_screen.append(item)
                 else:
-                    items.append((node is not self.screen, item))
-        for _is_local, item in sorted(items, key=lambda each: each[0]):
+                    of_widgets.append(item)
+        for item in of_screen + of_widgets:
             if left.cell_len + item.cell_len + right.cell_len <= width:
                 left += item
         return left.append(" " * (width - left.cell_len - right.cell_len)).append_text(right)

@@ -12,12 +12,16 @@ from breakeven.store import browsing, schema
 
 @dataclass(frozen=True)
 class Item:
+    """A node's `text` is a query to run, or a column's name to put in the editor."""
+
     meaning: Text
     text: str
     is_query: bool
 
 
 class SchemaTree(Tree[Item]):
+    """The tree is built from the views that this release defines, so it needs no store."""
+
     ICON_NODE, ICON_NODE_EXPANDED = "▸ ", "▾ "
     BINDINGS = [
         Binding("right", "unfold(True)", show=False),
@@ -26,29 +30,39 @@ class SchemaTree(Tree[Item]):
 
     @dataclass
     class Explained(Message):
+        """The cursor is on a new node, which has this meaning."""
+
         text: Text
 
     @dataclass
     class Picked(Message):
+        """The user has chosen a query or a column."""
+
         text: str
         is_query: bool
 
     def __init__(self) -> None:
         super().__init__("Store")
-        self.show_root, self.show_guides, self.auto_expand, self.guide_depth = False, False, False, 2
+        self.show_root = False
+        self.show_guides = False
+        self.auto_expand = False
+        self.guide_depth = 2
         examples = self.root.add(Text("Examples", "bold"), expand=True)
         for title, query in browsing.EXAMPLES.items():
-            examples.add_leaf(Text(title), Item(Text("Enter runs this example."), query, True))
+            examples.add_leaf(Text(title), Item(Text("Enter runs this example."), query, is_query=True))
         views = self.root.add(Text("Views", "bold"), expand=True)
         for _, view in sorted(schema.views().items()):
-            node = views.add(Text(view.name), Item(_meaning(view.name, view.summary), browsing.peek(view.name), True))
+            node = views.add(
+                Text(view.name), Item(_meaning(view.name, view.summary), browsing.peek(view.name), is_query=True)
+            )
             for column, meaning in view.columns.items():
-                node.add_leaf(Text(column), Item(_meaning(f"{view.name}.{column}", meaning), column, False))
+                node.add_leaf(Text(column), Item(_meaning(f"{view.name}.{column}", meaning), column, is_query=False))
 
     def on_mount(self) -> None:
         self.cursor_line = 1
 
     def action_unfold(self, is_open: bool) -> None:
+        """Open or close the node at the cursor. Closing one that is not open moves to its parent."""
         if (node := self.cursor_node) is None:
             return
         if is_open:

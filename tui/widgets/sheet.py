@@ -1,68 +1,7 @@
-"""A page of prose, tables and charts that scrolls. Prose wraps, and tables do not."""
+"""The old names of `document`."""
 
-from collections.abc import Iterable, Sequence
+from breakeven.tui.widgets import document
 
-from rich.text import Text
-from textual.binding import Binding
-from textual.geometry import Size
-from textual.scroll_view import ScrollView
-from textual.strip import Strip
-
-from breakeven.tui.widgets.canvas import Drawing, strip_of, wrapped
-
-Part = Text | Drawing  # a drawing is given the size of the window
-
-
-def unwrapped(lines: Iterable[str]) -> Text:
-    return Text("\n".join(lines), no_wrap=True)
-
-
-class Sheet(ScrollView, can_focus=True, inherit_bindings=False):
-    ALLOW_SELECT = False
-    BINDINGS = [
-        Binding("up,k", "move(-1, 0)", show=False),
-        Binding("down,j", "move(1, 0)", show=False),
-        Binding("left", "move(0, -12)", show=False),
-        Binding("right", "move(0, 12)", show=False),
-        Binding("pageup", "page(-1)", show=False),
-        Binding("pagedown", "page(1)", show=False),
-        Binding("home,g", "page(-10000)", show=False),
-        Binding("end,G", "page(10000)", show=False),
-    ]
-
-    def __init__(self) -> None:
-        super().__init__()
-        self._parts: Sequence[Part] = ()
-        self._lines: list[Text] = []
-
-    def show(self, parts: Iterable[Part]) -> None:
-        self._parts = list(parts)
-        self._lay_out()
-
-    def on_resize(self) -> None:
-        self._lay_out()
-
-    def _lay_out(self) -> None:
-        if not self.size:
-            return
-        # The scroll bars' room is always left, so that their coming and going changes no chart.
-        width, height = self.outer_size.width - 2, self.outer_size.height - 1
-        self._lines = []
-        for part in self._parts:
-            if not isinstance(part, Text):
-                self._lines += part(width, height).split()
-            else:
-                self._lines += (part.split(allow_blank=True) if part.no_wrap else wrapped(part, width)) or [Text()]
-        self.virtual_size = Size(max((line.cell_len for line in self._lines), default=0), len(self._lines))
-        self.refresh()
-
-    def action_move(self, down: int, right: int) -> None:
-        self.scroll_relative(x=right, y=down, animate=False, immediate=True)
-
-    def action_page(self, pages: int) -> None:
-        self.action_move(pages * max(self.size.height - 2, 1), 0)
-
-    def render_line(self, y: int) -> Strip:
-        (left, top), base = self.scroll_offset, self.rich_style
-        line = self._lines[top + y] if top + y < len(self._lines) else Text()
-        return strip_of(line, base).crop_extend(left, left + self.size.width, base)
+Sheet = document.Document  # SWEEP: use document.Document, and remove this file
+Part = document.Part  # SWEEP: use document.Part
+unwrapped = document.unwrapped  # SWEEP: use document.unwrapped

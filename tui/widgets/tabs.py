@@ -12,10 +12,14 @@ from breakeven.tui.widgets.canvas import Canvas
 
 
 class Tabs(Canvas):
+    """The row scrolls to keep the active tab in sight. Its owner decides which tab that is."""
+
     COMPONENT_CLASSES = {"tabs--active"}
 
     @dataclass
     class Chosen(Message):
+        """The user has clicked the tab at this place."""
+
         tabs: "Tabs"
         place: int
 
@@ -26,12 +30,14 @@ class Tabs(Canvas):
     _shown: tuple[Sequence[str], int, Text] = ((), 0, Text())
 
     def set(self, titles: Sequence[str], active: int, note: Text | str = "") -> None:
+        """Show these tabs and this note. Nothing is redrawn if they are as they were."""
         shown = titles, active, Text.assemble(note)
         if shown != self._shown:
             self._shown = shown
             self.show(self._draw)
 
     def notify_style_update(self) -> None:
+        """Draw the tabs again in the new theme's colours."""
         super().notify_style_update()
         self.show(self._draw)
 
@@ -46,7 +52,7 @@ class Tabs(Canvas):
         first = 0
         while first < active and sum(tab.cell_len for tab in tabs[first : active + 1]) > room - 2:
             first += 1
-        row = Text.assemble("‹" * bool(first), *tabs[first:])
+        row = Text.assemble("‹" if first else "", *tabs[first:])
         row.truncate(room, overflow="ellipsis")
         if (left := width - row.cell_len - 2) > 3:
             note = note.copy()
