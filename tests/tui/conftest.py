@@ -1,11 +1,13 @@
 import asyncio
 import inspect
+import shutil
 from contextlib import asynccontextmanager
 
 import pytest
 
 from breakeven.engine.running import actions
 from breakeven.scenarios.catalog import resolve
+from breakeven.store import reading
 from breakeven.store.schema import MEASURES
 from breakeven.tui.app import Breakeven
 from breakeven.tui.session import Session
@@ -102,7 +104,34 @@ def race():
     return race
 
 
+@pytest.fixture(scope="session")
+def made_once(tmp_path_factory):
+    """Making a store takes longer than most tests, so each kind is made once and copied after that."""
+    folder = tmp_path_factory.mktemp("stores")
+
+    def made_once(name, store, make):
+        if (folder / name).exists():
+            shutil.copy(folder / name, store.path)
+            store.make_folders()
+        else:
+            make()
+            shutil.copy(store.path, folder / name)
+
+    return made_once
+
+
 @pytest.fixture
-def studied(put, race):
+def put(put, store, made_once):
+    def put_in_copy(*arguments, **options):
+        if not store.exists():
+            made_once("empty", store, lambda: reading.make_ready(store))
+        put(*arguments, **options)
+
+    return put_in_copy
+
+
+@pytest.fixture
+def studied(put, race, store, made_once):
     curves = {"roc": list(range(0, 10_001, 250)), "predicted": [*range(500, 10_000, 1000)], "observed": [4000] * 10}
-    put(resolve(["E-21", "E-84", "D-1"]), [*race("E-21", **curves), *race("E-84"), *race("D-1")])
+    fits = [*race("E-21", **curves), *race("E-84"), *race("D-1")]
+    made_once("studied", store, lambda: put(resolve(["E-21", "E-84", "D-1"]), fits))
