@@ -134,7 +134,7 @@ def kills(trial: Trial, count: int = 4) -> str:
         made, in_publishing = made + 1, in_publishing + busy
         with suppress(psutil.Error, ProcessLookupError):
             if victim == "worker":
-                trial.random.choice(children[1:] or children).kill()  # the first is Python's resource tracker
+                trial.random.choice(children).kill()
             else:
                 (os.kill if victim == "engine" else os.killpg)(process.pid, signal.SIGKILL)
         if victim != "worker":

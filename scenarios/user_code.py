@@ -1,16 +1,18 @@
-"""A user's own code, named in a scenario file. Finding and fingerprinting it runs none of it."""
+"""A user's own code, named in a scenario. Finding and fingerprinting it runs none of it."""
 
 import ast
+import copy
 import hashlib
 import importlib
 import importlib.util
 import inspect
 import os
+import pickle
 import sys
 import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import cache
+from functools import cache, partial
 from importlib.machinery import PathFinder
 from importlib.metadata import packages_distributions, version
 from pathlib import Path
@@ -19,36 +21,50 @@ from types import ModuleType
 from typing import Any, NamedTuple
 from urllib.parse import quote
 
+from breakeven.scenarios import session
 from breakeven.scenarios.base import Spec
 from breakeven.scenarios.errors import ScenarioError
 
 
 class UserCode(Spec):
-    reference: str  # as written: `package.module:Name`, `package.module.Name` or `file.py:Name`
+    """A class or function that a scenario names, or an object that a Python session has lent to it."""
+
+    reference: str  # as written: `package.module:Name`, `package.module.Name`, `file.py:Name` or `<object …>:Name`
     digest: str  # of its source, or of the version of its installed package
     folder: str  # of the scenario file
 
     def deciding(self) -> list[str]:
-        """Moving or renaming a user's file changes no result."""
+        """Give what its results depend on. Moving or renaming a user's file changes none."""
         module, name = _split(self.reference)
         return ["" if module.endswith(".py") else module, name, self.digest]
 
+    @property
+    def is_object(self) -> bool:
+        """Whether it was given as an object, which only the session that gave it can send to a worker."""
+        return session.fingerprint_in(self.reference) is not None
+
 
 class Bundle(NamedTuple):
+    """A user's code on its way to a worker that cannot find it by itself."""
+
     digest: str
     files: dict[str, bytes]  # by path from the first one's folder
     unpack_in: str | None = None  # a folder that is removed even if the receiving process is killed
+    pickled: bytes | None = None  # an object, in place of files
 
 
 _received: dict[str, tuple[TemporaryDirectory[str], Path]] = {}
+_received_objects: dict[str, bytes] = {}
 
 
 def find(reference: str, folder: str) -> UserCode:
-    return UserCode(reference=reference, digest=_digest(reference, Path(folder)), folder=folder)
+    """Find and fingerprint the code that a reference names, without importing it."""
+    digest = session.fingerprint_in(reference) or _digest(reference, Path(folder))
+    return UserCode(reference=reference, digest=digest, folder=folder)
 
 
 def from_anywhere(reference: str, folder: str) -> str:
-    """The reference as a scenario file in another folder would have to write it."""
+    """Write the reference as a scenario file in another folder would have to."""
     module, name = _split(reference)
     file = _beside(module, Path(folder))
     return f"{file}:{name}" if file else reference
@@ -57,6 +73,8 @@ def from_anywhere(reference: str, folder: str) -> str:
 @cache
 def load(code: UserCode) -> Any:
     """Import it. This runs the user's code."""
+    if code.is_object:
+        return _load_object(code)
     module, name = _split(code.reference)
     sent = _received.get(code.digest)
     if not sent:
@@ -67,6 +85,24 @@ def load(code: UserCode) -> Any:
             return getattr(importlib.import_module(module_name(file) if file else module), name)
     except (Exception, SystemExit) as error:  # the user's code may raise anything
         raise ScenarioError(f"{code.reference} cannot be imported: {error!r}. Mend it and run again.") from None
+
+
+def _load_object(code: UserCode) -> Any:
+    """An estimator that is already built is turned into a function that makes copies of it."""
+    pickled = _received_objects.get(code.digest) or session.borrow(code.digest)
+    try:
+        thing = pickle.loads(pickled)
+    except Exception as error:  # the user's code may raise anything
+        raise ScenarioError(f"{code.reference} cannot be unpickled in a worker: {error!r}. Mend it.") from None
+    is_built = hasattr(thing, "fit") and not inspect.isclass(thing)
+    return partial(_copy_with, thing) if is_built else thing
+
+
+def _copy_with(template: Any, /, **params: Any) -> Any:
+    model = copy.deepcopy(template)
+    if params:
+        model.set_params(**params)
+    return model
 
 
 @contextmanager
@@ -89,9 +125,15 @@ def forks_end_here() -> Iterator[None]:
             os._exit(exit_code)
 
 
-@cache
 def bundle(code: UserCode) -> Bundle | None:
-    """The files, for a machine that does not have them. None for an installed package."""
+    """Pack the code for a worker that does not have it. An installed package needs no packing, and gives None."""
+    if code.is_object:
+        return Bundle(code.digest, {}, pickled=session.borrow(code.digest))
+    return _bundle_files(code)
+
+
+@cache
+def _bundle_files(code: UserCode) -> Bundle | None:
     file = _beside(_split(code.reference)[0], Path(code.folder))
     if file is None:
         return None
@@ -101,7 +143,10 @@ def bundle(code: UserCode) -> Bundle | None:
 
 
 def receive(sent: Bundle) -> None:
-    if sent.digest not in _received:
+    """Unpack a bundle, so that `load` finds its code in this process."""
+    if sent.pickled is not None:
+        _received_objects[sent.digest] = sent.pickled
+    elif sent.digest not in _received:
         folder = TemporaryDirectory(prefix="breakeven-", dir=sent.unpack_in)
         for name, source in sent.files.items():
             (file := Path(folder.name) / name).parent.mkdir(parents=True, exist_ok=True)
@@ -146,12 +191,38 @@ def _hash(parts: list[bytes]) -> str:
     return hashlib.sha256(b"\0".join(parts)).hexdigest()[:16]
 
 
+def is_library(package: str) -> bool:
+    """Say whether an imported package is part of Python or installed, and so is not the user's own."""
+    if package == "__main__":
+        return False
+    place = Path(getattr(sys.modules.get(package), "__file__", None) or "")
+    return package in sys.stdlib_module_names or package in _distributions() or _is_among_installed(place)
+
+
+def package_digest(package: str) -> str:
+    """Give a hash of a package's version or, if it is under development, of its source."""
+    if package in sys.stdlib_module_names:
+        return "standard library"
+    if package in sys.modules and getattr(sys.modules[package], "__spec__", None) is None:
+        return "made at run time"  # compiled libraries register such modules
+    spec = importlib.util.find_spec(package)
+    if spec is None:
+        return "not installed"  # code may try an import and do without it
+    if spec.origin and spec.origin.endswith(f"{package}.py") and not is_library(package):
+        return _hash(_sources(Path(spec.origin)))
+    return _hash(_installed(package, package))
+
+
+def _is_among_installed(place: Path) -> bool:
+    return bool({"site-packages", "dist-packages"} & set(place.parts))
+
+
 def _installed(package: str, reference: str) -> list[bytes]:
     found = PathFinder.find_spec(package) or (importlib.util.find_spec(package) if package.isidentifier() else None)
     if found is None:
         raise ScenarioError(f"{reference}: {package} is neither installed nor beside the scenario file. Install it.")
     places = [Path(place) for place in found.submodule_search_locations or [found.origin or ""]]
-    if {"site-packages", "dist-packages"} & set(places[0].parts) and (names := _distributions().get(package)):
+    if _is_among_installed(places[0]) and (names := _distributions().get(package)):
         return [version(name).encode() for name in sorted(set(names))]
     files = [file for place in places for file in (sorted(place.rglob("*.py")) if place.is_dir() else [place])]
     return [file.read_bytes() for file in files if file.is_file()]  # a package under development
@@ -183,7 +254,7 @@ def _with_imports(file: Path, root: Path, seen: set[Path]) -> Iterator[Path]:
 
 
 def module_name(file: Path) -> str:
-    """The name by which any process on this machine can import the file as it is now."""
+    """Give the name by which any process on this machine can import the file as it is now."""
     path = quote(os.fsencode(file.absolute())).replace(".", "%2E")
     return f"breakeven.scenarios.user_modules.{_hash(_sources(file))}_{path}"
 
@@ -191,7 +262,8 @@ def module_name(file: Path) -> str:
 def execute(module: ModuleType) -> None:
     """Run a user's file. While it loads, its neighbours can be imported by name, after all other modules."""
     file = Path(str(module.__file__))
-    before, sys.dont_write_bytecode = set(sys.modules), True  # cached bytecode can miss a quick edit
+    before = set(sys.modules)
+    sys.dont_write_bytecode = True  # cached bytecode can miss a quick edit
     neighbours = {str(each) for each in _with_imports(file, file.parent, set())}
     sys.path.append(str(file.parent))
     try:

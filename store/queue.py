@@ -43,6 +43,7 @@ class Job:
     seconds_left: float | None = None
     message: str | None = None  # what it is waiting for, or why it failed
     origin: int | None = None  # see `origin_of`
+    needs_session: bool = False  # its frames or objects are in the memory of the Python session that queued it
 
     @property
     def rate(self) -> float:

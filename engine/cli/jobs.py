@@ -7,6 +7,7 @@ from dataclasses import asdict
 from breakeven.engine.cli.terminal import stop_signals
 from breakeven.engine.render.text import printable, table_lines
 from breakeven.engine.running import actions, server
+from breakeven.engine.running.sessions import ONLY_FROM_PYTHON
 from breakeven.engine.running.words import job_progress
 from breakeven.store import reading
 from breakeven.store.layout import Store
@@ -41,7 +42,13 @@ def status(store: Store, *, as_json: bool) -> None:
         )
     if obstacle:
         print(f"Finished fits are waiting to be published: {obstacle}")
-    if any(job.state in ("paused", "interrupted") or (job.state == "queued" and not now.engine) for job in jobs):
+    stopped = [
+        job for job in jobs if job.state in ("paused", "interrupted") or (job.state == "queued" and not now.engine)
+    ]
+    for job in stopped:
+        if job.needs_session and job.message != ONLY_FROM_PYTHON:
+            print(f"Run {job.id}: {ONLY_FROM_PYTHON}")
+    if any(not job.needs_session for job in stopped):
         print("`engine resume` continues.")
 
 

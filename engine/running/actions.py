@@ -7,9 +7,10 @@ import threading
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from breakeven.engine.running import superseding
+from breakeven.engine.running import sessions, superseding
 from breakeven.engine.study.request import RunRequest
 from breakeven.engine.words import counted
+from breakeven.scenarios import session
 from breakeven.scenarios.datasets import is_available, load_dataset
 from breakeven.scenarios.errors import ScenarioError
 from breakeven.scenarios.sources.real import RealData
@@ -37,6 +38,9 @@ def submit(store: Store, request: RunRequest, command: str) -> Job:
     """
     content = request.to_queued()
     scenarios = request.scenarios
+    from_session = request.from_session()
+    for fingerprint in from_session:
+        session.borrow(fingerprint)  # its error says how to run such a study again
     for name in {each.data.dataset for each in scenarios if isinstance(each.data, RealData) and each.data.dataset}:
         if not is_available(name):
             load_dataset(name)  # its error says where the files were looked for, and how to get them
@@ -61,6 +65,7 @@ def submit(store: Store, request: RunRequest, command: str) -> Job:
         workers=request.workers,
         memory=request.memory,
         scheduler=request.scheduler,
+        needs_session=bool(from_session),
     )
 
 
@@ -126,7 +131,11 @@ def resume(store: Store, job_ids: Sequence[int] = ()) -> list[Job]:
     superseding.drop_superseded(store, [job for job in queue.jobs(store) if job.state in (*states, *stranded)])
     if dropped := set(job_ids) - {job.id for job in queue.jobs(store)}:
         raise ScenarioError(f"Run {min(dropped)} is dropped: its scenarios have been edited and run since.")
-    resumed = _set_state(store, job_ids, (*states, *stranded), "queued")
+    stopped = [job for job in queue.jobs(store) if job.state in (*states, *stranded)]
+    if refused := [job.id for job in stopped if job.needs_session and job.id in job_ids]:
+        raise ScenarioError(f"Run {min(refused)} cannot be resumed here. {sessions.ONLY_FROM_PYTHON}")
+    chosen = job_ids or [job.id for job in stopped if not job.needs_session]
+    resumed = _set_state(store, chosen, (*states, *stranded), "queued") if chosen else []
     if resumed:
         start_engine(store)
     return resumed

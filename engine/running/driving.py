@@ -3,10 +3,11 @@
 import signal
 import time
 from collections.abc import Callable
+from contextlib import nullcontext
 
 from breakeven.engine.analysis.precision import precision
 from breakeven.engine.errors import RunFailed
-from breakeven.engine.running import actions, server
+from breakeven.engine.running import actions, server, sessions
 from breakeven.engine.running.stopping import Stop
 from breakeven.engine.study.request import RunRequest
 from breakeven.store import narrowing, queue, reading
@@ -23,7 +24,8 @@ def run_to_end(store: Store, job: Job, stop: Stop, watch: Callable[[Job], None])
     their own, unless this process has been told to terminate.
     """
     try:
-        job = _serve_or_watch(store, job, stop, watch)
+        with sessions.attending(store, job) if job.needs_session else nullcontext():
+            job = _serve_or_watch(store, job, stop, watch)
     finally:
         first = server.next_job(store)
         if stop.signal != signal.SIGTERM and first and first.id != job.id:

@@ -9,7 +9,7 @@ from functools import partial
 from filelock import Timeout
 
 from breakeven.engine.errors import BAD_INPUT, RunFailed, message_of
-from breakeven.engine.running import superseding
+from breakeven.engine.running import sessions, superseding
 from breakeven.engine.running.execution import Progress, execute, expected_seconds, needs_compiling, open_executor
 from breakeven.engine.running.provenance import describe_run
 from breakeven.engine.running.rounds import rounds
@@ -37,6 +37,7 @@ class EngineLock:
 
     @contextmanager
     def taken(self) -> Iterator[bool]:
+        """Try to take the lock for the length of a block, and say whether that succeeded."""
         with ExitStack() as stack:
             try:
                 stack.enter_context(self._store.lock("engine", timeout=0))
@@ -64,6 +65,7 @@ class EngineLock:
 
 
 def next_job(store: Store) -> Job | None:
+    """Give the job at the head of the queue."""
     return next((job for job in queue.jobs(store) if job.state in ACTIVE), None)
 
 
@@ -72,7 +74,7 @@ def serve(
 ) -> None:
     """Serve the queue until it is empty, `stop` is set, or the job `own` is no longer waiting.
 
-    Returns at once if another engine serves it. What makes `own` fail is raised here.
+    Returns at once if another engine serves it, or a Python session is about to. What makes `own` fail is raised here.
     """
 
     def wanted() -> bool:
@@ -85,7 +87,12 @@ def serve(
             if not is_mine:
                 return
             while wanted() and not lock.is_lost and (job := next_job(store)):
-                _JobRunner(store, lock, job, stop, watch).run(own)
+                if job.id == own or not job.needs_session:
+                    _JobRunner(store, lock, job, stop, watch).run(own)
+                elif sessions.is_attended(store, job):
+                    return
+                else:
+                    queue.change(store, job.id, ACTIVE, state="interrupted", message=sessions.ONLY_FROM_PYTHON)
             if spool.waiting(store) and not stop.is_set():
                 with suppress(StoreError):
                     publisher.publish(store)
@@ -99,7 +106,10 @@ class _JobRunner:
     def __init__(
         self, store: Store, lock: EngineLock, job: Job, stop: threading.Event, watch: Callable[[Job], None]
     ) -> None:
-        self._store, self._lock, self._stop, self._watch = store, lock, stop, watch
+        self._store = store
+        self._lock = lock
+        self._stop = stop
+        self._watch = watch
         self._job = replace(job, state="running", message=None)
 
     def run(self, own: int | None) -> None:

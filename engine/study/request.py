@@ -10,6 +10,7 @@ from typing import Any
 from pydantic import ValidationError
 
 from breakeven.engine.study.arms import Arm, arms_of, unknown_method
+from breakeven.scenarios import session
 from breakeven.scenarios.base import LARGEST_N
 from breakeven.scenarios.errors import ScenarioError, did_you_mean
 from breakeven.scenarios.population import file_of
@@ -137,6 +138,15 @@ class RunRequest:
                 f"{MOST_FITS:,} and {MOST_POINTS:,}. Run it in parts."
             )
         return studies
+
+    def from_session(self) -> set[str]:
+        """Give the fingerprints of the frames and objects of a Python session that its fits need."""
+        needed = set()
+        for study in self.studies:
+            needed.update(session.fingerprints_in(study.scenario.data.model_dump_json()))
+            for name in study.design.methods:
+                needed.update(code.digest for code in study.arms[name].settings.users_code() if code.is_object)
+        return needed
 
     def to_queued(self) -> dict[str, Any]:
         """Give the content of its file in the queue. The workers, memory and scheduler go into the job instead.

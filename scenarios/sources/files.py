@@ -8,6 +8,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Literal
 
+from breakeven.scenarios import session
 from breakeven.scenarios.base import Source, Spec
 from breakeven.scenarios.disclosure import numbered_level
 from breakeven.scenarios.errors import ScenarioError
@@ -21,6 +22,8 @@ _COMPARED_WITH = re.compile(r"""=\s*("[^"]*"|'[^']*'|`[^`]+`|[\d.]+[eE][-+]\d+|[
 
 
 class DataFile(Spec):
+    """A data file, or a data frame that a Python session has lent under a made-up path."""
+
     path: str
     options: TableOptions
     digest: str  # of its bytes
@@ -30,13 +33,19 @@ class DataFile(Spec):
     as_numbers: tuple[int, ...] = ()  # the positions of the predictors that `options.numeric` names
 
     def full_summary(self) -> Summary:
-        """With the levels and remarks, for the user's eyes alone. Without them if the file is no longer as it was."""
-        if self.what_changed():
+        """Give the summary with levels and remarks, for the user's eyes alone, if the data are still as they were."""
+        if self.what_changed() or (self.is_frame and not session.is_lent(self.digest)):
             return self.summary
         summary = _summary(self.path, self.options, self.digest)
         return summary if self._was_read_as(summary) else self.summary
 
+    @property
+    def is_frame(self) -> bool:
+        """Whether the rows came from a data frame."""
+        return session.fingerprint_in(self.path) is not None
+
     def load(self) -> Table:
+        """Read the rows, or raise a ScenarioError if they can no longer be had as they were."""
         if problem := self.what_changed():
             raise ScenarioError(f"{problem} Start the run again, on the file as it is now.")
         table = _read(self.path, self.options, self.digest)
@@ -67,8 +76,11 @@ class DataFile(Spec):
         return summary.key == self.summary.key and names == own_names
 
     def what_changed(self) -> str | None:
+        """Say what has happened to the file since it was read, if anything has."""
         try:
             return None if _digest(Path(self.path)) == self.digest else f"{self.path} has changed since it was read."
+        except ScenarioError:
+            return f"{self.path} has grown past the limit since it was read."
         except OSError:
             return f"{self.path} has been moved or removed since it was read."
 
@@ -98,9 +110,9 @@ def _with_numbered_levels(column: Column, kept: set[str]) -> Column:
 
 
 def open_file(path: Path, options: TableOptions) -> DataFile:
+    """Read a data file as the options say, and record what was in it."""
     path = Path(os.path.expanduser(path)).resolve()
     try:
-        check_bytes(path.stat().st_size)
         digest = _digest(path)
     except OSError as error:
         raise ScenarioError(f"Cannot read {path}: {error.strerror}. Check the path.") from None
@@ -132,7 +144,10 @@ def _read(path: str, options: TableOptions, _digest: str) -> Table:
 
 
 def _digest(path: Path) -> str:
+    if fingerprint := session.fingerprint_in(str(path)):
+        return fingerprint
     status = path.stat()
+    check_bytes(status.st_size)
     return _digest_as_of(path, (status.st_size, status.st_mtime_ns, status.st_ctime_ns))
 
 

@@ -3,6 +3,7 @@
 import gzip
 from pathlib import Path
 
+from breakeven.scenarios import session
 from breakeven.scenarios.errors import ScenarioError
 from breakeven.scenarios.tables.sheet import (
     MOST_BYTES,
@@ -27,6 +28,11 @@ def read_sheet(
     encoding: str | None = None,
     separator: str | None = None,
 ) -> Sheet:
+    """Read the columns of a file, or of the data frame that a made-up path stands for."""
+    if fingerprint := session.fingerprint_in(str(path)):
+        if sheet is not None:
+            raise ScenarioError("--sheet is for workbooks and R files, not for a data frame. Leave it out.")
+        return with_distinct_names(session.borrow(fingerprint))
     try:
         check_bytes(path.stat().st_size)
         with path.open("rb") as file:

@@ -27,8 +27,9 @@ READSTAT = {
 
 
 def cells_of(name: str, values: Any, labels: Mapping[Any, str] | None = None) -> Cells:
-    """Numbers stay numbers. Everything else becomes the text that a CSV file would hold."""
-    series, labels = pd.Series(values), labels or {}
+    """Make a column. Numbers stay numbers, and everything else becomes the text that a CSV file would hold."""
+    series = pd.Series(values)
+    labels = labels or {}
     too_long = series.dtype.kind in "iu" and (series.abs() > 2**53).any()  # an identifier that floats would round
     if series.dtype.kind in "iuf" and not too_long:
         by_number = {float(code): str(label) for code, label in labels.items() if not isinstance(code, str)}
@@ -39,6 +40,7 @@ def cells_of(name: str, values: Any, labels: Mapping[Any, str] | None = None) ->
 
 
 def read_statistical(path: Path, encoding: str | None) -> Sheet:
+    """Read a file of SPSS, Stata or SAS, with the labels and formats that it declares."""
     import pyreadstat
 
     reader, date_formats = READSTAT[path.suffix.lower()]
@@ -80,6 +82,7 @@ def _declared_cells(name: str, series: pd.Series, about: Any, date_formats: dict
 
 
 def read_parquet(path: Path) -> Sheet:
+    """Read a Parquet file. An unnamed index that pandas wrote into it gets no name."""
     import duckdb
 
     with duckdb.connect() as db:

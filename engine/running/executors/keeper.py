@@ -27,7 +27,6 @@ def keep(serve: Callable[[Connection], None], connection: Connection, lifeline: 
 
     The worker's process id is sent down the lifeline at the start, and its exit code at the end.
     """
-    multiprocessing.current_process().daemon = False  # a daemon may have no children
     _adopt_orphans()
     worker = multiprocessing.get_context("fork").Process(target=_work, args=(serve, connection, lifeline))
     worker.start()
@@ -74,7 +73,7 @@ def _adopt_orphans() -> None:
 
 
 def has_children() -> bool:
-    """Whether a child of this process is still running. Those that have ended are collected."""
+    """Say whether a child of this process is still running. Those that have ended are collected."""
     try:
         while os.waitpid(-1, os.WNOHANG)[0]:
             pass

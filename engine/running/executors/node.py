@@ -4,7 +4,6 @@ Each Dask thread drives one worker process of ours, so limits of time and memory
 Dask worker with it. A node is not told when an engine dies, so it ends a worker whose task is cancelled or that idles.
 """
 
-import multiprocessing
 import pickle
 import threading
 from concurrent.futures import CancelledError
@@ -24,7 +23,6 @@ class _ThreadPool:
     """The pool of one Dask thread, kept from one task to the next."""
 
     def __init__(self) -> None:
-        multiprocessing.current_process().daemon = False  # Dask's nanny sets it, and a daemon may have no children
         dask = get_worker()
         limit = dask.memory_manager.memory_limit
         self._pool = LocalPool(1, limit and 0.9 * limit / dask.state.nthreads, lambda _: self._table)
@@ -67,7 +65,7 @@ class _ThreadPool:
 
 
 def perform(task: bytes, table: Table | None) -> list[Rows]:
-    """The rows of each order, in turn."""
+    """Make the fits of a pickled task, and give the rows of each in turn."""
     if not hasattr(_here, "pool"):
         _here.pool = _ThreadPool()
     return _here.pool.perform(pickle.loads(task), table)

@@ -1,28 +1,29 @@
 """One worker process, seen from inside and from outside. It has one thread and reports every fit as it ends."""
 
 import multiprocessing
-import multiprocessing.resource_tracker
 import os
 import signal
-import threading
+import subprocess
+import sys
 from collections import deque
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from multiprocessing.connection import Connection
+from pathlib import Path
 from typing import NamedTuple
 
 import psutil
 
 from breakeven.engine.errors import RunFailed
-from breakeven.engine.running.executors import keeper, sharing, usage
+from breakeven.engine.running.executors import sharing, usage
 from breakeven.engine.study.tasks import Order, Rows, Task
+from breakeven.scenarios import user_code
 from breakeven.scenarios.errors import ScenarioError
 from breakeven.scenarios.population import table_key
 
 READY = "ready"
 NICENESS = 10
 LONGEST_STOP = 10  # seconds
-_STARTING = threading.Lock()
 _ENVIRONMENT = dict.fromkeys(
     (
         "OMP_NUM_THREADS",
@@ -44,7 +45,8 @@ class Report(NamedTuple):
     left_processes: bool  # if so, the worker makes no more fits and waits to be stopped
 
 
-def _serve(connection: Connection) -> None:
+def serve(connection: Connection) -> None:
+    """Make the fits that come down the connection, until it is closed."""
     os.nice(NICENESS)
     os.dup2(2, 1)  # stdout is for results alone
     multiprocessing.set_start_method(None, force=True)  # a user's code gets Python's default, as it does in a script
@@ -85,35 +87,35 @@ def _reports(task: Task, fits: Iterator[Rows]) -> Iterator[Report]:
             return
 
 
-@contextmanager
-def _settings_for_children() -> Iterator[None]:
-    """A child inherits these from its first instruction on. Ctrl-C is for the parent to handle."""
-    with _STARTING:
-        before = {name: os.environ.get(name) for name in _ENVIRONMENT}
-        os.environ.update(_ENVIRONMENT)
-        multiprocessing.resource_tracker.ensure_running()  # it would unblock the signal as it starts
-        mask = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
-        try:
-            yield
-        finally:
-            signal.pthread_sigmask(signal.SIG_SETMASK, mask)
-            for name, value in before.items():
-                if value is None:
-                    del os.environ[name]
-                else:
-                    os.environ[name] = value
+def _start_keeper(*ends: Connection) -> subprocess.Popen[bytes]:
+    """Start a new interpreter that finds the same modules as this one.
+
+    Multiprocessing's `spawn` would run the user's main script again in it.
+    """
+    descriptors = [end.fileno() for end in ends]
+    search_path = os.pathsep.join(str(Path(folder).absolute()) for folder in sys.path)
+    # The child inherits the blocked signal from its first instruction on. Ctrl-C is for the parent to handle.
+    mask = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
+    try:
+        return subprocess.Popen(
+            [sys.executable, "-P", "-m", "breakeven.engine.running.executors", *map(str, descriptors)],
+            stdin=subprocess.DEVNULL,
+            pass_fds=descriptors,
+            env=os.environ | _ENVIRONMENT | {"PYTHONPATH": search_path},
+        )
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, mask)
 
 
 class Worker:
+    """A worker process as the engine sees it."""
+
     def __init__(self) -> None:
-        context = multiprocessing.get_context("spawn")
-        self.connection, theirs = context.Pipe()
-        self._lifeline, keepers_end = context.Pipe()
-        self._keeper = context.Process(target=keeper.keep, args=(_serve, theirs, keepers_end), daemon=True)
-        with _settings_for_children(), suppress(BrokenPipeError):  # killed as it started; the next read will show it
-            self._keeper.start()
-        theirs.close()
-        keepers_end.close()
+        self.connection, workers_end = multiprocessing.Pipe()
+        self._lifeline, keepers_end = multiprocessing.Pipe()
+        with workers_end, keepers_end:
+            self._keeper = _start_keeper(workers_end, keepers_end)
+        self._objects_sent: set[user_code.UserCode] = set()
         self._pid: int | None = None
         self._exit_code: int | None = None
         self._descendants: list[psutil.Process] = []  # when its memory was last measured
@@ -130,21 +132,32 @@ class Worker:
         return self._orders_given == 1
 
     def give(self, task: Task, shared: sharing.SharedTable) -> None:
+        """Send it a task, with the table and the user's objects that it does not have yet."""
         key = table_key(task.data)
         is_new = key not in (None, self._table_key)
         if is_new:
             shared.hold(task.data)
-        self.task, self.orders, self.is_fitting, self.silence = task, deque(task.orders), False, 0.0
+        self.task = task
+        self.orders = deque(task.orders)
+        self.is_fitting = False
+        self.silence = 0.0
         self._orders_given += len(task.orders)
         self.has_users_code = self.has_users_code or bool(task.users_code())
         with suppress(OSError):  # it has died, which the next read will show
             if is_new:
                 self._table_key = key
                 shared.send(self.connection, self._keeper.pid)
-            self.connection.send(task)
+            self.connection.send(self._with_new_objects(task))
+
+    def _with_new_objects(self, task: Task) -> Task:
+        if task.code:  # it has come to a cluster's node with all that it needs
+            return task
+        new = {code for code in task.users_code() if code.is_object} - self._objects_sent
+        self._objects_sent |= new
+        return task._replace(code=tuple(filter(None, map(user_code.bundle, new))))
 
     def memory(self, children: Mapping[int, Sequence[psutil.Process]]) -> int:
-        """Bytes that it and its descendants use. `children` has the machine's processes by parent."""
+        """Count the bytes that it and its descendants use. `children` has the machine's processes by parent."""
         self._hear_keeper()
         if self._pid is None:
             return 0
@@ -152,16 +165,17 @@ class Worker:
         return usage.memory_of([self._pid, *(process.pid for process in self._descendants)])
 
     def ask_to_stop(self) -> None:
+        """Tell its keeper to end it, without waiting."""
         with suppress(OSError):
             self._lifeline.send(None)
 
     def stop(self) -> int:
         """End it, with any process that a user's code started. Returns its exit code: negative for a signal."""
         self.ask_to_stop()
-        if self._keeper.is_alive():
-            self._keeper.join(LONGEST_STOP)
-            self._keeper.kill()
-            self._keeper.join()
+        with suppress(subprocess.TimeoutExpired):
+            self._keeper.wait(LONGEST_STOP)
+        self._keeper.kill()
+        self._keeper.wait()
         for process in self._descendants:  # these are left only if the keeper was killed, or could not adopt them
             with suppress(psutil.Error):
                 process.kill()
@@ -170,7 +184,7 @@ class Worker:
         self.connection.close()
         if self._exit_code is not None:
             return self._exit_code
-        return self._keeper.exitcode or -signal.SIGKILL
+        return self._keeper.returncode or -signal.SIGKILL
 
     def _hear_keeper(self) -> None:
         with suppress(EOFError, OSError):
