@@ -38,25 +38,31 @@ _FIRST = np.arange(16) * _WIDTH - 8
 
 
 class Costs(NamedTuple):
+    """A tree's cost adds up these prices for its two kinds of error and for its leaves."""
+
     missed_case: float
     false_alarm: float
     leaf: float
 
 
 class Schedule(NamedTuple):
+    """The temperature falls from `hottest` to `coldest` over so many steps."""
+
     steps: int
     hottest: float
     coldest: float
 
 
 class Packed(NamedTuple):
+    """These are the sample's literals as bits, laid out as this module's docstring says."""
+
     literals: Ints  # literal × word
     case_words: int
     cases: int
 
 
 class LogicTree(NamedTuple):
-    """In full: the predictor and sign of nodes 8 to 15, and for each node before them whether it is OR."""
+    """A tree is written in full: nodes 8 to 15 have a predictor and a sign, and each node before them is OR or AND."""
 
     leaves: list[tuple[int, bool]]
     is_or: list[bool]
@@ -65,18 +71,23 @@ class LogicTree(NamedTuple):
 def anneal(
     predictors: NDArray[np.bool_], y: NDArray[np.bool_], costs: Costs, schedule: Schedule, most_leaves: int, key: int
 ) -> LogicTree | None:
-    """The best tree visited, or None if that is the empty one. `predictors` has a row for each."""
-    current, trial, best = trees = np.zeros((3, TREE_SIZE), np.int64)
-    trees[:, :SHAPE], trees[:, SHAPE] = 2 * len(predictors), EMPTY
+    """Return the best tree visited, or None if that is the empty one. `predictors` has a row for each."""
+    trees = np.zeros((3, TREE_SIZE), np.int64)
+    current, trial, best = trees
+    trees[:, :SHAPE] = 2 * len(predictors)
+    trees[:, SHAPE] = EMPTY
     _anneal(_pack(predictors, y), costs, schedule, moves_within(most_leaves), key, current, trial, best)
     *literals, shape, ors = best.tolist()
     leaves = [(literal // 2, literal % 2 == 0) for literal in literals]
-    return None if shape == EMPTY else LogicTree(leaves, [bool(ors >> node & 1) for node in range(8)])
+    if shape == EMPTY:
+        return None
+    return LogicTree(leaves, is_or=[bool(ors >> node & 1) for node in range(8)])
 
 
 def _pack(predictors: NDArray[np.bool_], y: NDArray[np.bool_]) -> Packed:
     cases = int(np.count_nonzero(y))
-    case_words, control_words = padded(cases, 512) // 64, padded(len(y) - cases, 512) // 64
+    case_words = padded(cases, 512) // 64
+    control_words = padded(len(y) - cases, 512) // 64
     literals = aligned_zeros((2 * len(predictors) + 1, case_words + control_words), np.int64)
     for start, of_class in ((0, predictors.compress(y, axis=1)), (8 * case_words, predictors.compress(~y, axis=1))):
         for sign, truth in enumerate((of_class, ~of_class)):

@@ -61,9 +61,11 @@ class _Work(NamedTuple):
 
 
 def boost(x: Floats, y: NDArray[np.bool_], new: Floats, models: Floats, counts: Ints, share: float, key: int) -> Floats:
-    """Risks as models × tree counts × new rows. `models` is lines of depth, shrinkage and leaf size, sorted."""
-    sample, leaves = distinct_rows(x), int(models[:, DEPTH].max()) + 1
-    distinct, rows = len(sample.x), len(sample.x) + len(new)
+    """Give risks as models × tree counts × new rows. `models` is lines of depth, shrinkage and leaf size, sorted."""
+    sample = distinct_rows(x)
+    leaves = int(models[:, DEPTH].max()) + 1
+    distinct = len(sample.x)
+    rows = len(sample.x) + len(new)
     skipped, whole = _runs_of(sample.x)
     work = _Work(
         np.vstack([sample.x, new]),
@@ -86,11 +88,13 @@ def boost(x: Floats, y: NDArray[np.bool_], new: Floats, models: Floats, counts: 
         aligned_zeros((leaves, LANES), float),
         np.zeros(LANES, np.int64),
     )
-    risks, odds = np.empty((len(models), len(counts), len(new))), np.empty((len(counts), len(new), LANES))
+    risks = np.empty((len(models), len(counts), len(new)))
+    odds = np.empty((len(counts), len(new), LANES))
     for stop in range(len(models), 0, -LANES):  # the deepest go together, so that the rest need fewer passes
         group = slice(max(stop - LANES, 0), stop)
         size = stop - group.start
-        work.models[:], work.odds[:] = 0, y.mean() / (1 - y.mean())
+        work.models[:] = 0
+        work.odds[:] = y.mean() / (1 - y.mean())
         work.models[:, :size] = models[group].T
         _boost(work, counts, int(models[stop - 1, DEPTH]), key, odds)
         risks[group] = (odds[..., :size] / (1 + odds[..., :size])).transpose(2, 0, 1)
@@ -100,12 +104,14 @@ def boost(x: Floats, y: NDArray[np.bool_], new: Floats, models: Floats, counts: 
 def _runs_of(x: Floats) -> tuple[Floats, _Runs]:
     """Rows above the skipped value are walked twice, unless they have the top one. The shortest walk is chosen."""
     order = np.argsort(x.T, axis=1, kind="stable")
-    values, skipped = np.take_along_axis(x.T, order, axis=1), np.empty(x.shape[1])
+    values = np.take_along_axis(x.T, order, axis=1)
+    skipped = np.empty(x.shape[1])
     for j, column in enumerate(values):
         levels, counts = np.unique(column, return_counts=True)
         repeated = np.maximum(len(x) - counts.cumsum() - counts[-1], 0)
         skipped[j] = levels[np.argmax(counts - repeated)]
-    below, above = values < skipped[:, None], values > skipped[:, None]
+    below = values < skipped[:, None]
+    above = values > skipped[:, None]
     lengths = np.column_stack([below.sum(axis=1), above.sum(axis=1)])
     return skipped, _Runs(np.append(0, lengths.cumsum()), order[below | above], values[below | above])
 

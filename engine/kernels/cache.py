@@ -19,6 +19,7 @@ from breakeven.engine.errors import RunFailed
 
 @cache
 def folder() -> Path:
+    """Name the cache folder for these kernel sources and these versions of Python and Numba."""
     digest = hashlib.sha256(f"{sys.version} {version('numba')}".encode())
     for source in sorted(Path(__file__).parent.glob("*.py")):
         digest.update(f"{source} {source.stat().st_mtime_ns}".encode() + source.read_bytes())
@@ -27,6 +28,7 @@ def folder() -> Path:
 
 
 def create() -> None:
+    """Make the cache folder, or fail with advice if it cannot be made."""
     try:
         folder().mkdir(parents=True, exist_ok=True)
     except OSError as error:
@@ -37,5 +39,8 @@ def create() -> None:
 
 
 def compiled_marker(method: str) -> Path:
-    """Exists once a method's kernels are compiled. Hosts that share a home folder may differ in CPU."""
+    """Name the file that exists once a method's kernels are compiled on this host.
+
+    Hosts that share a home folder may differ in CPU.
+    """
     return folder() / f"{method}@{platform.node()}.compiled"

@@ -21,12 +21,16 @@ BINS = padded(len(PERCENTILES) + 1, 8)
 
 
 class Binned(NamedTuple):
+    """Each covariate is reduced to the bins between its candidate cuts."""
+
     bins: NDArray[np.uint8]  # covariate × row: how many of its cuts lie below the value
     cuts: Ints  # how many each covariate has
     low: Ints  # covariate × cut: the count at or below it
 
 
 class Search(NamedTuple):
+    """The search keeps each covariate's best cut so far, as it goes through the pairs."""
+
     total: int  # the count of the whole sample
     any_corner: bool  # or only high with high, and only where that raises risk
     scores: Floats  # each covariate's best so far
@@ -34,14 +38,22 @@ class Search(NamedTuple):
 
 
 def joint_cuts(columns: Floats, y: NDArray[np.bool_], *, any_corner: bool) -> Floats:
-    """For each row of `columns`, none of them constant, the observed value above which it counts as high."""
+    """Find, for each row of `columns`, the observed value above which it counts as high. None may be constant."""
     covariates, n = columns.shape
     # A lone covariate gets a partner that is always high.
     size = max(covariates, 2)
-    binned = Binned(np.ones((size, n), np.uint8), np.ones(size, np.int64), np.zeros((size, BINS), np.int64))
-    counts, cuts = 1 + (y.astype(np.int64) << 32), np.empty((covariates, BINS))
+    binned = Binned(
+        bins=np.ones((size, n), np.uint8), cuts=np.ones(size, np.int64), low=np.zeros((size, BINS), np.int64)
+    )
+    counts = 1 + (y.astype(np.int64) << 32)
+    cuts = np.empty((covariates, BINS))
     _bin(columns, columns.argsort(), counts, PERCENTILES * n // 100, cuts, binned)
-    search = Search(int(counts.sum()), any_corner, np.where(binned.cuts > 1, 0, np.inf), np.zeros(size, np.int64))
+    search = Search(
+        total=int(counts.sum()),
+        any_corner=any_corner,
+        scores=np.where(binned.cuts > 1, 0, np.inf),
+        places=np.zeros(size, np.int64),
+    )
     _search_pairs(binned, counts, search, aligned_zeros((BINS + 1, BINS), np.int64))
     return cuts[np.arange(covariates), search.places[:covariates]]
 

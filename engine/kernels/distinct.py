@@ -13,18 +13,22 @@ Indices = NDArray[np.int64]
 
 @dataclass(frozen=True)
 class DistinctRows:
+    """Each different row is kept once, so that `x[index]` gives back the original rows."""
+
     x: Floats  # in order of first appearance
     index: Indices  # for each original row, its place in x
 
     def tally(self, chosen: NDArray[np.bool_]) -> Floats:
-        """How many of the chosen original rows each distinct row stands for."""
+        """Count how many of the chosen original rows each distinct row stands for."""
         return np.bincount(self.index, chosen, len(self.x))
 
 
 def distinct_rows(x: Floats) -> DistinctRows:
+    """Merge the rows that are equal bit for bit, except that -0.0 counts as 0.0."""
     bits = (x + 0.0).view(np.int64)  # the sum is a copy in which -0.0 has become 0.0
     slots = np.full(4 << len(x).bit_length(), -1)
-    first, index = np.empty(len(x), np.int64), np.empty(len(x), np.int64)
+    first = np.empty(len(x), np.int64)
+    index = np.empty(len(x), np.int64)
     count = _group(np.ascontiguousarray(bits), slots, first, index)
     return DistinctRows(x[first[:count]], index)
 

@@ -35,17 +35,20 @@ class _Work(NamedTuple):
 
 
 def pack_rows(high: NDArray[np.bool_], y: NDArray[np.bool_]) -> Ints:
-    """Each row's covariates, outcome and in-use mark as bits, in blocks of 64: blocks × rows."""
+    """Pack each row's covariates, outcome and in-use mark as bits, in blocks of 64. The result is blocks × rows."""
     rows, covariates = high.shape
     bits = np.zeros((rows, padded(covariates + 2, 64)), bool)
-    bits[:, :covariates], bits[:, covariates], bits[:, covariates + 1] = high, y, True
+    bits[:, :covariates] = high
+    bits[:, covariates] = y
+    bits[:, covariates + 1] = True
     return np.ascontiguousarray(np.packbits(bits, axis=1, bitorder="little").view("<i8").T)
 
 
 def count_votes(forest: Forest, sample: Ints, queries: Ints, covariates: int) -> Ints:
-    """Positive votes as mtry × queries, for rows packed by `pack_rows`."""
+    """Count the positive votes as mtry × queries, for rows packed by `pack_rows`."""
     n, count = sample.shape[1], queries.shape[1]
-    sample_words, query_words = padded(n, 64 * WORDS) // 64, padded(count, 64 * WORDS) // 64
+    sample_words = padded(n, 64 * WORDS) // 64
+    query_words = padded(count, 64 * WORDS) // 64
     width = sample_words + query_words
     room = 2 * (min(n // 2, count) + 1)
     work = _Work(

@@ -33,6 +33,8 @@ ANY_LEVEL = 2**31 - 1
 
 @dataclass(frozen=True)
 class Ranked:
+    """Each value is replaced by its level, which is its place among the covariate's distinct `values`."""
+
     levels: Levels  # covariates × rows
     values: Floats  # covariates × levels
     level_counts: Ints
@@ -58,23 +60,28 @@ class _Work(NamedTuple):
 
 
 def rank(x: Floats) -> Ranked:
-    levels, values = np.empty(x.shape[::-1], np.int32), np.zeros(x.shape[::-1])
+    """Rank rows × covariates once, for all the forests that are grown on subsets of these rows."""
+    levels = np.empty(x.shape[::-1], np.int32)
+    values = np.zeros(x.shape[::-1])
     counts = np.empty(x.shape[1], np.int64)
     for j, column in enumerate(x.T):
         distinct, levels[j] = np.unique(column, return_inverse=True)
-        values[j, : len(distinct)], counts[j] = distinct, len(distinct)
+        values[j, : len(distinct)] = distinct
+        counts[j] = len(distinct)
     return Ranked(levels, values, counts)
 
 
 def mean_votes(forest: Forest, ranked: Ranked, y: NDArray[np.bool_], rows: Ints, queries: Floats | None) -> Floats:
-    """Mean votes as mtry × node sizes × queries, from forests grown on some of the ranked rows.
+    """Give the mean votes as mtry × node sizes × queries, from forests grown on some of the ranked rows.
 
     Without queries, each of those rows is predicted by the trees that did not draw it.
     """
     levels = ranked.levels.take(rows, axis=1)
     by_covariate = np.take_along_axis(ranked.values, levels, 1) if queries is None else np.ascontiguousarray(queries.T)
-    n, count = len(rows), by_covariate.shape[1]
-    room, words = max(2 * n, SMALL_NODE) + 2 * LANES, len(y) // 64 + 1
+    n = len(rows)
+    count = by_covariate.shape[1]
+    room = max(2 * n, SMALL_NODE) + 2 * LANES
+    words = len(y) // 64 + 1
     work = _Work(
         levels,
         ranked.values,
@@ -93,7 +100,8 @@ def mean_votes(forest: Forest, ranked: Ranked, y: NDArray[np.bool_], rows: Ints,
         parts=aligned_zeros(room, np.int32),
         part_cases=aligned_zeros(room, np.int32),
     )
-    votes, voters = np.zeros((len(forest.mtry), len(forest.node_sizes), count)), np.zeros(count)
+    votes = np.zeros((len(forest.mtry), len(forest.node_sizes), count))
+    voters = np.zeros(count)
     _grow_forests(forest, work, 1 + (y[rows].astype(np.int64) << 32), np.empty(room, np.int64), votes, voters)
     return np.where(voters > 0, votes / np.maximum(voters, 1), y[rows].mean())
 

@@ -26,6 +26,8 @@ EPSILON = np.finfo(float).eps
 
 @dataclass(frozen=True)
 class Estimate:
+    """A fit gives a coefficient for every term, and lists in `kept` the terms that it did not drop as dependent."""
+
     coefficients: Floats  # zero for a dropped column
     kept: NDArray[np.int64]
     steps: int
@@ -34,6 +36,7 @@ class Estimate:
 
     @property
     def notes(self) -> tuple[str, ...]:
+        """Name what went wrong with the fit, in the words that are stored with it."""
         notes = {
             "separation": self.separated,
             "not converged": not self.converged,
@@ -69,7 +72,8 @@ def fit_logistic(columns: Floats, cases: Floats, controls: Floats) -> Estimate:
             beta += _least_squares(design, weights, gaps, factor)
             logits = beta @ design
         risks, slopes = _inverse_link(logits)
-        previous, deviance = deviance, -2 * (cases @ np.log(risks) + controls @ np.log(1 - risks))
+        previous = deviance
+        deviance = -2 * (cases @ np.log(risks) + controls @ np.log(1 - risks))
         if converged := bool(abs(deviance - previous) < TOLERANCE * (deviance + 0.1)):
             break
         weights = counts * slopes**2 / (risks * (1 - risks))
@@ -92,10 +96,13 @@ def fit_firth(columns: Floats, cases: Floats, controls: Floats) -> Estimate:
     basis, triangle = qr(columns[kept].T, mode="economic", check_finite=False)
     design = np.ascontiguousarray(basis.T)
     logits = design.T @ (design @ np.log((cases + 0.5) / (controls + 0.5)))  # the answer, if saturated
-    change, best, converged = logits, -np.inf, False
+    change = logits
+    best = -np.inf
+    converged = False
     for step in range(1, MOST_FIRTH_STEPS + 1):  # noqa: B007 (the count is reported)
         risks, slopes = _inverse_link(logits)
-        factor, merit = _cholesky(design, counts * slopes), -np.inf
+        factor = _cholesky(design, counts * slopes)
+        merit = -np.inf
         if factor is not None:
             loss = cases @ np.logaddexp(0, -logits) + controls @ np.logaddexp(0, logits)  # free of R's jumps
             merit = np.log(factor.diagonal()).sum() - loss
@@ -108,7 +115,8 @@ def fit_firth(columns: Floats, cases: Floats, controls: Floats) -> Estimate:
         weights = (counts + leverage) * slopes
         gaps = (cases + leverage / 2 - (counts + leverage) * risks) / weights
         change = _least_squares(design, weights, gaps, _cholesky(design, weights)) @ design
-        logits, best = logits + change, merit
+        logits = logits + change
+        best = merit
         if converged := bool(np.abs(change).max() < FIRTH_TOLERANCE):
             break
     coefficients = np.zeros(len(columns))

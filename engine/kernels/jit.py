@@ -18,10 +18,10 @@ _OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
 
 
 def kernel(function: F) -> F:
-    """A function that Python calls. It is cached on disk."""
+    """Compile a function that Python calls. It is cached on disk."""
     return cast(F, numba.njit(cache=True, nogil=True, **_OPTIONS)(function))
 
 
 def inline(function: F) -> F:
-    """A step of a kernel. It is compiled into its callers and cannot be called from Python."""
+    """Mark a step of a kernel. It is compiled into its callers and cannot be called from Python."""
     return cast(F, numba.njit(forceinline=True, no_cpython_wrapper=True, **_OPTIONS)(function))

@@ -17,7 +17,7 @@ WEIGHTS = {PLANT: 1, REPLACE: 10, SWAP: 1, SPLIT: 3, DELETE: 3, GROW: 3, PRUNE: 
 
 
 class Moves(NamedTuple):
-    """By shape. A move has as many tickets as its weight, so drawing a ticket draws a move."""
+    """Each array is indexed by shape. A move has as many tickets as its weight, so drawing a ticket draws a move."""
 
     ticket_counts: NDArray[np.int64]
     tickets: NDArray[np.int64]
@@ -26,13 +26,14 @@ class Moves(NamedTuple):
 
 
 def shapes_below(node: int) -> list[int]:
+    """List every shape that the subtree at this node can have."""
     if node >= 8:
         return [LONE_LEAF]
     return [LONE_LEAF, *(1 << node | a | b for a in shapes_below(2 * node) for b in shapes_below(2 * node + 1))]
 
 
 def sites_of(shape: int, most_leaves: int) -> dict[int, list[int]]:
-    """For each move, the nodes where it can be made. A twig is an operator on two leaves."""
+    """Give, for each move, the nodes where it can be made. A twig is an operator on two leaves."""
     if shape == EMPTY:
         return {PLANT: [1]}
     operators = [node for node in range(1, 8) if shape >> node & 1]
@@ -51,12 +52,20 @@ def sites_of(shape: int, most_leaves: int) -> dict[int, list[int]]:
 
 @cache
 def moves_within(most_leaves: int) -> Moves:
-    sizes = ((), (sum(WEIGHTS.values()),), (len(WEIGHTS),), (len(WEIGHTS), MOST_LEAVES))
-    moves = Moves(*(np.zeros((256, *size), np.int64) for size in sizes))
+    """Tabulate for every shape the moves that leave a tree with at most this many leaves."""
+    shapes = 256  # a shape is eight bits
+    moves = Moves(
+        ticket_counts=np.zeros(shapes, np.int64),
+        tickets=np.zeros((shapes, sum(WEIGHTS.values())), np.int64),
+        site_counts=np.zeros((shapes, len(WEIGHTS)), np.int64),
+        sites=np.zeros((shapes, len(WEIGHTS), MOST_LEAVES), np.int64),
+    )
     for shape in (EMPTY, *shapes_below(1)):
         possible = {move: sites for move, sites in sites_of(shape, most_leaves).items() if sites}
         tickets = [move for move in possible for _ in range(WEIGHTS[move])]
-        moves.ticket_counts[shape], moves.tickets[shape, : len(tickets)] = len(tickets), tickets
+        moves.ticket_counts[shape] = len(tickets)
+        moves.tickets[shape, : len(tickets)] = tickets
         for move, sites in possible.items():
-            moves.site_counts[shape, move], moves.sites[shape, move, : len(sites)] = len(sites), sites
+            moves.site_counts[shape, move] = len(sites)
+            moves.sites[shape, move, : len(sites)] = sites
     return moves

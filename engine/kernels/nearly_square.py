@@ -19,25 +19,29 @@ LARGEST_SQUARES = 1e9  # the sum over C, which bounds the system's condition num
 
 
 def suits(design: Floats) -> bool:
-    """Whether this is quicker than the normal equations for terms × rows."""
+    """Say whether this is quicker than the normal equations for a design of terms × rows."""
     terms, rows = design.shape
     return terms >= 100 and terms < rows < 2 * terms
 
 
 class NearlySquare:
+    """This solver keeps its factorisation of one design from one set of weights to the next."""
+
     def __init__(self, design: Floats, weights: Floats) -> None:
         """The terms must be independent."""
         self._design = design
         self._pick_basis(np.sqrt(weights))
 
     def solve(self, weights: Floats, target: Floats) -> Floats:
+        """Return the coefficients that minimise the weighted sum of squared differences from `target`."""
         roots = np.sqrt(weights)
         if np.linalg.norm(combinations := self._combinations_at(roots)) ** 2 > LARGEST_SQUARES:
             self._pick_basis(roots)
             combinations = self._combinations
         system = blas.dsyrk(1.0, combinations, lower=1)
         system[np.diag_indices_from(system)] += 1
-        a, b = (roots * target)[self._basis], (roots * target)[self._others]
+        a = (roots * target)[self._basis]
+        b = (roots * target)[self._others]
         fitted = a + lapack.dposv(system, b - combinations @ a, lower=1, overwrite_a=1)[1] @ combinations
         return lapack.dgetrs(self._factors, np.arange(len(a)), fitted * (self._roots / roots)[self._basis])[0]
 
@@ -45,7 +49,9 @@ class NearlySquare:
         terms, rows = self._design.shape
         factors, swaps, _ = lapack.dgetrf((self._design * roots).T, overwrite_a=1)
         order = lapack.dlaswp(np.arange(rows, dtype=float)[:, None], swaps)[:, 0].astype(int)
-        self._roots, self._basis, self._others = roots, order[:terms], order[terms:]
+        self._roots = roots
+        self._basis = order[:terms]
+        self._others = order[terms:]
         self._factors = np.asfortranarray(factors[:terms])
         self._combinations = blas.dtrsm(1.0, self._factors, factors[terms:], side=1, lower=1, diag=1)
 

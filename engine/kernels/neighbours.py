@@ -51,8 +51,11 @@ class _Work(NamedTuple):
 
 
 class Neighbours:
+    """The points are prepared once, and then serve any counts and queries with k up to `largest_k`."""
+
     def __init__(self, points: Floats, largest_k: int) -> None:
-        (count, covariates), size = points.shape, padded(len(points), LANES)
+        count, covariates = points.shape
+        size = padded(count, LANES)
         filled = _filled(points)
         centre = filled.mean(axis=0)
         centred = np.zeros((size, covariates))
@@ -76,9 +79,10 @@ class Neighbours:
         )
 
     def vote_shares(self, counts: Floats, cases: Floats, queries: Floats, ks: Ints) -> Floats:
-        """The share of cases among the voters, as queries × ks. A point stands for `counts` rows, which may be none.
+        """Give the share of cases among the voters, as queries × ks.
 
-        `ks` must rise. A k above the number of rows lets them all vote. A constant covariate is ignored.
+        A point stands for `counts` rows, which may be none. `ks` must rise. A k above the number of rows lets them all
+        vote. A constant covariate is ignored.
         """
         shares = np.empty((len(queries), len(ks)))
         _vote(self._work, counts, cases, _filled(queries), ks, shares)

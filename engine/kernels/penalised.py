@@ -45,6 +45,8 @@ UNKNOWN = -1.0
 
 @dataclass(frozen=True)
 class Path:
+    """A path has one fitted model for each penalty, from the largest penalty down."""
+
     penalties: Floats
     coefficients: Floats  # penalties × (intercept, columns), on the columns' own scale
     converged: bool  # False if the path was cut short by the limit on sweeps
@@ -84,13 +86,16 @@ def fit_path(
     glmnet's does.
     """
     rows = np.flatnonzero(cases + controls)
-    n, terms = cases.sum() + controls.sum(), len(columns)
+    n = cases.sum() + controls.sum()
+    terms = len(columns)
     by_row = aligned_zeros((4, padded(len(rows), LANES)), np.float32)
-    by_row[0, : len(rows)], by_row[1, : len(rows)] = cases[rows] / n, controls[rows] / n
+    by_row[0, : len(rows)] = cases[rows] / n
+    by_row[1, : len(rows)] = controls[rows] / n
     standardised = aligned_zeros((terms, by_row.shape[1]), np.float32)
     centres, factors, slopes = np.zeros((3, terms))
     shares = np.zeros((3, by_row.shape[1]))
-    shares[0, : len(rows)], shares[1, : len(rows)] = (cases + controls)[rows] / n, cases[rows] / n
+    shares[0, : len(rows)] = (cases + controls)[rows] / n
+    shares[1, : len(rows)] = cases[rows] / n
     shares[1] -= shares[0] * (cases.sum() / n)
     _standardise(columns, rows, shares, standardised, centres, factors, slopes)
 

@@ -17,7 +17,7 @@ Terms = NDArray[np.int64]
 
 @lru_cache(maxsize=8)
 def formula_terms(covariates: int, order: int) -> Terms:
-    """The intercept, then the terms by degree and in lexicographic order, as R's `(.)^order` has them."""
+    """List the intercept, then the terms by degree and in lexicographic order, as R's `(.)^order` has them."""
     return np.array(
         [
             term + (-1,) * (order - degree)
@@ -28,14 +28,14 @@ def formula_terms(covariates: int, order: int) -> Terms:
 
 
 def products(x: Floats, terms: Terms) -> Floats:
-    """Terms × rows, from rows × covariates."""
+    """Multiply out the terms. `x` is rows × covariates, and the result is terms × rows."""
     columns = np.empty((len(terms), len(x)))
     _fill(np.ascontiguousarray(x.T), terms, columns)
     return columns
 
 
 def linear_predictor(x: Floats, terms: Terms, coefficients: Floats) -> Floats:
-    """`coefficients @ products(x, terms)`, one column at a time and skipping zeros."""
+    """Compute `coefficients @ products(x, terms)`, one column at a time and skipping zeros."""
     predictor = np.zeros(len(x))
     _accumulate(np.ascontiguousarray(x.T), terms, np.ascontiguousarray(coefficients), np.empty(len(x)), predictor)
     return predictor

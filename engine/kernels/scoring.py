@@ -12,7 +12,7 @@ MOST_STEPS = 200
 
 @kernel
 def merge_ties(of_cases: Floats, of_controls: Floats, table: Floats) -> int:
-    """From two sorted lists of risks, fill three lines: the distinct risks, their cases and their controls."""
+    """Merge two sorted lists of risks into three lines: the distinct risks, their cases and their controls."""
     i = k = count = 0
     while i < len(of_cases) or k < len(of_controls):
         is_case = k == len(of_controls) or (i < len(of_cases) and of_cases[i] <= of_controls[k])
@@ -27,7 +27,7 @@ def merge_ties(of_cases: Floats, of_controls: Floats, table: Floats) -> int:
 
 @kernel
 def fit_line(x: Floats, cases: Floats, controls: Floats, slope_is_free: bool, slope: float) -> tuple[float, float]:
-    """The a and b of logit P = a + b x by maximum likelihood, which must exist. `slope` is b's start, or its value.
+    """Fit a and b of logit P = a + b x by maximum likelihood, which must exist. `slope` is b's start, or its value.
 
     Newton's steps are halved while the likelihood falls along them, which needs its gradient and no logarithms.
     """

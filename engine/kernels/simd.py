@@ -23,11 +23,12 @@ CACHE_LINE = 64
 
 
 def padded(count: int, lanes: int) -> int:
+    """Round a count up to a multiple of `lanes`."""
     return -(-count // lanes) * lanes
 
 
 def aligned_zeros(shape: int | tuple[int, ...], dtype: DTypeLike) -> NDArray[Any]:
-    """Zeros that start on a cache line, so that no vector load straddles two."""
+    """Make zeros that start on a cache line, so that no vector load straddles two."""
     size = (shape if isinstance(shape, int) else prod(shape)) * np.dtype(dtype).itemsize
     raw = np.zeros(size + CACHE_LINE, np.uint8)
     start = -raw.__array_interface__["data"][0] % CACHE_LINE
@@ -35,8 +36,11 @@ def aligned_zeros(shape: int | tuple[int, ...], dtype: DTypeLike) -> NDArray[Any
 
 
 class Vector(types.Type):
+    """This is Numba's type for so many `lanes` of one `dtype`, which LLVM keeps in vector registers."""
+
     def __init__(self, dtype: Any, lanes: int) -> None:
-        self.dtype, self.lanes = dtype, lanes
+        self.dtype = dtype
+        self.lanes = lanes
         super().__init__(f"Vector({dtype}, {lanes})")
 
 
@@ -112,7 +116,8 @@ _define_operator(max, "max")
 
 
 def _pointer(context: Any, builder: Any, signature: Any, arguments: Any, vector: Vector) -> Any:
-    (array_type, index_type), (array, index) = signature.args[:2], arguments[:2]
+    (array_type, index_type) = signature.args[:2]
+    (array, index) = arguments[:2]
     if isinstance(index_type, types.BaseTuple):
         pairs = list(zip(cgutils.unpack_tuple(builder, index), index_type, strict=True))
     else:
@@ -125,7 +130,7 @@ def _pointer(context: Any, builder: Any, signature: Any, arguments: Any, vector:
 
 @intrinsic(prefer_literal=True)
 def load(_: Any, array: Any, index: Any, lanes: Any) -> Any:
-    """`lanes` elements of a C-ordered array, from `index` (a number or a tuple) on. Nothing is checked."""
+    """Read `lanes` elements of a C-ordered array, from `index` (a number or a tuple) on. Nothing is checked."""
     vector = Vector(array.dtype, lanes.literal_value)
 
     def code(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
@@ -136,6 +141,8 @@ def load(_: Any, array: Any, index: Any, lanes: Any) -> Any:
 
 @intrinsic
 def store(_: Any, array: Any, index: Any, vector: Any) -> Any:
+    """Write a vector's lanes into an array of the same type, from `index` on. No bounds are checked."""
+
     def code(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
         builder.store(arguments[2], _pointer(context, builder, signature, arguments, vector), align=1)
 
@@ -144,6 +151,7 @@ def store(_: Any, array: Any, index: Any, vector: Any) -> Any:
 
 @intrinsic(prefer_literal=True)
 def repeat(_: Any, scalar: Any, lanes: Any) -> Any:
+    """Make a vector with the scalar in every lane. `lanes` must be a constant."""
     vector = Vector(types.unliteral(scalar), lanes.literal_value)
 
     def code(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
@@ -191,7 +199,7 @@ def _with_dtype(value: Any, dtype: Any) -> Any:
 
 @intrinsic
 def convert(_: Any, value: Any, dtype: Any) -> Any:
-    """The same numbers in another type: signed integers to and from floats, or to wider integers."""
+    """Give the same numbers in another type: signed integers to and from floats, or to wider integers."""
     result = _with_dtype(value, dtype.dtype)
     from_float, to_float = (isinstance(t, types.Float) for t in (getattr(value, "dtype", value), dtype.dtype))
 
@@ -204,7 +212,7 @@ def convert(_: Any, value: Any, dtype: Any) -> Any:
 
 @intrinsic
 def reinterpret(_: Any, value: Any, dtype: Any) -> Any:
-    """The same bits as another type of the same width."""
+    """Read the same bits as another type of the same width."""
     result = _with_dtype(value, dtype.dtype)
 
     def code(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
@@ -215,7 +223,7 @@ def reinterpret(_: Any, value: Any, dtype: Any) -> Any:
 
 @intrinsic
 def to_bits(_: Any, condition: Any) -> Any:
-    """A comparison's lanes as the low bits of an int64."""
+    """Pack a comparison's lanes as the low bits of an int64."""
 
     def code(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         return builder.zext(builder.bitcast(arguments[0], ir.IntType(condition.lanes)), ir.IntType(64))
@@ -225,7 +233,7 @@ def to_bits(_: Any, condition: Any) -> Any:
 
 @intrinsic
 def popcount(_: Any, value: Any) -> Any:
-    """The number of set bits in a 64-bit word, or in each lane."""
+    """Count the set bits in a 64-bit word, or in each lane."""
 
     def code(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         name = f"llvm.ctpop.v{value.lanes}i64" if isinstance(value, Vector) else "llvm.ctpop.i64"

@@ -48,6 +48,8 @@ class _Dual(NamedTuple):
 
 @dataclass(frozen=True)
 class Solution:
+    """A row's margin is its line of the kernel matrix times `weights`, plus `offset`."""
+
     weights: Floats
     offset: float
     margins: Floats  # of every row, held out or not
@@ -55,20 +57,27 @@ class Solution:
 
 
 class Machine:
+    """A machine holds the kernel matrix and the working room for one sample, whose classes are `signs` of ±1."""
+
     def __init__(self, signs: Floats, iterations: int, tolerance: float) -> None:
         width = padded(len(signs), LANES)
         half = padded(width // 2, LANES)
         self.kernel: object = None  # for the caller to note what `matrix` holds
         self.matrix = aligned_zeros((width, width), float)
-        self._signs, self._limits = signs, (iterations, float(tolerance))
+        self._signs = signs
+        self._limits = (iterations, float(tolerance))
         self._whole = _Dual(self.matrix.ravel(), aligned_zeros((5, width), float), width)
         self._packed = _Dual(aligned_zeros(half * half, float), aligned_zeros((5, half), float), half)
         self._movable = np.empty(width, np.int64)
 
     def solve(self, costs: Floats) -> Solution:
+        """Solve the dual from zero weights, with a cost for each row. A cost of 0 holds that row out."""
         weights, slopes, low, high, diagonal = self._whole.state[:, : len(costs)]
-        weights[:], slopes[:], diagonal[:] = 0, self._signs, self.matrix.diagonal()[: len(costs)]
-        low[:], high[:] = np.minimum(self._signs * costs, 0), np.maximum(self._signs * costs, 0)
+        weights[:] = 0
+        slopes[:] = self._signs
+        diagonal[:] = self.matrix.diagonal()[: len(costs)]
+        low[:] = np.minimum(self._signs * costs, 0)
+        high[:] = np.maximum(self._signs * costs, 0)
         converged = _solve(self._whole, self._packed, self._movable, *self._limits)
         can_rise, can_fall = weights < high, weights > low
         free = slopes[can_rise & can_fall]
@@ -76,7 +85,7 @@ class Machine:
         return Solution(weights.copy(), offset, self._signs - slopes + offset, converged)
 
     def set_kernel(self, rows_of: Callable[[slice], Floats]) -> None:
-        """A few rows at a time, which keeps the temporary arrays in the cache."""
+        """Fill the kernel matrix a few rows at a time, which keeps the temporary arrays in the cache."""
         n = len(self._signs)
         for start in range(0, n, ROWS_AT_ONCE):
             some = slice(start, min(start + ROWS_AT_ONCE, n))

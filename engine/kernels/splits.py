@@ -15,7 +15,7 @@ Flags = NDArray[np.bool_]
 
 @kernel
 def best_cut(values: Floats, y: Flags, order: Rows, cases: int, smallest: int) -> tuple[float, int, int]:
-    """The largest gain, and the rows and cases that go left for it; of equal gains the first. 0 if there is none.
+    """Find the first largest gain, and the rows and cases that go left for it. The gain is 0 if there is none.
 
     `order` has the node's rows by rising value. The gain is a multiple both of the fall in Gini impurity and of
     Pearson's chi-square.
@@ -70,7 +70,7 @@ def split_on_best(
 
 @kernel
 def associations(x: Floats, y: Flags, order: Rows, cases: int, sums: Floats, statistics: Floats) -> None:
-    """For each column (n - 1) r², r being its correlation with y in the node; 0 if it is constant there.
+    """Give each column (n - 1) r², r being its correlation with y in the node, or 0 if it is constant there.
 
     Values are taken from those of the node's first row, so a constant column sums to exactly 0 and a large offset
     costs no digits. `sums` has three rows to work in.

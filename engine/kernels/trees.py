@@ -23,7 +23,7 @@ _LANE_NUMBERS = np.arange(8)
 
 
 class Forest(NamedTuple):
-    """Forests that differ only in mtry and node size. They share their bootstrap samples."""
+    """This describes forests that differ only in mtry and node size. They share their bootstrap samples."""
 
     key: int
     trees: int
@@ -41,7 +41,7 @@ def _high_half(word: Lanes) -> Lanes:
 
 @inline
 def child_key(key: Lanes, branch: Lanes) -> Lanes:
-    """A fresh random word, by the SplitMix64 output function (Steele, Lea and Flood, 2014)."""
+    """Derive a fresh random word, by the SplitMix64 output function (Steele, Lea and Flood, 2014)."""
     word = key + (branch + 1) * -0x61C8864680B583EB
     word = (word ^ ((word >> 30) & (2**34 - 1))) * -0x40A7B892E31B1A47
     word = (word ^ ((word >> 27) & (2**37 - 1))) * -0x6B2FB644ECCEEE15
@@ -60,12 +60,13 @@ def draw_bootstrap(forest: Forest, tree: int, n: int, drawn: Ints) -> None:
 
 @inline
 def root_key(forest: Forest, tree: int, mtry: int) -> int:
+    """Derive the random word from which one tree's nodes, at one mtry, derive theirs."""
     return child_key(child_key(forest.key, tree), mtry)
 
 
 @inline
 def draw_covariate(state: int, turn: int, covariates: int, places: Ints) -> tuple[int, int]:
-    """A node's next covariate, without replacement, and the next state of its generator.
+    """Draw a node's next covariate, without replacement, and give it with the next state of its generator.
 
     The draw is a place among the covariates not yet taken. Stepping back over the earlier draws turns it
     into a place among all of them (a Lehmer code).
@@ -79,7 +80,7 @@ def draw_covariate(state: int, turn: int, covariates: int, places: Ints) -> tupl
 
 @inline
 def gini_gain(part: Lanes, part_cases: Lanes, rows: int, cases: int) -> Lanes:
-    """A multiple of the fall in Gini impurity when `part` of a node's rows go one way."""
+    """Give a multiple of the fall in Gini impurity when `part` of a node's rows go one way."""
     size, whole = convert(part, np.float32), np.float32(rows)
     surplus = convert(part_cases, np.float32) * whole - np.float32(cases) * size
     balance = size * (whole - size)
@@ -88,22 +89,25 @@ def gini_gain(part: Lanes, part_cases: Lanes, rows: int, cases: int) -> Lanes:
 
 @inline
 def gain_order(gain: Lanes) -> Lanes:
-    """Integers in the order of the gains, negative for NO_SPLIT."""
+    """Give integers in the order of the gains, negative for NO_SPLIT."""
     return convert(reinterpret(gain, np.int32), np.int64)
 
 
 @inline
 def votes_positive(forest: Forest, rows: int, cases: int, key: int) -> bool:
+    """Say whether a leaf's majority is cases. The node's key tosses the coin for a tie."""
     coin = (key & LOW_HALF) < np.int64(forest.tied_leaf_positive * 2**32)
     return 2 * cases + coin > rows
 
 
 @inline
 def is_unsettled(forest: Forest, votes: Lanes, grown: int) -> Lanes:
+    """Say for each query whether neither class has the votes of more than half of the whole forest yet."""
     return max(votes, grown - votes) * 2 <= forest.trees
 
 
 @inline
 def is_time_to_review(forest: Forest, grown: int) -> bool:
+    """Say whether to look for settled queries now. None can be settled until over half the trees are grown."""
     past_half = grown - forest.trees // 2 - 1
     return forest.majority_only and past_half >= 0 and past_half % REVIEW_EVERY == 0
