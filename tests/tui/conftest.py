@@ -110,7 +110,9 @@ def made_once(tmp_path_factory):
     folder = tmp_path_factory.mktemp("stores")
 
     def made_once(name, store, make):
-        if (folder / name).exists():
+        if store.exists():  # it has something of the test's own, which a copy would lose or pass on
+            make()
+        elif (folder / name).exists():
             shutil.copy(folder / name, store.path)
             store.make_folders()
         else:
