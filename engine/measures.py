@@ -3,6 +3,8 @@
 import numpy as np
 
 from breakeven.engine.methods.contract import Floats, Outcomes
+from breakeven.scenarios.outcomes.binary import BINARY
+from breakeven.scenarios.outcomes.contract import Outcome
 from breakeven.scenarios.spec import Scoring
 from breakeven.store.measures import measures_for, scoring_revision
 from breakeven.store.measures.contract import Confusion, Ranking, ScoredRows
@@ -45,9 +47,9 @@ def prepare(y: Outcomes, risks: Floats, labels: Outcomes, scoring: Scoring) -> S
     )
 
 
-def take(rows: ScoredRows, outcome: str = "binary") -> dict[str, float | None]:
+def take(rows: ScoredRows, outcome: Outcome = BINARY) -> dict[str, float | None]:
     """Take every measure for this kind of outcome. One that is undefined is None."""
-    return {measure.name: measure.compute(rows) for measure in measures_for(outcome)}
+    return {measure.name: measure.compute(rows) for measure in measures_for(outcome.name)}
 
 
 def curves(ranking: Ranking) -> dict[str, list[int] | None]:

@@ -2,7 +2,7 @@
 
 from abc import abstractmethod
 from functools import cached_property
-from typing import Annotated, Any, ClassVar, Literal, TypeVar
+from typing import Annotated, Any, TypeVar
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
@@ -37,33 +37,20 @@ class Spec(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True)
 
 
-class Source(Spec):
-    """Where a scenario's rows come from. Each kind also has `test_rows`."""
-
-    estimand: ClassVar[Literal["drawn", "fixed", "real"]]  # a truth per seed, one truth, or one data set
-
-    @property
-    @abstractmethod
-    def width(self) -> int:
-        """How many columns methods get, or a fair guess where only the data can tell."""
-
-    @property
-    @abstractmethod
-    def continuous_columns(self) -> int:
-        """How many of them have more than two values."""
-
-    @property
-    def largest_n(self) -> int:
-        return LARGEST_N
+class Identified(Spec):
+    """A description of data, whose key stands for the samples that it gives."""
 
     @cached_property
     def key(self) -> int:
+        """The identity under which its fits are stored."""
         return identity(GENERATOR_REVISION, self.deciding())
 
+    @abstractmethod
     def deciding(self) -> Any:
-        """All that samples depend on. Keys at their default are left out, so a new key changes no identity."""
-        return [type(self).__name__, self.model_dump(mode="json", exclude_defaults=True)]
+        """Give all that samples depend on, as JSON values.
 
-    def facts(self) -> dict[str, Any]:
-        """Its columns in the store's table `definitions`."""
-        return {}
+        Names are written out here and not taken from the class or its fields, so that a rename orphans no fit.
+        """
+
+
+Source = Identified  # SWEEP: use Identified

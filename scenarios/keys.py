@@ -9,9 +9,10 @@ from pydantic import ValidationError
 from breakeven.scenarios import limits, user_code
 from breakeven.scenarios.base import Spec
 from breakeven.scenarios.errors import ScenarioError, first_problem, quoted
+from breakeven.scenarios.inner_estimators import inner_estimators_in
 from breakeven.scenarios.sources.covariates import Covariate
 from breakeven.scenarios.sources.drawn import Simulation
-from breakeven.scenarios.sources.files import DataFile, open_file
+from breakeven.scenarios.sources.files import open_file
 from breakeven.scenarios.sources.generated import Generated
 from breakeven.scenarios.sources.real import RealData
 from breakeven.scenarios.sources.stated import Stated
@@ -35,10 +36,12 @@ KEYS = sorted({*_OWN, *Design.model_fields, *Scoring.model_fields, *_DATA_KEYS, 
 
 
 def scenario_from(name: str, catalog: str, folder: str, keys: Keys, factors: dict[str, str] | None = None) -> Scenario:
-    """Paths start at `folder`. A ScenarioError names the key and what it allows."""
+    """Build a scenario from its keys. Paths start at `folder`. A ScenarioError names the key and what it allows."""
     limits.check_keys(keys)
     rest = dict(keys)
-    design, scoring, own = (_take(rest, names) for names in (Design.model_fields, Scoring.model_fields, _OWN))
+    design = _take(rest, Design.model_fields)
+    scoring = _take(rest, Scoring.model_fields)
+    own = _take(rest, _OWN)
     try:
         data = _data(rest, folder)
         if isinstance(design.get("seeds"), int):  # a count
@@ -47,7 +50,7 @@ def scenario_from(name: str, catalog: str, folder: str, keys: Keys, factors: dic
             name=name,
             catalog=catalog,
             data=data,
-            design=Design.model_validate({"sizes": _default_sizes(data)} | design),
+            design=Design.model_validate({"sizes": data.default_sizes()} | design),
             scoring=Scoring.model_validate(scoring),
             factors=factors or {},
             folder=folder,
@@ -62,12 +65,6 @@ def _take(keys: Keys, names: Any) -> Keys:
     return {name: keys.pop(name) for name in list(keys) if name in names}
 
 
-def _default_sizes(data: Data) -> tuple[int, ...]:
-    if isinstance(data, RealData):
-        return data.default_sizes()
-    return tuple(min(size, data.largest_n) for size in Design.model_fields["sizes"].default)
-
-
 def _data(keys: Keys, folder: str) -> Data:
     if unknown := [key for key in keys if key not in _DATA_KEYS]:
         Scoring.model_validate({unknown[0]: None})  # refused there, like any other unknown key
@@ -75,7 +72,8 @@ def _data(keys: Keys, folder: str) -> Data:
     if len(markers) != 1:
         found = f"{' and '.join(markers)} exclude each other" if markers else "it does not say what the data are"
         raise ScenarioError(f"{found}. Give one of {', '.join(_KINDS)}; `engine new` writes an example.")
-    marker, kind = markers[0], _KINDS[markers[0]]
+    marker = markers[0]
+    kind = _KINDS[marker]
     if marker not in ("effects", "covariates") and not isinstance(keys[marker], str):
         raise ScenarioError(f"{marker} should be text, in quotes; found {quoted(keys[marker])}.")
     if marker in ("file", "covariates_from"):
@@ -112,26 +110,14 @@ def _as_text(options: Keys) -> Keys:
 
 
 def keys_of(scenario: Scenario) -> Keys:
-    """Keys that give this scenario again, less its name and published labels. Paths in them are absolute."""
-    own = scenario.model_dump(mode="json", include=set(_OWN) - {"published", "same_settings_as"}, exclude_defaults=True)
-    for settings in own.get("settings", {}).values():
+    """Give the keys that make this scenario again, less its name and published labels. Paths in them are absolute."""
+    keys = scenario.data.scenario_keys()
+    for part in (scenario.design, scenario.scoring):
+        keys |= part.model_dump(mode="json", exclude_defaults=True)
+    own = set(_OWN) - {"published", "same_settings_as"}
+    keys |= scenario.model_dump(mode="json", include=own, exclude_defaults=True)
+    for settings in keys.get("settings", {}).values():
         if "estimator" in settings:
-            settings["estimator"] = user_code.from_anywhere(settings["estimator"], scenario.folder)
-    parts = (part.model_dump(mode="json", exclude_defaults=True) for part in (scenario.design, scenario.scoring))
-    return _data_keys(scenario.data) | {key: value for part in parts for key, value in part.items()} | own
-
-
-def _data_keys(data: Data) -> Keys:
-    keys = data.model_dump(mode="json", exclude_defaults=True)
-    if isinstance(data, Simulation) and data.distinct_coefficients == data.effects:
-        del keys["distinct_coefficients"]
-    for name in list(keys):
-        value = getattr(data, name)
-        if isinstance(value, DataFile):
-            keys |= {name: value.path} | value.options.model_dump(mode="json", exclude_defaults=True)
-        elif isinstance(value, user_code.UserCode):
-            keys[name] = user_code.from_anywhere(value.reference, value.folder)
-        elif isinstance(value, Stated):
-            del keys[name]
-            keys |= _data_keys(value)
+            for table in (settings, *inner_estimators_in([settings.get("params"), settings.get("search")])):
+                table["estimator"] = user_code.from_anywhere(table["estimator"], scenario.folder)
     return keys

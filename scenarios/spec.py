@@ -8,9 +8,11 @@ from pydantic import AfterValidator, ConfigDict, Field
 
 from breakeven.scenarios.base import LARGEST_N, Distinct, Name, Number, Spec, Whole
 from breakeven.scenarios.identity import identity
+from breakeven.scenarios.outcomes.binary import BINARY
 from breakeven.scenarios.sources.drawn import Simulation
 from breakeven.scenarios.sources.generated import Generated
 from breakeven.scenarios.sources.real import RealData
+from breakeven.scenarios.sources.source import DEFAULT_SIZES
 from breakeven.scenarios.sources.stated import Stated
 
 MOST_REPLICATIONS = 100_000
@@ -36,7 +38,7 @@ class Design(Spec):
     """Which fits to make: every method on every seed, size and replication."""
 
     methods: Distinct[str] = ("null", "logistic", "lasso", "spline_logistic", "random_forest", "xgboost")
-    sizes: Distinct[Annotated[Whole, Field(ge=2, le=LARGEST_N)]] = (25, 50, 100, 200, 400, 800, 1600, 3200)
+    sizes: Distinct[Annotated[Whole, Field(ge=2, le=LARGEST_N)]] = DEFAULT_SIZES
     seeds: Distinct[Annotated[Whole, Field(le=LARGEST_SEED)]] = tuple(range(1, 21))
     replications: Annotated[Whole, Field(ge=1, le=MOST_REPLICATIONS)] = 1
 
@@ -51,7 +53,7 @@ class Scoring(Spec):
 
     @cached_property
     def key(self) -> int:
-        return identity(self.model_dump())
+        return identity({"threshold": self.threshold, "risk_clip": self.risk_clip})
 
 
 class Scenario(Spec):
@@ -63,7 +65,7 @@ class Scenario(Spec):
     data: Annotated[Data, Field(discriminator="kind")]
     design: Design
     scoring: Scoring = Scoring()
-    headline: str = "auc"  # the measure that is shown first
+    headline: str = BINARY.headline  # the measure that is shown first
     formula_order: Annotated[Whole, Field(ge=1, le=10)] = 1
     settings: dict[Name, MethodSettings] = {}  # per method; the engine knows what each one takes
     published: dict[str, Pattern] = {}

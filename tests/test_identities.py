@@ -10,6 +10,7 @@ import pytest
 
 from breakeven.engine.study.arms import arms_of
 from breakeven.scenarios.catalog import resolve
+from breakeven.scenarios.sources.drawn import Simulation
 from breakeven.scenarios.spec import Scoring
 
 COHORT = "age,stage,clinic,died\n" + "".join(
@@ -175,3 +176,17 @@ def test_a_scoring(keys, key):
 def test_a_released_store_lacks_no_fit_of_the_commands_that_made_it(store, engine, arguments, fits):
     store.path.write_bytes(gzip.decompress((Path(__file__).parent / "fixtures/store-1.duckdb.gz").read_bytes()))
     assert engine("run", *arguments.split(), "--dry-run").stdout.startswith(f"0 of {fits} fits missing")
+
+
+def test_no_setting_of_a_simulation_is_forgotten_in_its_identity(written):
+    stated = written(STATED).data
+    for spec in (written(DRAWN).data, stated, stated.covariates["age"]):
+        assert spec.identity_entries().keys() == type(spec).model_fields.keys() - {"kind", "covariates_from"}
+
+
+def test_another_class_name_a_new_field_and_a_new_default_change_no_identity():
+    class Renamed(Simulation):
+        later: int = 3
+        noise: int = 5
+
+    assert Renamed(effects=(4,), noise=5, later=4).key == Simulation(effects=(4,), noise=5).key

@@ -4,6 +4,7 @@ import math
 import sys
 import traceback
 import warnings
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -15,17 +16,18 @@ from breakeven.engine.methods.contract import Floats, Problem, Tuning
 from breakeven.engine.render.text import printable, table_lines, write_csv
 from breakeven.engine.study import library
 from breakeven.engine.study.arms import arms_of, unknown_method
-from breakeven.engine.study.tasks import Order, Task
+from breakeven.engine.study.tasks import FitRequest, Task
 from breakeven.scenarios.errors import ScenarioError
-from breakeven.scenarios.sources.rows import Sample
+from breakeven.scenarios.sources.rows import Levels, Sample
 from breakeven.store import queries, reading
 from breakeven.store.layout import Store
-from breakeven.store.measures import MEASURES
+from breakeven.store.measures import measures_for
 
 
 def replay(
     store: Store, name: str, method: str, cell: dict[str, int | None], folder: Path | None, *, failed: bool
 ) -> Exit:
+    """Make the first stored fit that matches again, and compare the two. `folder` gets its rows as CSV files."""
     with reading.connect(store) as db:
         scenario = library.pick([name], library.known_scenarios(db))[0]
         arms = arms_of(scenario)
@@ -34,28 +36,28 @@ def replay(
         stored = queries.first_fit(db, scenario.name, method, cell, failed=failed)
     if stored is None:
         which = "".join(f", {key} {value}" for key, value in cell.items() if value is not None)
+        fit = "failed fit" if failed else "fit"
         raise ScenarioError(
-            f"No {'failed ' * failed}fit of {method} on {scenario.name}{which} is stored. "
-            "The view `replications` lists those that are."
+            f"No {fit} of {method} on {scenario.name}{which} is stored. The view `replications` lists those that are."
         )
     if arms[method].key != stored["method_key"]:
         raise ScenarioError(f"{method} has changed since that fit was made. Run the scenario again first.")
     if folder:
         _make_room(folder)
 
-    order = Order(stored["n"], stored["replication"], arms[method], 0.0)
-    print(f"{scenario.name}, {method}, seed {stored['seed']}, n = {order.n}, replication {order.replication}")
-    print(f"Stored: {_outcome(stored)}", flush=True)
-    population = fitting.prepare(Task(scenario.data, stored["seed"], (order,)))
-    sample = fitting.as_given_to(order.arm, population.sample(order.n, order.replication))
-    problem = fitting.problem_of(order, population, sample, scenario.data)
+    request = FitRequest(stored["n"], stored["replication"], arms[method], 0.0)
+    print(f"{scenario.name}, {method}, seed {stored['seed']}, n = {request.n}, replication {request.replication}")
+    print(f"Stored: {_how_it_went(stored)}", flush=True)
+    population = fitting.prepare(Task(scenario.data, stored["seed"], (request,)))
+    sample = fitting.as_given_to(request.arm, population.sample(request.n, request.replication))
+    problem = fitting.problem_of(request, population, sample, scenario.data)
     if folder:  # before the fit, which may never return
         _write_rows(folder, problem, sample, None)
     with threadpool_limits(1):
-        made = fitting.attempt(order, problem)
-    row = fitting.row_of(order, problem, sample, made)
+        made = fitting.attempt(request, problem)
+    row = fitting.row_of(request, problem, sample, made)
 
-    print(f"Now:    {_outcome(row)}")
+    print(f"Now:    {_how_it_went(row)}")
     if made.error:
         traceback.print_exception(made.error, file=sys.stdout)
     for text in dict.fromkeys(warnings.formatwarning(w.message, w.category, w.filename, w.lineno) for w in made.warned):
@@ -63,9 +65,10 @@ def replay(
     if made.prediction.model:
         print("\n" + "\n".join(map(printable, made.prediction.model.splitlines())))
     if made.prediction.tuning:
-        print("\n" + "\n".join(_tuning_table(made.prediction.tuning, order.arm.settings.tune_on)))
-    print("\n" + "\n".join(table_lines(["measure", "now", "stored"], [(m, row[m], stored[m]) for m in MEASURES])))
-    same = all(_same(row[measure], stored[measure]) for measure in MEASURES)
+        print("\n" + "\n".join(_tuning_table(made.prediction.tuning, request.arm.settings.tune_on)))
+    compared = [(each.name, row[each.name], stored[each.name]) for each in measures_for(problem.outcome.name)]
+    print("\n" + "\n".join(table_lines(["measure", "now", "stored"], compared)))
+    same = all(_same(now, before) for _, now, before in compared)
     print(
         "\nThe same as stored." if same else f"\nNot the same as stored, by run {stored['run']} (see the table `runs`)."
     )
@@ -76,10 +79,13 @@ def replay(
 
 
 def _same(now: float | None, stored: float | None) -> bool:
-    return now == stored if now is None or stored is None else math.isclose(now, stored, rel_tol=1e-9, abs_tol=1e-12)
+    """A measure that is newer than the fit has no stored value, which is no difference."""
+    if stored is None:
+        return True
+    return now is not None and math.isclose(now, stored, rel_tol=1e-9, abs_tol=1e-12)
 
 
-def _outcome(row: dict[str, Any]) -> str:
+def _how_it_went(row: dict[str, Any]) -> str:
     parts = [f"{row['status']} in {row['seconds']:.3g} s", row["cause"], row["notes"], row["params"]]
     return printable("; ".join(part for part in parts if part and part != "{}"))
 
@@ -108,7 +114,17 @@ def _make_room(folder: Path) -> None:
 def _write_rows(folder: Path, problem: Problem, sample: Sample, test_risks: Floats | None) -> None:
     names = [problem.name(j) for j in range(sample.x.shape[1])]
     for file, rows, risks in (("train.csv", sample, None), ("test.csv", sample.test, test_risks)):
-        extra = {"y": rows.y.astype(int)} | ({} if risks is None else {"risk": risks})
+        extra = {"y": rows.y.astype(int)} | ({} if risks is None else {problem.outcome.prediction_name: risks})
+        covariates = (_with_level_names(x, sample.levels) for x in rows.x.tolist())
         tails = zip(*(column.tolist() for column in extra.values()), strict=True)
         with (folder / file).open("w", encoding="utf-8", newline="") as out:
-            write_csv(out, [*names, *extra], ([*x, *tail] for x, tail in zip(rows.x.tolist(), tails, strict=True)))
+            write_csv(out, [*names, *extra], ([*x, *tail] for x, tail in zip(covariates, tails, strict=True)))
+
+
+def _with_level_names(row: list[float], levels: Levels) -> Iterator[float | str | None]:
+    """Raw columns have codes for their levels, and may have missing values."""
+    for column, value in enumerate(row):
+        if math.isnan(value):
+            yield None
+        else:
+            yield levels[column][int(value)] if column in levels else value

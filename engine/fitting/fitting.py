@@ -17,20 +17,20 @@ from filelock import FileLock
 
 from breakeven.engine import measures
 from breakeven.engine.kernels import cache as kernel_cache
-from breakeven.engine.methods import estimator, null
+from breakeven.engine.methods import LEARNERS, estimator, null
 from breakeven.engine.methods.conditions import PatientProblem
-from breakeven.engine.methods.contract import CannotFit, Outcomes, Prediction, Problem
+from breakeven.engine.methods.contract import CannotFit, Prediction, Problem
 from breakeven.engine.methods.scales import is_binary
 from breakeven.engine.methods.searched import NOT_TUNED
-from breakeven.engine.methods.tuning import label
-from breakeven.engine.study.arms import LEARNERS, Arm, settings_for
-from breakeven.engine.study.tasks import Failure, Order, Rows, Task
+from breakeven.engine.study.arms import Arm, settings_for
+from breakeven.engine.study.tasks import Failure, FitRequest, Rows, Task
 from breakeven.scenarios import user_code
 from breakeven.scenarios.identity import identity, stream
-from breakeven.scenarios.population import file_behind, generate, is_private
+from breakeven.scenarios.outcomes.contract import Decision, Mask
 from breakeven.scenarios.sources import rows as source
 from breakeven.scenarios.sources.rows import Population, Sample
-from breakeven.scenarios.spec import Data, Scoring
+from breakeven.scenarios.sources.source import Source
+from breakeven.scenarios.spec import Scoring
 from breakeven.scenarios.tables.model import Table
 
 _last_population: dict[tuple[int, int], Population] = {}
@@ -40,6 +40,8 @@ MESSAGE_WITHHELD = "its message could quote the data; `engine replay` shows it"
 
 @dataclass(frozen=True)
 class Attempt:
+    """What came of trying one fit."""
+
     prediction: Prediction  # the null model's, after a failure
     failure: Failure | None
     seconds: float
@@ -50,8 +52,10 @@ class Attempt:
 @cache
 def load_kernels(learner: str) -> None:
     """Compile or load a method's kernels by trying it out, so that no fit's time includes that."""
-    method, marker = LEARNERS[learner], kernel_cache.compiled_marker(learner)
-    x, y = stream("trial").normal(size=(12, 2)), np.arange(12) < 6
+    method = LEARNERS[learner]
+    marker = kernel_cache.compiled_marker(learner)
+    x = stream("trial").normal(size=(12, 2))
+    y = np.arange(12) < 6
 
     def try_out() -> None:
         measures.take(measures.prepare(y, np.linspace(0.1, 0.9, 12), y, Scoring()))
@@ -68,30 +72,32 @@ def load_kernels(learner: str) -> None:
 
 
 def prepare(task: Task, table: Table | None = None) -> Population:
+    """Load what a task's fits need, and give its population. The last one is kept for the next task."""
     for bundle in task.code:
         user_code.receive(bundle)
-    for arm in {order.arm.key: order.arm for order in task.orders if not order.failure}.values():
+    for arm in {request.arm.key: request.arm for request in task.orders if not request.failure}.values():
         load_kernels(arm.learner)
         if arm.settings.estimator:
             estimator.check(arm.settings)
     if (key := (task.data.key, task.seed)) not in _last_population:
         _last_population.clear()
-        _last_population[key] = generate(task.data, task.seed, table)
+        _last_population[key] = task.data.population(task.seed, table)
     return _last_population[key]
 
 
 def perform(task: Task, population: Population) -> Iterator[Rows]:
-    """What to store for each order, in turn. The population's own row goes with the first."""
-    sample_of, scoring = lru_cache(maxsize=1)(population.sample), task.orders[0].arm.scoring
+    """Make the fits in turn, and yield what to store for each. The population's own row goes with the first."""
+    sample_of = lru_cache(maxsize=1)(population.sample)
+    scoring = task.orders[0].arm.scoring
     keys = {"data_key": task.data.key, "seed": task.seed}
     rows = {"populations": [keys | _of_truth(population, scoring)]} if population.truth else {}
-    for order in task.orders:
-        with _without_output() if is_private(task.data) else nullcontext():
-            sample = as_given_to(order.arm, sample_of(order.n, order.replication))
-            problem = problem_of(order, population, sample, task.data)
-            made = attempt(order, problem, with_message=not is_private(task.data))
-        fit = keys | {"method_key": order.arm.key, "n": order.n, "replication": order.replication}
-        yield rows | {"fits": [fit | row_of(order, problem, sample, made)]}
+    for request in task.orders:
+        with _without_output() if task.data.is_private else nullcontext():
+            sample = as_given_to(request.arm, sample_of(request.n, request.replication))
+            problem = problem_of(request, population, sample, task.data)
+            made = attempt(request, problem, with_message=not task.data.is_private)
+        fit = keys | {"method_key": request.arm.key, "n": request.n, "replication": request.replication}
+        yield rows | {"fits": [fit | row_of(request, problem, sample, made)]}
         rows = {}
 
 
@@ -117,6 +123,9 @@ def _without_output() -> Iterator[None]:
 
 
 def as_given_to(arm: Arm, sample: Sample) -> Sample:
+    """Give the sample in the form that the arm's settings and formula ask for."""
+    if arm.settings.columns == "raw":
+        sample = sample.as_raw()
     if arm.settings.scored_on == "all rows":
         both = source.Rows(np.vstack([sample.x, sample.test.x]), np.concatenate([sample.y, sample.test.y]))
         sample = replace(sample, x=both.x, y=both.y, test=both, groups=None)
@@ -127,25 +136,39 @@ def as_given_to(arm: Arm, sample: Sample) -> Sample:
     return sample
 
 
-def problem_of(order: Order, population: Population, sample: Sample, data: Data | None = None) -> Problem:
-    """Give `data` if the fit will be stored or shown: it decides in how much detail a model is described."""
-    cell = identity(population.key, order.n, order.replication)
-    kind = PatientProblem if data and file_behind(data) else Problem
+def problem_of(request: FitRequest, population: Population, sample: Sample, data: Source | None = None) -> Problem:
+    """Pose the problem. Give `data` if the fit will be stored or shown: it decides how a model is described."""
+    kind = PatientProblem if data and data.file_behind else Problem
     return kind(
-        sample.x, sample.y, sample.test.x, order.arm.formula_order, cell, order.arm.scoring, sample.groups, sample.names
+        x=sample.x,
+        y=sample.y,
+        x_new=sample.test.x,
+        formula_order=request.arm.formula_order,
+        key=identity(population.key, request.n, request.replication),
+        scoring=request.arm.scoring,
+        groups=sample.groups,
+        names=sample.names,
+        levels=sample.levels,
+        outcome=population.outcome,
     )
 
 
-def attempt(order: Order, problem: Problem, *, with_message: bool = True) -> Attempt:
-    arm, failure, error = order.arm, order.failure, None
-    prediction, started = null.fit(problem, arm.settings), time.process_time()
+def attempt(request: FitRequest, problem: Problem, *, with_message: bool = True) -> Attempt:
+    """Fit and predict. If that fails, or is already known to, the null model's prediction stands in."""
+    arm = request.arm
+    failure = request.failure
+    error = None
+    prediction = null.fit(problem, arm.settings)
+    started = time.process_time()
     with warnings.catch_warnings(record=True, action="always") as warned:
         try:
-            prediction = prediction if failure else _predict(arm, problem)
+            if not failure:
+                prediction = _predict(arm, problem)
         except (Exception, SystemExit) as raised:  # whatever a method raises fails that fit alone
             message = str(raised) if with_message else MESSAGE_WITHHELD
             cause = str(raised) if isinstance(raised, CannotFit) else f"{type(raised).__name__}: {message}"
-            failure, error = Failure("memory" if isinstance(raised, MemoryError) else "error", _storable(cause)), raised
+            failure = Failure("memory" if isinstance(raised, MemoryError) else "error", _storable(cause))
+            error = raised
     return Attempt(prediction, failure, time.process_time() - started, warned or [], error)
 
 
@@ -155,8 +178,9 @@ def _storable(text: str) -> str:
 
 def _predict(arm: Arm, problem: Problem) -> Prediction:
     prediction = arm.method.fit(problem, arm.settings)
-    if not ((prediction.risks >= 0) & (prediction.risks <= 1)).all():
-        raise CannotFit("some risks are not numbers from 0 to 1")
+    outcome = problem.outcome
+    if not outcome.are_valid(prediction.risks):
+        raise CannotFit(f"some {outcome.prediction_name}s are not {outcome.valid_predictions}")
     tuning = prediction.tuning
     has_choice = tuning and (len(tuning.candidates) > 1 or arm.method.stops_early(arm.settings.space))
     if tuning and has_choice and tuning.losses is None:
@@ -164,18 +188,20 @@ def _predict(arm: Arm, problem: Problem) -> Prediction:
     return prediction
 
 
-def labels_of(arm: Arm, problem: Problem, prediction: Prediction) -> Outcomes:
-    threshold, ties = arm.scoring.threshold, problem.stream("ties")
-    if prediction.margins is not None and threshold == 0.5:
-        return label(prediction.margins, 0, arm.settings.tie_positive, ties)
-    return label(prediction.risks, threshold, arm.settings.tie_positive, ties)
+def labels_of(arm: Arm, problem: Problem, prediction: Prediction) -> Mask:
+    """Label the new rows. At a threshold of one half, a method that has margins goes by their sign."""
+    decision = Decision(arm.scoring.threshold, arm.settings.tie_positive, lambda: problem.stream("ties"))
+    if prediction.margins is not None and decision.threshold == 0.5:
+        return replace(decision, threshold=0).labels(prediction.margins)
+    return decision.labels(prediction.risks)
 
 
-def row_of(order: Order, problem: Problem, sample: Sample, made: Attempt) -> dict[str, Any]:
-    """The columns of the table `fits` that say how a fit went."""
-    prediction, y = made.prediction, sample.test.y
+def row_of(request: FitRequest, problem: Problem, sample: Sample, made: Attempt) -> dict[str, Any]:
+    """Give the columns of the table `fits` that say how a fit went."""
+    prediction = made.prediction
+    y = sample.test.y
     notes = [*prediction.notes, *dict.fromkeys(warning.category.__name__ for warning in made.warned)]
-    scored = measures.prepare(y, prediction.risks, labels_of(order.arm, problem, prediction), problem.scoring)
+    scored = measures.prepare(y, prediction.risks, labels_of(request.arm, problem, prediction), problem.scoring)
     return {
         "status": made.failure.status if made.failure else "ok",
         "cause": made.failure.cause if made.failure else None,
@@ -183,23 +209,24 @@ def row_of(order: Order, problem: Problem, sample: Sample, made: Attempt) -> dic
         "seconds": round(made.seconds, 6),
         "params": json.dumps(prediction.params),
         "terms": prediction.terms and [[condition._asdict() for condition in term] for term in prediction.terms],
-        "model": prediction.model if order.replication == 1 else None,
+        "model": prediction.model if request.replication == 1 else None,
         "redraws": sample.redraws,
         "test_rows": len(y),
-        "test_cases": int(np.count_nonzero(y)),
-        **measures.take(scored),
-        **(measures.curves(scored.ranking) if order.replication == 1 else {}),
+        "test_cases": problem.outcome.events(y),
+        **measures.take(scored, problem.outcome),
+        **(measures.curves(scored.ranking) if request.replication == 1 else {}),
     }
 
 
 def _of_truth(population: Population, scoring: Scoring) -> dict[str, Any]:
-    """The columns of the table `populations`."""
+    """Give the columns of the table `populations`."""
     assert population.truth
-    y, risks = population.truth.y, population.truth.risks
-    labels = label(risks, scoring.threshold, 0.5, stream(population.key, "ties"))
+    y = population.truth.y
+    risks = population.truth.risks
+    labels = Decision(scoring.threshold, 0.5, lambda: stream(population.key, "ties")).labels(risks)
     known = {
         "scoring_key": measures.ceiling_key(scoring),
         "prevalence": risks.mean(),
         "unexpressed": [*population.truth.unexpressed, None],
     }
-    return known | measures.take(measures.prepare(y, risks, labels, scoring))
+    return known | measures.take(measures.prepare(y, risks, labels, scoring), population.outcome)

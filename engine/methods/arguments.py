@@ -1,10 +1,11 @@
 """What a scenario file means by the values of an estimator's parameters, where TOML has no way to say it."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from typing import Any
 
 from breakeven.engine.methods.contract import Candidate
+from breakeven.scenarios.inner_estimators import is_estimator
 
 
 class Numbered(dict[int, Any]):
@@ -24,29 +25,9 @@ def _as_number(key: Any) -> Any:
     return int(key) if isinstance(key, str) and re.fullmatch(r"0|-?[1-9][0-9]{0,17}", key) else key
 
 
-def _is_estimator(value: Any) -> bool:
-    """Whether it is a table such as `{ estimator = "package.module:Name", params = { … } }`."""
-    return (
-        isinstance(value, dict)
-        and value.keys() <= {"estimator", "params"}
-        and isinstance(value.get("estimator"), str)
-        and ":" in value["estimator"]
-        and isinstance(value.get("params", {}), dict)
-    )
-
-
-def references_in(value: Any) -> Iterator[str]:
-    """The estimators that a value names, at any depth."""
-    if _is_estimator(value):
-        yield value["estimator"]
-    if isinstance(value, dict | list | tuple):
-        for each in value.values() if isinstance(value, dict) else value:
-            yield from references_in(each)
-
-
 def argument(value: Any, build: Callable[[str, Candidate], Any]) -> Any:
-    """The value as an estimator is given it. `build` makes an inner estimator from its reference and parameters."""
-    if _is_estimator(value):
+    """Turn a value into an argument. `build` makes an inner estimator from its reference and parameters."""
+    if is_estimator(value):
         return build(value["estimator"], value.get("params", {}))
     if isinstance(value, dict):
         table = {key: argument(each, build) for key, each in value.items()}
@@ -55,6 +36,6 @@ def argument(value: Any, build: Callable[[str, Candidate], Any]) -> Any:
         return table
     if isinstance(value, list):
         items = [argument(each, build) for each in value]
-        is_named_step = len(value) > 1 and isinstance(value[0], str) and _is_estimator(value[1])
+        is_named_step = len(value) > 1 and isinstance(value[0], str) and is_estimator(value[1])
         return tuple(items) if is_named_step else items
     return value

@@ -5,17 +5,16 @@ from dataclasses import dataclass, field
 from typing import Annotated, Any, Literal, NamedTuple, Self
 
 import numpy as np
-from numpy.typing import NDArray
 from pydantic import ConfigDict, Field, model_validator
 
 from breakeven.scenarios.base import Spec
 from breakeven.scenarios.identity import stream
+from breakeven.scenarios.outcomes.binary import BINARY, LossName
+from breakeven.scenarios.outcomes.contract import Floats, Ints, Outcome, Outcomes
+from breakeven.scenarios.sources.rows import Levels
 from breakeven.scenarios.spec import Scoring
 from breakeven.scenarios.user_code import UserCode
 
-Floats = NDArray[np.float64]
-Ints = NDArray[np.int64]
-Outcomes = NDArray[np.bool_]
 Family = Literal["regression", "ml", "baseline"]
 Chance = Annotated[float, Field(strict=True, ge=0, le=1)]
 Share = Annotated[float, Field(strict=True, gt=0, le=1)]
@@ -41,11 +40,15 @@ class Problem:
     scoring: Scoring = field(default_factory=Scoring)
     groups: Ints | None = None  # rows of one group stay in one fold
     names: tuple[str, ...] = ()
+    levels: Levels = field(default_factory=dict)  # only for an estimator that asked for raw columns
+    outcome: Outcome = BINARY
 
     def name(self, column: int) -> str:
+        """Give the name of the column at this position."""
         return self.names[column] if self.names else f"x{column + 1}"
 
     def stream(self, *purpose: object) -> np.random.Generator:
+        """Give the cell's random stream for a purpose. It is the same for every method."""
         return stream(self.key, *purpose)
 
 
@@ -58,7 +61,7 @@ class Tuning:
 
     @property
     def place(self) -> int:
-        """Of the first candidate with the least loss. Rounding in a mean does not break a tie."""
+        """The place of the first candidate with the least loss. Rounding in a mean does not break a tie."""
         return 0 if self.losses is None else int(np.argmax(self.losses <= self.losses.min() + 1e-12))
 
     @property
@@ -68,6 +71,8 @@ class Tuning:
 
 @dataclass(frozen=True)
 class Prediction:
+    """What a method predicts for the new rows, and how it got there."""
+
     risks: Floats
     params: Candidate = field(default_factory=dict)  # the hyperparameters that it was fitted with
     notes: tuple[str, ...] = ()
@@ -78,6 +83,8 @@ class Prediction:
 
 
 class Condition(NamedTuple):
+    """One covariate being high or low, as part of a term."""
+
     covariate: str
     high: bool
     cut: float | None = None  # in the covariate's own units; None for a binary one
@@ -114,6 +121,8 @@ Space = tuple[Any, ...] | Range | str  # values, a range, or the name of one of 
 
 @dataclass(frozen=True)
 class Parameter:
+    """A method's hyperparameter, and the values that are tried by default."""
+
     kind: Any  # the type of one value, for pydantic
     default: Space
     rules: Mapping[str, Callable[[Problem], Space] | None] = field(default_factory=dict)  # None: the method's own
@@ -125,20 +134,23 @@ class Parameter:
 
 
 def fixed(kind: Any, default: Any) -> Parameter:
+    """Make a parameter that can be set but not searched."""
     return Parameter(kind, (default,), tunable=False)
 
 
-class Protocol(Spec):
+class TuningRules(Spec):
     """How a method is tuned and its ties are broken."""
 
     tie_positive: Chance = 0.5  # that a risk exactly at the threshold is labelled positive
-    tune_on: Literal["log_loss", "brier", "accuracy"] = "log_loss"
+    tune_on: LossName = "log_loss"
     folds: Annotated[Count, Field(ge=2, le=100)] = 5
     stratified: bool = True
     candidates: Annotated[Count, Field(le=1000)] = 15  # how many are drawn, if any parameter has a range
 
 
-class Settings(Protocol):
+class Settings(TuningRules):
+    """All that a scenario decides about how a method is fitted."""
+
     model_config = ConfigDict(ser_json_inf_nan="constants")  # `C = inf` would otherwise be stored as null
 
     space: dict[str, Space] = {}  # for every parameter
@@ -146,13 +158,14 @@ class Settings(Protocol):
     inner_estimators: dict[str, UserCode] | None = None  # those that its parameters name, by reference
     scored_on: Literal["test", "all rows"] = "test"
     standardise: bool = False  # the columns that a user's estimator is given
+    columns: Literal["encoded", "raw"] = "encoded"  # likewise
 
     def users_code(self) -> list[UserCode]:
-        """The estimator and those inside it. A built-in method has none."""
+        """List the estimator and those inside it. A built-in method has none."""
         return [self.estimator, *(self.inner_estimators or {}).values()] if self.estimator else []
 
     def value(self, name: str) -> Any:
-        """Of a parameter that cannot be tuned."""
+        """Give the value of a parameter that cannot be tuned."""
         return self.space[name][0]  # type: ignore[index]
 
 

@@ -1,7 +1,10 @@
 """A user's own classifier: any class or function that gives an object with scikit-learn's `fit` and `predict_proba`."""
 
+import importlib
 import random
 import warnings
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -22,6 +25,8 @@ from breakeven.engine.methods.contract import (
     Shape,
     Tuning,
 )
+from breakeven.engine.methods.frames import as_frame
+from breakeven.engine.methods.one_model import models_learned
 from breakeven.engine.methods.scales import margins_to_risks, standardiser
 from breakeven.engine.methods.tuning import can_validate, folds_of, held_out_values, mean_loss
 from breakeven.scenarios import user_code
@@ -64,6 +69,8 @@ def check(settings: Settings) -> None:
         return
     for code in settings.users_code():
         user_code.load(code)
+    if settings.columns == "raw":
+        importlib.import_module("pandas")  # now, so that no fit's time includes it
     first = {name: space.low if isinstance(space, Range) else space[0] for name, space in settings.space.items()}
     whole = {
         name: int(first[name]) for name, space in settings.space.items() if isinstance(space, Range) and space.integer
@@ -92,6 +99,16 @@ def _may_predict_once_fitted(model: Any) -> bool:
     return _can_predict(model)
 
 
+def _preparer(problem: Problem, settings: Settings, training_rows: Floats) -> Callable[[Floats], Any]:
+    """Give the function that turns rows into what the estimator asked for.
+
+    It always copies, because the model may change what it is given, and other methods get the same arrays.
+    """
+    if settings.columns == "raw":
+        return partial(as_frame, problem)
+    return standardiser(training_rows) if settings.standardise else np.array
+
+
 def fit(problem: Problem, settings: Settings) -> Prediction:
     from breakeven.engine.kernels.products import formula_terms, products
 
@@ -105,8 +122,7 @@ def fit(problem: Problem, settings: Settings) -> Prediction:
 
     @user_code.forks_end_here()
     def values(rows: Outcomes, new: Floats, place: int) -> Floats:
-        # Copies, because the model may change what it is given, and other methods get the same arrays.
-        prepare = standardiser(x[rows]) if settings.standardise else np.array
+        prepare = _preparer(problem, settings, x[rows])
         model = build(settings, candidates[place], seed)
         offers_only_margins = hasattr(model, "decision_function") and not hasattr(model, "predict_proba")
         model.fit(prepare(x[rows]), y[rows].astype(int))
@@ -115,7 +131,7 @@ def fit(problem: Problem, settings: Settings) -> Prediction:
         if not gives_risks.setdefault(place, hasattr(model, "predict_proba") and not offers_only_margins):
             return np.asarray(model.decision_function(prepare(new)), float).reshape(len(new))
         risks = np.asarray(model.predict_proba(prepare(new)), float)
-        if risks.shape != (len(new), 2) or not ((risks >= 0) & (risks <= 1)).all():
+        if risks.shape != (len(new), 2) or not problem.outcome.are_valid(risks):
             raise CannotFit("predict_proba did not give two probabilities for each row")
         return risks[:, list(getattr(model, "classes_", (0, 1))).index(1)]
 
@@ -144,8 +160,7 @@ def fit(problem: Problem, settings: Settings) -> Prediction:
 
 
 def seconds(shape: Shape, settings: Settings) -> float:
-    candidates = search.count(settings)
-    return (candidates * settings.folds * (candidates > 1) + 1) * (0.02 + 5e-6 * shape.n * shape.covariates)
+    return models_learned(settings) * (0.02 + 5e-6 * shape.n * shape.covariates)
 
 
 METHOD = Method(

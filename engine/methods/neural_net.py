@@ -57,7 +57,8 @@ def fit(problem: Problem, settings: Settings) -> Prediction:
 
     with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):  # only the last fit's is worth a note
         tuning, found = tune_each(problem, settings, search.candidates(problem, settings, PARAMETERS), risks)
-    return Prediction(found, tuning.best, ("not converged",) * (used[-1] >= iterations), tuning)
+    notes = ("not converged",) if used[-1] >= iterations else ()
+    return Prediction(found, params=tuning.best, notes=notes, tuning=tuning)
 
 
 def seconds(shape: Shape, settings: Settings) -> float:

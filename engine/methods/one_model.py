@@ -9,16 +9,16 @@ from breakeven.engine.methods import search
 from breakeven.engine.methods.contract import Candidate, Floats, Outcomes, Parameter, Problem, Settings, Tuning
 from breakeven.engine.methods.tuning import tune
 
-Model = TypeVar("Model")
+Learnt = TypeVar("Learnt")
 
 
 def tuned_model(
     problem: Problem,
     settings: Settings,
     parameters: Mapping[str, Parameter],
-    learn: Callable[[Floats, Outcomes, Candidate], Model],
-    risks: Callable[[Model, Floats], Floats],
-) -> tuple[Tuning, Model]:
+    learn: Callable[[Floats, Outcomes, Candidate], Learnt],
+    risks: Callable[[Learnt, Floats], Floats],
+) -> tuple[Tuning, Learnt]:
     x, y, candidates = problem.x, problem.y, search.candidates(problem, settings, parameters)
 
     def held_out_risks(out: Outcomes) -> Floats:

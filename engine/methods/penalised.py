@@ -40,7 +40,7 @@ LONG_SPAN = 1e-7  # ridge starts a thousand times higher than lasso, and needs t
 
 
 @dataclass(frozen=True)
-class Model:
+class PenalisedModel:
     """Everything about a candidate but its λ."""
 
     params: Candidate
@@ -79,7 +79,7 @@ class Paths:
         self.converged = True
         self._y, self._settings, self._rows = problem.y, settings, rows
 
-    def on(self, part: Outcomes, model: Model, length: int = 100) -> "Path":
+    def on(self, part: Outcomes, model: PenalisedModel, length: int = 100) -> "Path":
         from breakeven.engine.kernels.penalised import fit_path
 
         cases, controls = self._rows.tally(part & self._y), self._rows.tally(part & ~self._y)
@@ -89,7 +89,7 @@ class Paths:
         self.converged &= path.converged
         return path
 
-    def held_out_logits(self, held_out: Outcomes, model: Model, penalties: Floats) -> Floats:
+    def held_out_logits(self, held_out: Outcomes, model: PenalisedModel, penalties: Floats) -> Floats:
         """As `cv.glmnet`: the part's own path, read off linearly in λ and held constant past its ends."""
         path = self.on(~held_out, model)
         used = path.coefficients.any(axis=0)
@@ -99,15 +99,17 @@ class Paths:
         return logits[before] + (place - before)[:, None] * (logits[after] - logits[before])
 
 
-def fit_best(problem: Problem, settings: Settings, rows: "DistinctRows", models: Sequence[Model]) -> Prediction:
+def fit_best(
+    problem: Problem, settings: Settings, rows: "DistinctRows", models: Sequence[PenalisedModel]
+) -> Prediction:
     paths, everything = Paths(problem, settings, rows), np.ones(len(problem.y), bool)
     fold = folds_of(problem, settings)
     _check_classes(problem.y, fold, settings.value("fewest_per_class"))
     if settings.space["lambda"] == CARET_GRID:
-        middle = Model({}, 0.5, models[0].columns, models[0].logits, None)
+        middle = PenalisedModel({}, 0.5, models[0].columns, models[0].logits, None)
         grid = paths.on(everything, middle, length=22).penalties
         grid = grid[1:-1] if len(grid) > 2 else np.ones(1)
-        models = [Model(each.params, each.alpha, each.columns, each.logits, grid) for each in models]
+        models = [PenalisedModel(each.params, each.alpha, each.columns, each.logits, grid) for each in models]
 
     full = [paths.on(everything, model) for model in models]
     places = [(i, step) for i, path in enumerate(full) for step in range(len(path.penalties))]
@@ -129,9 +131,8 @@ def fit_best(problem: Problem, settings: Settings, rows: "DistinctRows", models:
     i, step = places[order[tuning.place]]
     coefficients = full[i].coefficients[step]
     params = tuning.best | {"nonzero": int(np.count_nonzero(coefficients[1:]))}
-    return Prediction(
-        sigmoid(models[i].logits(coefficients)), params, ("not converged",) * (not paths.converged), tuning
-    )
+    notes = () if paths.converged else ("not converged",)
+    return Prediction(sigmoid(models[i].logits(coefficients)), params=params, notes=notes, tuning=tuning)
 
 
 def _check_classes(y: Outcomes, fold: np.ndarray, fewest: int) -> None:
@@ -154,7 +155,7 @@ def _method(*, name: str, title: str, letter: str, penalty: str, alpha: Paramete
             return linear_predictor(problem.x_new, terms, coefficients)
 
         models = [
-            Model(rest, rest["alpha"] if rest else settings.value("alpha"), columns, logits, penalties)
+            PenalisedModel(rest, rest["alpha"] if rest else settings.value("alpha"), columns, logits, penalties)
             for rest, penalties in grouped_by_rest(search.candidates(problem, settings, parameters))
         ]
         return fit_best(problem, settings, rows, models)

@@ -132,7 +132,8 @@ def seconds(shape: Shape, settings: Settings) -> float:
         drawn = sum(_around_root(shape.covariates)) + root
         return trees * log2(shape.n + 2) * (shape.n * (1.8e-9 * drawn + 1e-8) + 1.2e-9 * shape.test_rows)
     per_row = (3e-9 + 7e-9 * shape.continuous / shape.covariates) * root if shape.continuous else 0.8e-9 * root**1.1
-    return trees * (settings.folds * root * (root > 1) + 3) * (2e-7 + per_row * shape.n)
+    forests_in_tuning = settings.folds * root if root > 1 else 0
+    return trees * (forests_in_tuning + 3) * (2e-7 + per_row * shape.n)
 
 
 _PLAIN = {"params": {"vote": "class", "node_size": 1, "out_of_bag": False}}

@@ -48,7 +48,7 @@ def fit(problem: Problem, settings: Settings) -> Prediction:
     rows, terms = distinct_rows(problem.x), formula_terms(problem.x.shape[1], problem.formula_order)
     straight = products(rows.x, terms)
 
-    def model(knots: int, penalties: Floats | None) -> penalised.Model:
+    def model(knots: int, penalties: Floats | None) -> penalised.PenalisedModel:
         splines = {j: spline for j, column in enumerate(problem.x.T) if (spline := bends(column, knots))}
         curved = [spline(rows.x[:, j]) for j, spline in splines.items()]
 
@@ -58,7 +58,7 @@ def fit(problem: Problem, settings: Settings) -> Prediction:
                 part @ spline(problem.x_new[:, j]) for part, (j, spline) in zip(others, splines.items(), strict=True)
             )
 
-        return penalised.Model({"knots": knots}, 0.0, np.vstack([straight, *curved]), logits, penalties)
+        return penalised.PenalisedModel({"knots": knots}, 0.0, np.vstack([straight, *curved]), logits, penalties)
 
     groups = penalised.grouped_by_rest(search.candidates(problem, settings, PARAMETERS))
     models = [model(rest["knots"], penalties) for rest, penalties in groups]

@@ -105,7 +105,8 @@ def _fit(kernel: Kernel, parameters: dict[str, Parameter], problem: Problem, set
     blocks = np.array_split(scaled(queries.x), len(queries.x) // ROWS_AT_ONCE + 1)
     sums = np.concatenate([kernel(block, points[support], tuning.best) @ solution.weights[support] for block in blocks])
     new = (sums + solution.offset)[queries.index]
-    return Prediction(to_risks(new), tuning.best, ("not converged",) * (not solution.converged), tuning, new)
+    notes = () if solution.converged else ("not converged",)
+    return Prediction(to_risks(new), params=tuning.best, notes=notes, tuning=tuning, margins=new)
 
 
 def _method(

@@ -24,7 +24,7 @@ from breakeven.engine.methods.contract import (
     Tuning,
     fixed,
 )
-from breakeven.engine.methods.tuning import can_validate, folds_of, has_both_classes, held_out_parts, mean_loss, tune
+from breakeven.engine.methods.tuning import can_validate, folds_of, held_out_parts, mean_loss, tune
 
 XGBOOST = Library(
     title="XGBoost",
@@ -91,7 +91,7 @@ def fit(problem: Problem, settings: Settings) -> Prediction:
     if not settings.value("patience"):
         tuning = tune(problem, settings, candidates, predict)
     elif can_validate(problem):
-        parts = [out for out in held_out_parts(folds_of(problem, settings)) if has_both_classes(y[~out])]
+        parts = [out for out in held_out_parts(folds_of(problem, settings)) if problem.outcome.is_learnable(y[~out])]
         tuning = _stop_early(problem, settings, candidates, [(out, part(~out, x[out])) for out in parts])
     else:
         tuning = Tuning([candidates[0] | {"rounds": 1}])

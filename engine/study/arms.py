@@ -6,34 +6,36 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field, JsonValue, TypeAdapter, ValidationError
 
-from breakeven.engine.methods import LEARNERS, METHODS, arguments, estimator, search
+from breakeven.engine.methods import LEARNERS, METHODS, estimator, search
 from breakeven.engine.methods.contract import (
     Family,
     Method,
     Parameter,
     Positive,
-    Protocol,
     Range,
     Settings,
     Shape,
     Space,
+    TuningRules,
 )
 from breakeven.scenarios import user_code
 from breakeven.scenarios.errors import ScenarioError, did_you_mean, first_problem
-from breakeven.scenarios.identity import identity
+from breakeven.scenarios.identity import identity, without_neutral
+from breakeven.scenarios.inner_estimators import inner_estimators_in
 from breakeven.scenarios.spec import Scenario, Scoring
 from breakeven.store.measures import scoring_revision
 
 MOST_CANDIDATES = 10_000
 
 
-class Written(Protocol):
+class Written(TuningRules):
     """A `[settings.NAME]` table of a scenario file."""
 
     method: str | None = None
     estimator: str | None = None
     family: Family | None = None
     standardise: bool = False
+    columns: Literal["encoded", "raw"] = "encoded"
     scored_on: Literal["test", "all rows"] = "test"
     params: dict[str, Any] = {}
     search: dict[str, Any] = {}
@@ -43,6 +45,8 @@ class Written(Protocol):
 
 @dataclass(frozen=True)
 class Arm:
+    """A method as one scenario runs it."""
+
     name: str
     learner: str
     family: Family
@@ -58,17 +62,19 @@ class Arm:
         return LEARNERS[self.learner]
 
     def guess_seconds(self, scenario: Scenario, n: int) -> float:
+        """Guess how long one fit to n rows takes."""
         data = scenario.data
         shape = Shape(n, data.width, data.continuous_columns, scenario.formula_columns, data.test_rows)
         return self.method.seconds(shape, self.settings)
 
 
 def unknown_method(name: str, known: list[str]) -> ScenarioError:
+    """Give the error for a name that is none of the known methods."""
     return ScenarioError(f"No method is named {name}.{did_you_mean(name, known)} Methods: {', '.join(known)}.")
 
 
 def arms_of(scenario: Scenario) -> dict[str, Arm]:
-    """Every method that can be run on the scenario, whether or not its design lists it."""
+    """Give every method that can be run on the scenario, whether or not its design lists it."""
     arms = {}
     for name in dict.fromkeys([*METHODS, *scenario.settings]):
         try:
@@ -80,7 +86,7 @@ def arms_of(scenario: Scenario) -> dict[str, Arm]:
 
 
 def settings_for(method: Method, **written: Any) -> Settings:
-    """The defaults, changed by what a scenario file's table would say."""
+    """Give the defaults, changed by what a scenario file's table would say."""
     return _settings(method, Written.model_validate(written), "")
 
 
@@ -92,22 +98,57 @@ def _arm(scenario: Scenario, name: str, written: Written) -> Arm:
         raise ScenarioError(f"no method is named {written.method or name}.{hint} A new name needs method or estimator.")
     if written.standardise and not written.estimator:
         raise ScenarioError("standardise is for estimators; built-in methods do it where they need it. Remove it.")
+    if written.columns == "raw" and not written.estimator:
+        raise ScenarioError('columns = "raw" is for estimators; built-in methods need encoded columns. Remove it.')
+    if written.columns == "raw" and written.standardise:
+        raise ScenarioError("raw columns cannot be standardised. Remove standardise, and scale them in your pipeline.")
     method = estimator.METHOD if written.estimator else METHODS[written.method or name]
-    family, settings = written.family or method.family, _settings(method, written, scenario.folder)
+    family = written.family or method.family
+    settings = _settings(method, written, scenario.folder)
     if written.scored_on != "test":  # a method scored on rows that it has seen must never lead
         family = "baseline"
-    uses_formula = family == "regression" if written.estimator else method.uses_formula
+    uses_formula = method.uses_formula
+    if written.estimator:
+        uses_formula = family == "regression" and written.columns == "encoded"
     order = scenario.formula_order if uses_formula else 1
-    is_tuned = method.parameters or written.estimator
-    deciding = settings.model_dump(include=None if is_tuned else {"tie_positive", "scored_on"})
-    deciding["estimator"] = settings.estimator and settings.estimator.deciding()
-    deciding.pop("inner_estimators", None)
-    if settings.inner_estimators:
-        deciding["inner_estimators"] = [code.deciding() for code in settings.inner_estimators.values()]
-    key = identity(method.name, method.revision, deciding, order, scoring_revision(), scenario.scoring.key)
+    deciding = _deciding(method, settings)
     return Arm(
-        name, method.name, family, settings, order, scenario.scoring, key, written.time_limit, written.memory_limit
+        name=name,
+        learner=method.name,
+        family=family,
+        settings=settings,
+        formula_order=order,
+        scoring=scenario.scoring,
+        key=identity(method.name, method.revision, deciding, order, scoring_revision(), scenario.scoring.key),
+        time_limit=written.time_limit,
+        memory_limit=written.memory_limit,
     )
+
+
+def _deciding(method: Method, settings: Settings) -> dict[str, object]:
+    """Give the settings that a method's results depend on. The names are written out, so a rename orphans no fit."""
+    deciding: dict[str, object] = {
+        "tie_positive": settings.tie_positive,
+        "scored_on": settings.scored_on,
+        "estimator": settings.estimator.deciding() if settings.estimator else None,
+    }
+    if method.parameters or settings.estimator:
+        deciding |= {
+            "tune_on": settings.tune_on,
+            "folds": settings.folds,
+            "stratified": settings.stratified,
+            "candidates": settings.candidates,
+            "standardise": settings.standardise,
+            "space": {name: _deciding_space(space) for name, space in settings.space.items()},
+        }
+    inner = [code.deciding() for code in (settings.inner_estimators or {}).values()]
+    return deciding | without_neutral({"inner_estimators": (inner, []), "columns": (settings.columns, "encoded")})
+
+
+def _deciding_space(space: Space) -> object:
+    if isinstance(space, Range):
+        return {"low": space.low, "high": space.high, "log": space.log, "integer": space.integer}
+    return space
 
 
 def _settings(method: Method, written: Written, folder: str) -> Settings:
@@ -118,9 +159,11 @@ def _settings(method: Method, written: Written, folder: str) -> Settings:
     if unknown := given.keys() - parameters.keys():
         hint = did_you_mean(min(unknown), parameters)
         raise ScenarioError(f"no parameter is named {min(unknown)}.{hint} It has: {', '.join(parameters) or 'none'}.")
-    inner = sorted(arguments.references_in(list(given.values()))) if written.estimator else []
+    inner = (
+        sorted(table["estimator"] for table in inner_estimators_in(list(given.values()))) if written.estimator else []
+    )
     settings = Settings.model_construct(
-        **{name: getattr(written, name) for name in (*Protocol.model_fields, "standardise", "scored_on")},
+        **{name: getattr(written, name) for name in (*TuningRules.model_fields, "standardise", "columns", "scored_on")},
         space={
             name: _space(name, given[name], each) if name in given else each.default
             for name, each in parameters.items()
@@ -147,7 +190,8 @@ def _space(name: str, given: Any, parameter: Parameter) -> Space:
         if isinstance(given, list) and given:
             return tuple(map(_adapter(parameter.kind).validate_python, given))
     except ValidationError as error:
-        hint = " A range of whole numbers needs integer = true." * (isinstance(given, dict) and "integer" in str(error))
+        lacks_integer = isinstance(given, dict) and "integer" in str(error)
+        hint = " A range of whole numbers needs integer = true." if lacks_integer else ""
         raise ScenarioError(f"{name}: {first_problem(error, Range.model_fields).lstrip()}{hint}") from None
     rules = "".join(f', "{rule}"' for rule in parameter.rules)
     raise ScenarioError(f"search.{name} takes a list of values{rules} or {{ low = …, high = … }}; found {given!r}.")

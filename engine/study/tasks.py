@@ -3,7 +3,6 @@
 from typing import Any, NamedTuple
 
 from breakeven.engine.study.arms import Arm
-from breakeven.scenarios.sources.generated import Generated
 from breakeven.scenarios.spec import Data
 from breakeven.scenarios.user_code import Bundle, UserCode
 
@@ -11,11 +10,13 @@ Rows = dict[str, list[dict[str, Any]]]  # by table
 
 
 class Failure(NamedTuple):
+    """How a fit failed, as the store records it."""
+
     status: str
     cause: str
 
 
-class Order(NamedTuple):
+class FitRequest(NamedTuple):
     """One fit to make."""
 
     n: int
@@ -25,21 +26,26 @@ class Order(NamedTuple):
     failure: Failure | None = None  # set once the fit has proved fatal: it is then only scored
 
 
+Order = FitRequest  # SWEEP: use FitRequest
+
+
 class Task(NamedTuple):
     """Fits on one population."""
 
     data: Data
     seed: int
-    orders: tuple[Order, ...]
+    orders: tuple[FitRequest, ...]
     code: tuple[Bundle, ...] = ()  # for a worker that cannot see the user's files
     needs_fresh_worker: bool = False  # its one fit has failed where an earlier fit may have been to blame
 
     def users_code(self) -> set[UserCode]:
-        """The estimators and the generator that it runs."""
+        """Give the estimators and the generator that it runs."""
         codes = {code for order in self.orders for code in order.arm.settings.users_code()}
-        return codes | {self.data.generator} if isinstance(self.data, Generated) else codes
+        return codes.union(self.data.users_code())
 
 
 class Finished(NamedTuple):
-    order: Order
+    """A fit that was asked for, with what to store for it."""
+
+    order: FitRequest
     rows: Rows  # one of `fits`, less its run, and whatever goes with it

@@ -12,6 +12,7 @@ from pydantic import Field, model_validator
 from breakeven.scenarios.base import Distinct, Name, Number, Spec
 from breakeven.scenarios.errors import ScenarioError
 from breakeven.scenarios.expressions import BINARY, NUMERIC
+from breakeven.scenarios.identity import IdentityEntries
 from breakeven.scenarios.sources.rows import Floats
 
 MOST_COVARIATES = 20_000
@@ -28,6 +29,8 @@ _KEYS = {
 
 
 class Covariate(Spec):
+    """The distribution of one simulated covariate."""
+
     distribution: Literal["normal", "binary", "sign", "lognormal", "uniform", "categorical"] = "normal"
     mean: Number = 0.0
     sd: Annotated[Number, Field(gt=0)] = 1.0
@@ -67,7 +70,23 @@ class Covariate(Spec):
     def kind(self) -> str | Sequence[str]:
         return self.levels or (BINARY if self.distribution == "binary" else NUMERIC)
 
+    def identity_entries(self) -> IdentityEntries:
+        """Give each setting that samples depend on, with the value at which the identity leaves it out."""
+        return {
+            "distribution": (self.distribution, "normal"),
+            "mean": (self.mean, 0.0),
+            "sd": (self.sd, 1.0),
+            "p": (self.p, 0.5),
+            "median": (self.median, 1.0),
+            "log_sd": (self.log_sd, 1.0),
+            "low": (self.low, 0.0),
+            "high": (self.high, 1.0),
+            "levels": (self.levels, None),
+            "shares": (self.shares, None),
+        }
+
     def of(self, z: Floats) -> Floats:
+        """Turn standard normal values into values of this covariate."""
         if self.distribution == "normal":
             return self.mean + self.sd * z
         if self.distribution == "lognormal":
@@ -84,7 +103,7 @@ class Covariate(Spec):
 
 
 def names_in(entry: str) -> list[str]:
-    """`x1..x5` stands for five covariates."""
+    """List the covariates that an entry names: `x1..x5` stands for five covariates."""
     span = re.fullmatch(r"(.*?)(\d{1,9})\.\.\1(\d{1,9})", entry)
     if span and not 0 <= int(span[3]) - int(span[2]) < MOST_COVARIATES:
         raise ValueError(f"{entry} must count upwards, over at most {MOST_COVARIATES:,} covariates.")

@@ -6,20 +6,23 @@ from typing import Annotated, Any, Literal, Self
 import numpy as np
 from pydantic import Field, model_validator
 
-from breakeven.scenarios.base import LARGEST_N, Number, Source, Whole
-from breakeven.scenarios.identity import identity
+from breakeven.scenarios.base import LARGEST_N, Number, Whole
+from breakeven.scenarios.identity import IdentityEntries, identity, without_neutral
 from breakeven.scenarios.sources.covariates import MOST_COVARIATES, Correlation, Covariate
 from breakeven.scenarios.sources.draws import Draws
-from breakeven.scenarios.sources.rows import Floats, Population
-from breakeven.scenarios.sources.simulating import population_of, simulated_model
+from breakeven.scenarios.sources.effects import draw_effects
+from breakeven.scenarios.sources.rows import Population
+from breakeven.scenarios.sources.simulating import describe_truth, population_of, simulated_model
+from breakeven.scenarios.sources.source import Source
+from breakeven.scenarios.sources.thesis import POOL_ROWS, draw_pool
 from breakeven.scenarios.sources.truth import Targets
+from breakeven.scenarios.tables.model import Table
+from breakeven.scenarios.wording import counted, listed
 
-Term = tuple[int, ...]
 Prevalence = Annotated[Number, Field(ge=0.001, le=0.999)]
 TrueAuc = Annotated[Number, Field(ge=0.5, le=0.995)]
 TestRows = Annotated[Whole, Field(ge=100, le=1_000_000)]
 
-POOL_ROWS = 50_000  # of the thesis
 MOST_WITH_EFFECTS = 1_000
 MOST_EFFECTS = 20_000
 DEEPEST = 20  # covariates in one interaction
@@ -29,6 +32,8 @@ BEYOND_THE_THESIS = ("noise", "correlation", "skewed", "categorical", "curved", 
 
 
 class Simulation(Source):
+    """Simulated data whose terms and coefficients each seed draws anew."""
+
     estimand = "drawn"
 
     kind: Literal["drawn"] = "drawn"
@@ -109,8 +114,72 @@ class Simulation(Source):
         return self.outcome_variance or round(0.4 * (self.prevalence or 0.5) * (1 - (self.prevalence or 0.5)), 12)
 
     @property
+    def targets(self) -> Targets:
+        """What each seed's truth is scaled to have."""
+        variance = None if self.true_auc else self.variance
+        return Targets(prevalence=self.prevalence, true_auc=self.true_auc, outcome_variance=variance)
+
+    @property
     def interaction_depth(self) -> int:
         return max(depth for depth, count in enumerate(self.effects, start=1) if count)
+
+    def identity_entries(self) -> IdentityEntries:
+        """Give each setting that samples depend on, with the value at which the identity leaves it out."""
+        return {
+            "effects": (self.effects, None),
+            "distinct_coefficients": (self.distinct_coefficients, None),
+            "continuous": (self.continuous, 0),
+            "skewed": (self.skewed, 0),
+            "curved": (self.curved, 0),
+            "thresholds": (self.thresholds, 0),
+            "categorical": (self.categorical, 0),
+            "noise": (self.noise, 0),
+            "correlation": (self.correlation, 0.0),
+            "outcome_variance": (self.outcome_variance, None),
+            "true_auc": (self.true_auc, None),
+            "prevalence": (self.prevalence, None),
+            "test_rows": (self.test_rows, 10_000),
+            "stream": (self.stream, "breakeven"),
+            "outcome_columns": (self.outcome_columns, 0),
+        }
+
+    def deciding(self) -> Any:
+        return ["Simulation", without_neutral(self.identity_entries())]
+
+    def population(self, seed: int, table: Table | None = None) -> Population:
+        return draw_pool(self, seed).population() if self.stream == "r" else _population(self, seed)
+
+    def scenario_keys(self) -> dict[str, Any]:
+        keys = super().scenario_keys()
+        if self.distinct_coefficients == self.effects:
+            del keys["distinct_coefficients"]
+        return keys
+
+    def describe(self) -> str:
+        return describe_truth(
+            f"{self._describe_covariates()} with {self._describe_interactions()}",
+            noise=self.noise,
+            correlation=self.correlation,
+            targets=self.targets,
+        )
+
+    def _describe_covariates(self) -> str:
+        binary = self.effects[0] - self.continuous - self.categorical
+        kinds = {"continuous": self.continuous, "categorical": self.categorical, "binary": binary}
+        text = listed([f"{count} {kind}" for kind, count in kinds.items() if count])
+        text += " covariates" if self.effects[0] > 1 else " covariate"
+        shapes = {"skewed": self.skewed, "with a U-shaped effect": self.curved, "with a step": self.thresholds}
+        if any(shapes.values()):
+            text += f" ({', '.join(f'{count} {shape}' for shape, count in shapes.items() if count)})"
+        return text
+
+    def _describe_interactions(self) -> str:
+        by_depth = [f"{count} {depth}-way" for depth, count in enumerate(self.effects[1:], start=2) if count]
+        text = listed(by_depth) or "no"
+        text += " interaction" if sum(self.effects[1:]) == 1 else " interactions"
+        if self.distinct_coefficients != self.effects:
+            text += f" ({counted(sum(self.distinct_coefficients), 'distinct coefficient')})"
+        return text
 
     def facts(self) -> dict[str, Any]:
         return self.model_dump(include={"effects", "distinct_coefficients", "true_auc", "correlation", "noise"}) | {
@@ -121,41 +190,18 @@ class Simulation(Source):
         }
 
 
-def draw_effects(data: Simulation, draws: Draws) -> tuple[tuple[Term, ...], Floats]:
-    pairs = zip(data.effects, data.distinct_coefficients, strict=True)
-    coefficients = np.concatenate([np.resize(draws.uniform(distinct), effects) for effects, distinct in pairs])
-    covariates = data.effects[0]
-    terms: list[Term] = [(covariate,) for covariate in range(covariates)]
-    for depth, effects in enumerate(data.effects[1:], start=2):
-        terms += [combination_at(rank, covariates, depth) for rank in draws.sample(effects, comb(covariates, depth))]
-    return tuple(terms), coefficients
-
-
-def combination_at(rank: int, items: int, size: int) -> Term:
-    """The combination that stands at `rank` when all are listed in lexicographic order."""
-    chosen: list[int] = []
-    item = 0
-    while len(chosen) < size:
-        starting_here = comb(items - item - 1, size - len(chosen) - 1)
-        if rank < starting_here:
-            chosen.append(item)
-        else:
-            rank -= starting_here
-        item += 1
-    return tuple(chosen)
-
-
-def population(data: Simulation, seed: int) -> Population:
+def _population(data: Simulation, seed: int) -> Population:
     """The truth's stream depends on the seed alone, so the scenarios of a sweep differ only in what is swept."""
     draws = Draws(np.random.MT19937(identity("truth", seed)))
-    terms, coefficients = draw_effects(data, draws)
+    terms, coefficients = draw_effects(data.effects, data.distinct_coefficients, draws)
     kinds = [
         (data.continuous - data.skewed, Covariate()),
         (data.skewed, Covariate(distribution="lognormal", log_sd=LOG_SD)),
         (data.categorical, Covariate(distribution="categorical", levels=LEVELS)),
         (data.effects[0] - data.continuous - data.categorical, Covariate(distribution="sign")),
     ]
-    entries, factors = {}, list[str]()
+    entries = {}
+    factors: list[str] = []
     for count, covariate in kinds:
         names = [f"x{len(factors) + i + 1}" for i in range(count)]
         factors += [_standardised(name, covariate, draws) for name in names]
@@ -167,11 +213,10 @@ def population(data: Simulation, seed: int) -> Population:
     for j in range(data.curved + data.thresholds):  # each has variance 1 on a normal covariate
         texts[j] = f"({factors[j]}^2 - 1) / sqrt(2)" if j < data.curved else f"2 * ({factors[j]} > 0) - 1"
 
-    targets = Targets(None, data.prevalence, data.true_auc, None if data.true_auc else data.variance)
     model, draw = simulated_model(
-        entries, data.correlation, {}, dict(zip(texts, coefficients, strict=True)), targets, 100_000
+        entries, data.correlation, {}, dict(zip(texts, coefficients, strict=True)), data.targets, 100_000
     )
-    return population_of(identity(data.key, seed), model, draw, draw, data.test_rows)
+    return population_of(identity(data.key, seed), data.outcome, model, draw, draw, data.test_rows)
 
 
 def _standardised(name: str, covariate: Covariate, draws: Draws) -> str:

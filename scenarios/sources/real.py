@@ -1,29 +1,47 @@
 """One data set, split anew for each seed into a test set and a pool to draw training samples from."""
 
-from functools import cached_property
+from functools import cached_property, lru_cache
+from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
 import numpy as np
 from pydantic import Field, model_validator
 
-from breakeven.scenarios.base import LARGEST_N, Number, Source, Whole
+from breakeven.scenarios.base import LARGEST_N, Number, Whole
+from breakeven.scenarios.datasets import load_dataset
 from breakeven.scenarios.datasets.registry import DATASETS, dataset_named
 from breakeven.scenarios.errors import ScenarioError
 from breakeven.scenarios.identity import identity, stream
 from breakeven.scenarios.sources.files import DataFile, withhold_cells
-from breakeven.scenarios.sources.rows import Ints, Outcomes, Population, Rows, Sample, with_both_classes
+from breakeven.scenarios.sources.preparation import describe_encoding
+from breakeven.scenarios.sources.rows import (
+    Floats,
+    Ints,
+    Outcomes,
+    Population,
+    RawColumns,
+    Rows,
+    Sample,
+    draw_learnable,
+)
+from breakeven.scenarios.sources.source import Source, keys_for_file
+from breakeven.scenarios.sources.splitting import split
 from breakeven.scenarios.sources.stated import Stated
+from breakeven.scenarios.sources.truth import decode
 from breakeven.scenarios.tables.encode import Encoding, fixed_encoding, learn_encoding
-from breakeven.scenarios.tables.model import Table
+from breakeven.scenarios.tables.model import Column, Summary, Table
 from breakeven.scenarios.tables.recode import Recoding, learn_recoding
+from breakeven.scenarios.wording import counted
 
 MOST_TEST_ROWS = 20_000
 LARGEST_DEFAULT_N = 20_000
 FEWEST_PER_CLASS = 4
-DEFAULT_SIZES = 8
+SIZES_BY_DEFAULT = 8
 
 
 class RealData(Source):
+    """A user's file, a published data set, or a data set that is simulated once."""
+
     estimand = "real"
 
     kind: Literal["real"] = "real"
@@ -55,14 +73,15 @@ class RealData(Source):
 
     @cached_property
     def counts(self) -> tuple[int, int]:
-        """Cases and controls in use."""
+        """The numbers of cases and of controls in use."""
         if self.stand_in:
             rows, cases = self.rows or 0, round((self.rows or 0) * (self.stand_in.prevalence or 0.5))
         elif self.file:
             rows, cases = self.file.summary.rows, self.file.summary.events
         else:
             rows, cases = DATASETS[self.dataset or ""].rows, DATASETS[self.dataset or ""].cases
-        return (min(cases, rows - cases),) * 2 if self.balance else (cases, rows - cases)
+        rarer = min(cases, rows - cases)
+        return (rarer, rarer) if self.balance else (cases, rows - cases)
 
     @property
     def test_rows(self) -> int:
@@ -87,14 +106,14 @@ class RealData(Source):
         )
 
     def default_sizes(self) -> tuple[int, ...]:
-        """Log-spaced, from a size at which three rows of the rarer class are expected up to the whole pool."""
+        """Give log-spaced sizes, from one at which three rows of the rarer class are expected to the whole pool."""
         largest = min(self.largest_n, LARGEST_DEFAULT_N)
         smallest = max(min(max(25, 3 * sum(self.counts) / min(self.counts)), largest / 2), 2)
-        rounded = (int(float(f"{size:.2g}")) for size in np.geomspace(smallest, largest, DEFAULT_SIZES)[:-1])
+        rounded = (int(float(f"{size:.2g}")) for size in np.geomspace(smallest, largest, SIZES_BY_DEFAULT)[:-1])
         return tuple(sorted({*(size for size in rounded if 2 <= size < largest), largest}))
 
     def content(self) -> Any:
-        """What samples depend on. Column names are not part of it, so renaming a column changes no result."""
+        """Give what samples depend on. Column names are not part of it, so renaming a column changes no result."""
         if self.file:
             origin: Any = self.file.summary.key
         else:
@@ -109,35 +128,117 @@ class RealData(Source):
             deciding.append([file.encoding_revision, file.as_numbers])
         return deciding
 
+    @property
+    def data_file(self) -> DataFile | None:
+        return self.file
+
+    @property
+    def file_behind(self) -> DataFile | None:
+        return self.stand_in.file_behind if self.stand_in else self.file
+
+    @property
+    def dataset_name(self) -> str | None:
+        return self.dataset
+
+    @property
+    def data_rows(self) -> int:
+        return sum(self.counts)
+
+    @property
+    def predictors(self) -> int:
+        """The number of covariates before encoding, where that is known."""
+        if self.file:
+            return len(self.file.summary.columns)
+        return DATASETS[self.dataset].predictors if self.dataset else self.width
+
+    @property
+    def table_key(self) -> int | str | None:
+        return super().table_key or self.dataset or self.key
+
+    def load_table(self) -> Table:
+        if self.file:
+            self.file.check_encoding()
+            return self.file.load()
+        if self.stand_in:
+            return _simulated_table(self.stand_in, self.rows or 0)
+        return _published_table(self.dataset)
+
+    def population(self, seed: int, table: Table | None = None) -> Population:
+        return _population(self, seed, table or self.load_table())
+
     def facts(self) -> dict[str, Any]:
-        named = len(self.file.summary.columns) if self.file else self.dataset and DATASETS[self.dataset].predictors
-        return {"covariates": named or self.width, "data_rows": sum(self.counts)} | (
-            {"continuous": self.continuous_columns} if self.file else {}
+        facts = {"covariates": self.predictors, "data_rows": self.data_rows}
+        if self.file:
+            facts["continuous"] = self.continuous_columns
+        return facts
+
+    def scenario_keys(self) -> dict[str, Any]:
+        keys = super().scenario_keys()
+        if self.file:
+            keys |= keys_for_file("file", self.file)
+        if self.stand_in:
+            del keys["stand_in"]
+            keys |= self.stand_in.scenario_keys()
+        return keys
+
+    def describe(self) -> str:
+        events = counted(self.counts[0], "event")
+        if self.balance:
+            events = "half of them events"
+        elif self.stand_in:
+            events = f"about {events}"
+        held_out = f"{self.test_rows:,} rows"
+        name = f"The {self.dataset} data" if self.dataset else "Simulated once"
+        if self.file:
+            name = Path(self.file.path).name
+            events += f" ({self.file.summary.outcome} = {self.file.summary.event})"
+            if self.file.summary.groups:
+                held_out = f"up to {held_out}"
+        predictors = counted(self.predictors, "predictor")
+        return f"{name}: {self.data_rows:,} rows, {events}, {predictors}. Each seed holds out {held_out}."
+
+    def describe_splitting(self) -> str:
+        if self.file and self.file.summary.groups:
+            summary = self.file.summary
+            return (
+                f"Each seed splits the {summary.groups:,} groups of {summary.grouped_by} anew into a test set and a "
+                "pool, with groups that have an event and groups that have none in proportion. A training sample is "
+                "whole groups drawn from the pool without replacement, the last one cut short to give the size."
+            )
+        first = "keeps the rarer class and as many rows drawn from the other, then " if self.balance else ""
+        return (
+            f"Each seed {first}splits the rows anew, by class, into a test set and a pool. Training samples are drawn "
+            "from the pool without replacement."
         )
 
+    def describe_preparation(self) -> str | None:
+        if self.stand_in:
+            return self.stand_in.describe_preparation()
+        return describe_encoding(self.file) if self.file else None
 
-def population(data: RealData, seed: int, table: Table) -> Population:
+
+def _population(data: RealData, seed: int, table: Table) -> Population:
     key = identity(data.content(), seed)
-    random, y = stream(key, "split"), table.y
-    rows = random.permutation(len(y))
-    if data.balance:
-        rows = random.permutation(
-            np.concatenate([rows[y[rows] == value][: min(data.counts)] for value in (True, False)])
-        )
+    y = table.y
     groups = table.groups
-    in_test = (
-        _test_rows(y[rows], data.test_rows)
-        if groups is None
-        else _test_groups(y[rows], groups[rows], data.test_rows, random)
-    )
-    pool, test_x, test_y = rows[~in_test], table.x[rows[in_test]], y[rows[in_test]]
-    fixed = fixed_encoding(table.summary.columns) if data.dataset else None
-    fixed_test = fixed and Rows(fixed.apply(test_x), test_y)
+    columns = table.summary.columns
+    per_stratum = min(data.counts) if data.balance else None
+    pool, test_rows = split(table, data.outcome, data.test_rows, stream(key, "split"), per_stratum)
+    test_x = table.x[test_rows]
+    test_y = y[test_rows]
+    fixed = fixed_encoding(columns) if data.dataset else None
+    fixed_test = Rows(fixed.apply(test_x), test_y) if fixed else None
 
-    def encoding_for(drawn: Ints, own_groups: Ints | None) -> Encoding | Recoding:
+    def encoding_for(x: Floats, outcomes: Outcomes, own_groups: Ints | None) -> Encoding | Recoding:
         if data.file:
-            return learn_recoding(table.x[drawn], y[drawn], own_groups, table.summary.columns, data.file.as_numbers)
-        return fixed or learn_encoding(table.x[drawn], table.summary.columns)
+            return learn_recoding(x, outcomes, own_groups, columns, data.file.as_numbers)
+        return fixed or learn_encoding(x, columns)
+
+    def raw_columns(x: Floats) -> RawColumns:
+        if data.stand_in:  # its table holds encoded columns
+            return decode(x, test_x, data.stand_in.kinds)
+        levels = {position: column.levels for position, column in enumerate(columns) if column.has_named_levels}
+        return RawColumns(x, test_x, tuple(column.name for column in columns), levels)
 
     def sample(n: int, replication: int) -> Sample:
         random = stream(key, "sample", n, replication)
@@ -146,35 +247,45 @@ def population(data: RealData, seed: int, table: Table) -> Population:
             if groups is None:
                 drawn = random.choice(pool, n, replace=False)
             else:  # whole groups, as a smaller study would have enrolled them
-                drawn = pool[np.argsort(random.permutation(groups.max() + 1)[groups[pool]], kind="stable")[:n]]
+                turn_of_group = random.permutation(groups.max() + 1)
+                drawn = pool[np.argsort(turn_of_group[groups[pool]], kind="stable")[:n]]
             return drawn, y[drawn]
 
-        drawn, outcomes, redraws = with_both_classes(draw)
+        drawn, outcomes, redraws = draw_learnable(data.outcome, draw)
+        x = table.x[drawn]
         own_groups = None if groups is None else groups[drawn]
-        encoding = encoding_for(drawn, own_groups)
-        test = fixed_test or Rows(encoding.apply(test_x), test_y)
-        return Sample(encoding.apply(table.x[drawn]), outcomes, test, redraws, encoding.names, own_groups)
+        encoding = encoding_for(x, outcomes, own_groups)
+        return Sample(
+            x=encoding.apply(x),
+            y=outcomes,
+            test=fixed_test or Rows(encoding.apply(test_x), test_y),
+            redraws=redraws,
+            names=encoding.names,
+            groups=own_groups,
+            raw_columns=lambda: raw_columns(table.x[drawn]),
+        )
 
-    return Population(key, sample, None)
+    return Population(key, sample, None, data.outcome)
 
 
-def _test_rows(y: Outcomes, size: int) -> Outcomes:
-    """The first rows of each class, in proportion, leaving both classes on both sides."""
-    cases = int(np.clip(round(size * y.mean()), max(1, size - (~y).sum() + 1), min(y.sum(), size) - 1))
-    return np.where(y, y.cumsum() <= cases, (~y).cumsum() <= size - cases)
+@lru_cache(maxsize=1)
+def _published_table(name: str) -> Table:
+    return load_dataset(name)
 
 
-def _test_groups(y: Outcomes, groups: Ints, size: int, random: np.random.Generator) -> Outcomes:
-    """Whole groups, up to the size, with and without cases in proportion."""
-    sizes, cases = np.bincount(groups), np.bincount(groups, y)
-    for _ in range(200):
-        order = random.permutation(len(sizes))
-        place = np.empty(len(sizes))
-        for kind in (cases[order] > 0, cases[order] == 0):
-            place[order[kind]] = (np.arange(kind.sum()) + random.random()) / max(kind.sum(), 1)
-        order = np.argsort(place)
-        order = order[sizes[order] <= size]
-        in_test = np.isin(groups, order[sizes[order].cumsum() <= size])
-        if all(0 < y[side].sum() < side.sum() for side in (in_test, ~in_test)):
-            return in_test
-    raise ScenarioError("The groups cannot be split so that both sides have both classes. Check the group column.")
+def _simulated_table(data: Stated, rows: int) -> Table:
+    """Of some draws, take the one whose share of events is nearest to the truth's."""
+    population = data.population(0)
+    assert population.truth
+    expected = rows * (data.prevalence or population.truth.risks.mean())
+    tries = 20 if rows < 10_000 else 1
+    draws = (population.sample(rows, replication) for replication in range(1, tries + 1))
+    sample = min(draws, key=lambda each: abs(data.outcome.events(each.y) - expected))
+    is_binary = [np.isin(column, (0, 1)).all() for column in sample.x.T]
+    columns = tuple(
+        Column(name=name, kind="binary", levels=("0", "1")) if binary else Column(name=name, kind="numeric")
+        for name, binary in zip(sample.names, is_binary, strict=True)
+    )
+    events = data.outcome.events(sample.y)
+    summary = Summary(key=data.key, rows=rows, events=events, outcome="y", event="1", other="0", columns=columns)
+    return Table(sample.x, sample.y, None, summary)

@@ -1,17 +1,15 @@
 """What every source gives the engine."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import TypeVar
 
 import numpy as np
-from numpy.typing import NDArray
 
 from breakeven.scenarios.errors import ScenarioError
+from breakeven.scenarios.outcomes.contract import Floats, Ints, Outcome, Outcomes
 
-Floats = NDArray[np.float64]
-Ints = NDArray[np.int64]
-Outcomes = NDArray[np.bool_]
+Levels = Mapping[int, Sequence[str]]  # for each categorical column, by its position: the names behind its codes
 T = TypeVar("T")
 
 MOST_REDRAWS = 20_000
@@ -19,17 +17,41 @@ MOST_REDRAWS = 20_000
 
 @dataclass(frozen=True)
 class Rows:
+    """Covariates and their outcomes."""
+
     x: Floats  # rows × covariates
     y: Outcomes
 
 
 @dataclass(frozen=True)
+class RawColumns:
+    """A sample's covariates before encoding. Every sample of a source has the same names and levels."""
+
+    x: Floats
+    x_test: Floats
+    names: tuple[str, ...]
+    levels: Levels
+
+
+@dataclass(frozen=True)
 class Sample(Rows):
+    """Training rows, with the rows on which a fit to them is tested."""
+
     test: Rows
-    redraws: int  # draws thrown away because one class was absent
+    redraws: int  # draws thrown away because nothing could be learnt from them
     names: tuple[str, ...] = ()  # of the columns; x1, x2, ... if empty
     groups: Ints | None = None
     centred: bool = False  # whether its covariates have mean 0 by construction
+    levels: Levels = field(default_factory=dict)  # only raw columns have any
+    raw_columns: Callable[[], RawColumns] | None = None  # None if the columns were not encoded
+
+    def as_raw(self) -> "Sample":
+        """Give the same rows as they were before encoding, with a code for each level and NaN for a missing value."""
+        if self.raw_columns is None:
+            return self
+        raw = self.raw_columns()
+        test = Rows(raw.x_test, self.test.y)
+        return replace(self, x=raw.x, test=test, names=raw.names, levels=raw.levels, raw_columns=None)
 
 
 @dataclass(frozen=True)
@@ -48,18 +70,22 @@ class Population:
     key: int  # for the random streams of its cells
     sample: Callable[[int, int], Sample]  # from a size, and a replication counted from 1
     truth: Truth | None
+    outcome: Outcome
 
 
-def with_both_classes(draw: Callable[[], tuple[T, Outcomes]]) -> tuple[T, Outcomes, int]:
-    """Draw until both classes occur, and count the draws thrown away."""
+def draw_learnable(outcome: Outcome, draw: Callable[[], tuple[T, Outcomes]]) -> tuple[T, Outcomes, int]:
+    """Draw until the outcomes vary, and count the draws thrown away."""
     for redraws in range(MOST_REDRAWS):
         drawn, y = draw()
-        if 0 < np.count_nonzero(y) < len(y):
+        if outcome.is_learnable(y):
             return drawn, y, redraws
-    raise ScenarioError(f"{MOST_REDRAWS:,} samples of {len(y)} rows all had one class only. Use larger sizes.")
+    raise ScenarioError(
+        f"{MOST_REDRAWS:,} samples of {len(y)} rows all had {outcome.when_unlearnable}. Use larger sizes."
+    )
 
 
 def risks_of(logits: Floats) -> Floats:
+    """Turn the logits of a logistic truth into risks."""
     # This very form matters for the thesis: a risk that rounds to exactly 1 takes no number from R's stream.
     with np.errstate(over="ignore"):
         return 1 / (1 + np.exp(-logits))

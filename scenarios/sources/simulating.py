@@ -7,6 +7,7 @@ import numpy as np
 
 from breakeven.scenarios.expressions import Kinds
 from breakeven.scenarios.identity import stream
+from breakeven.scenarios.outcomes.contract import Outcome
 from breakeven.scenarios.sources import truth
 from breakeven.scenarios.sources.covariates import Blocks, Covariate, names_in
 from breakeven.scenarios.sources.rows import (
@@ -16,17 +17,20 @@ from breakeven.scenarios.sources.rows import (
     Rows,
     Sample,
     Truth,
+    draw_learnable,
     risks_of,
-    with_both_classes,
 )
 from breakeven.scenarios.sources.truth import Columns, Signal, Targets
+from breakeven.scenarios.wording import counted
 
 Draw = Callable[[int, np.random.Generator], Columns]
 CALIBRATION_VALUES = 4_000_000  # rows × covariates with an effect
 
 
 @dataclass(frozen=True)
-class Model:
+class TrueModel:
+    """The logistic model from which outcomes are simulated."""
+
     kinds: Kinds
     signal: Signal
     intercept: float
@@ -34,7 +38,7 @@ class Model:
     unexpressed: list[float]
 
     @classmethod
-    def fitted_to(cls, columns: Columns, kinds: Kinds, signal: Signal, targets: Targets) -> "Model":
+    def fitted_to(cls, columns: Columns, kinds: Kinds, signal: Signal, targets: Targets) -> "TrueModel":
         values = signal(columns)
         used = truth.encode({name: column for name, column in columns.items() if name in signal.covariates}, kinds)
         return cls(kinds, signal, *truth.calibrate(values, targets), truth.unexpressed(list(used.values()), values))
@@ -44,6 +48,7 @@ class Model:
 
 
 def kinds_of(entries: Mapping[str, Covariate]) -> Kinds:
+    """Give the kind of each covariate, with ranges written out."""
     return {name: covariate.kind for entry, covariate in entries.items() for name in names_in(entry)}
 
 
@@ -54,34 +59,60 @@ def simulated_model(
     terms: Mapping[str, float],
     targets: Targets,
     most_rows: int,
-) -> tuple[Model, Draw]:
+) -> tuple[TrueModel, Draw]:
+    """Give the truth with these terms, scaled to the targets, and the function that draws its covariates."""
     kinds = kinds_of(entries)
     signal, blocks = Signal(terms, kinds), Blocks(entries, overall, pairs)
     used = {entry: each for entry, each in entries.items() if signal.covariates.intersection(names_in(entry))}
     used = used or dict([next(iter(entries.items()))])
     rows = int(np.clip(CALIBRATION_VALUES // len(kinds_of(used)), 20_000, most_rows))
     columns = Blocks(used, overall, pairs).draw(rows, stream("calibration"))
-    return Model.fitted_to(columns, kinds, signal, targets), blocks.draw
+    return TrueModel.fitted_to(columns, kinds, signal, targets), blocks.draw
 
 
-def population_of(key: int, model: Model, draw: Draw, draw_test: Draw, test_rows: int) -> Population:
+def population_of(
+    key: int, outcome: Outcome, model: TrueModel, draw: Draw, draw_test: Draw, test_rows: int
+) -> Population:
+    """Draw a test set, and give the means to draw training samples, with outcomes that follow the model."""
+
     def matrix(columns: Columns) -> tuple[Floats, tuple[str, ...]]:
         encoded = truth.encode(columns, model.kinds)
         return np.stack(list(encoded.values()), axis=1), tuple(encoded)
 
     random = stream(key, "test")
     columns = draw_test(test_rows, random)
-    (x, names), risks = matrix(columns), model.risks(columns)
-    test = Rows(x, random.random(test_rows) < risks)
+    x_test, names = matrix(columns)
+    risks = model.risks(columns)
+    test = Rows(x_test, outcome.draw(risks, random))
 
     def sample(n: int, replication: int) -> Sample:
         random = stream(key, "sample", n, replication)
 
         def rows() -> tuple[Columns, Outcomes]:
             drawn = draw(n, random)
-            return drawn, random.random(n) < model.risks(drawn)
+            return drawn, outcome.draw(model.risks(drawn), random)
 
-        drawn, y, redraws = with_both_classes(rows)
-        return Sample(matrix(drawn)[0], y, test, redraws, names)
+        drawn, y, redraws = draw_learnable(outcome, rows)
+        x, _ = matrix(drawn)
+        return Sample(x, y, test, redraws, names, raw_columns=lambda: truth.decode(x, x_test, model.kinds))
 
-    return Population(key, sample, Truth(test.y, risks, model.unexpressed))
+    return Population(key, sample, Truth(test.y, risks, model.unexpressed), outcome)
+
+
+def describe_truth(terms: str, *, noise: int, correlation: float, targets: Targets) -> str:
+    """Follow the words on a truth's terms with a sentence on its other settings, if it has any."""
+    settings = []
+    if noise:
+        settings.append(f"noise from {counted(noise, 'more covariate')}")
+    if correlation:
+        settings.append(f"correlation {correlation:g}")
+    if targets.prevalence:
+        settings.append(f"prevalence {targets.prevalence}")
+    if targets.true_auc:
+        settings.append(f"true AUC {targets.true_auc}")
+    if targets.outcome_variance:
+        settings.append(f"outcome variance {targets.outcome_variance:g}")
+    if not settings:
+        return f"{terms}."
+    sentence = ", ".join(settings)
+    return f"{terms}. {sentence[0].upper()}{sentence[1:]}."

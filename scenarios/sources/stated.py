@@ -2,32 +2,46 @@
 
 from functools import cached_property
 from math import log
+from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
 import numpy as np
 from pydantic import Field, model_validator
 
 from breakeven.scenarios import expressions, rules
-from breakeven.scenarios.base import LARGEST_N, Conditions, Name, Number, Source, Whole
+from breakeven.scenarios.base import LARGEST_N, Conditions, Name, Number, Whole
 from breakeven.scenarios.errors import did_you_mean
 from breakeven.scenarios.expressions import BINARY, NUMERIC, Kinds
-from breakeven.scenarios.identity import identity, stream
+from breakeven.scenarios.identity import IdentityEntries, identity, stream, without_neutral
 from breakeven.scenarios.sources.covariates import MOST_COVARIATES, Correlation, Covariate, names_in
 from breakeven.scenarios.sources.drawn import Prevalence, TestRows, TrueAuc
 from breakeven.scenarios.sources.files import DataFile, withhold_cells
+from breakeven.scenarios.sources.preparation import describe_filling
 from breakeven.scenarios.sources.rows import Floats, Ints, Population
-from breakeven.scenarios.sources.simulating import Draw, Model, kinds_of, population_of, simulated_model
+from breakeven.scenarios.sources.simulating import (
+    Draw,
+    TrueModel,
+    describe_truth,
+    kinds_of,
+    population_of,
+    simulated_model,
+)
+from breakeven.scenarios.sources.source import Source, keys_for_file
 from breakeven.scenarios.sources.truth import Columns, Signal, Targets
 from breakeven.scenarios.tables.encode import learn_encoding
 from breakeven.scenarios.tables.model import Table
+from breakeven.scenarios.wording import counted
 
 OddsRatio = Annotated[Number, Field(gt=0)]
 MOST_ENTRIES = 1000
+MOST_TERMS_NAMED = 5
 TEST_SHARE = 0.25  # of real covariates' rows
-_models: dict[int, tuple[Model, Draw]] = {}
+_models: dict[int, tuple[TrueModel, Draw]] = {}
 
 
 class Stated(Source):
+    """Outcomes that are simulated from one stated truth, on simulated or real covariates."""
+
     estimand = "fixed"
 
     kind: Literal["stated"] = "stated"
@@ -120,7 +134,7 @@ class Stated(Source):
 
     @property
     def true_terms(self) -> list[Conditions]:
-        """Those that raise the risk: under an odds ratio below 1, the terms of the rule's opposite."""
+        """The terms that raise the risk: under an odds ratio below 1, the terms of the rule's opposite."""
         if not self.rule or not self.odds_ratio:
             return []
         return rules.true_terms(self.rule if self.odds_ratio >= 1 else f"not ({self.rule})", self.kinds)
@@ -138,10 +152,72 @@ class Stated(Source):
         rows = self.covariates_from.summary.rows if self.covariates_from else 0
         return min(rows - int(TEST_SHARE * rows), LARGEST_N) if rows else LARGEST_N
 
+    @property
+    def data_file(self) -> DataFile | None:
+        return self.covariates_from
+
+    def identity_entries(self) -> IdentityEntries:
+        """Give each setting that samples depend on, with the value at which the identity leaves it out."""
+        return {
+            "covariates": (
+                {name: without_neutral(each.identity_entries()) for name, each in self.covariates.items()},
+                {},
+            ),
+            "noise": (self.noise, 0),
+            "correlation": (self.correlation, 0.0),
+            "correlations": (self.correlations, {}),
+            "coefficients": (self.coefficients, {}),
+            "odds_ratios": (self.odds_ratios, {}),
+            "rule": (self.rule, None),
+            "odds_ratio": (self.odds_ratio, None),
+            "intercept": (self.intercept, None),
+            "prevalence": (self.prevalence, None),
+            "true_auc": (self.true_auc, None),
+            "test_rows": (self.test_rows, 10_000),
+        }
+
     def deciding(self) -> Any:
-        """The order of the covariates matters, and so it is kept."""
-        own = self.model_dump(mode="json", exclude_defaults=True, exclude={"covariates_from"})
-        return [own, list(self.kinds.items()), self.covariates_from and self.covariates_from.summary.key]
+        in_order = list(self.kinds.items())  # the order of the covariates matters
+        file_key = self.covariates_from.summary.key if self.covariates_from else None
+        return [without_neutral(self.identity_entries()), in_order, file_key]
+
+    def population(self, seed: int, table: Table | None = None) -> Population:
+        return _population(self, seed, table or self.load_table())
+
+    def scenario_keys(self) -> dict[str, Any]:
+        keys = super().scenario_keys()
+        if self.covariates_from:
+            keys |= keys_for_file("covariates_from", self.covariates_from)
+        return keys
+
+    def describe(self) -> str:
+        covariates = counted(len(self.kinds) - self.noise, "covariate")
+        if self.covariates_from:
+            covariates += f" from {Path(self.covariates_from.path).name}"
+        terms = "; ".join(list(self.terms)[:MOST_TERMS_NAMED]) or "nothing"
+        if len(self.terms) > MOST_TERMS_NAMED:
+            terms += f" and {len(self.terms) - MOST_TERMS_NAMED} more"
+        if self.odds_ratio:
+            terms += f" (odds ratio {self.odds_ratio:g})"
+        return describe_truth(
+            f"{covariates}. The risk depends on {terms}",
+            noise=self.noise,
+            correlation=self.correlation,
+            targets=Targets(prevalence=self.prevalence, true_auc=self.true_auc),
+        )
+
+    def describe_splitting(self) -> str | None:
+        if not self.covariates_from:
+            return None
+        return (
+            "Each seed splits the file's rows anew into test rows and a pool, and training rows are drawn from the "
+            "pool without replacement. Outcomes are simulated, and test rows may repeat with new ones."
+        )
+
+    def describe_preparation(self) -> str | None:
+        if not self.covariates_from:
+            return None
+        return describe_filling(self.covariates_from, "the file, before outcomes were simulated")
 
     def facts(self) -> dict[str, Any]:
         terms = [[{"covariate": name, "high": high} for name, high in term] for term in self.true_terms]
@@ -152,7 +228,7 @@ class Stated(Source):
         }
 
 
-def population(data: Stated, seed: int, table: Table | None) -> Population:
+def _population(data: Stated, seed: int, table: Table | None) -> Population:
     key = identity(data.key, seed)
     prevalence = data.prevalence or (0.5 if data.intercept is None else None)
     targets = Targets(data.intercept, prevalence, data.true_auc)
@@ -161,7 +237,7 @@ def population(data: Stated, seed: int, table: Table | None) -> Population:
     if data.key not in _models:
         _models[data.key] = simulated_model(data.entries, data.correlation, data.pairs, data.terms, targets, 1_000_000)
     model, draw = _models[data.key]
-    return population_of(key, model, draw, draw, data.test_rows)
+    return population_of(key, data.outcome, model, draw, draw, data.test_rows)
 
 
 def _named_kinds(data: Stated, table: Table) -> Kinds:
@@ -184,10 +260,11 @@ def _on_real_covariates(data: Stated, key: int, table: Table, targets: Targets) 
         return dict(zip(data.kinds, np.where(np.isnan(x), fill, x).T, strict=True))
 
     kinds = _named_kinds(data, table)
-    model = Model.fitted_to(columns(stream("order").permutation(some)), kinds, Signal(data.terms, kinds), targets)
+    model = TrueModel.fitted_to(columns(stream("order").permutation(some)), kinds, Signal(data.terms, kinds), targets)
     test, pool = np.split(stream(key, "split").permutation(len(table.x)), [max(int(TEST_SHARE * len(table.x)), 1)])
     return population_of(
         key,
+        data.outcome,
         model,
         lambda n, random: columns(random.choice(pool, n, replace=False)),
         lambda n, _: columns(np.resize(test, n)),

@@ -1,13 +1,15 @@
 """The populations of Verlare (2024), drawn from R's generator in the thesis's order. Every number depends on it."""
 
 from dataclasses import dataclass
+from typing import Protocol
 
 import numpy as np
 
 from breakeven.scenarios.errors import ScenarioError
 from breakeven.scenarios.identity import identity, stream
-from breakeven.scenarios.sources.drawn import POOL_ROWS, Simulation, Term, draw_effects
+from breakeven.scenarios.outcomes.binary import BINARY
 from breakeven.scenarios.sources.draws import Draws, seeded_as_r
+from breakeven.scenarios.sources.effects import Term, draw_effects
 from breakeven.scenarios.sources.rows import (
     Floats,
     Ints,
@@ -16,17 +18,36 @@ from breakeven.scenarios.sources.rows import (
     Rows,
     Sample,
     Truth,
+    draw_learnable,
     risks_of,
-    with_both_classes,
 )
 from breakeven.scenarios.sources.truth import HIGHEST_ORDER
 
+POOL_ROWS = 50_000
 VARIANCE_TOLERANCE = 0.001
 LARGEST_SCALE = 1000.0
 
 
+class ThesisSettings(Protocol):
+    """The settings of a drawn truth that the thesis's generator has."""
+
+    effects: tuple[int, ...]
+    distinct_coefficients: tuple[int, ...]
+    continuous: int
+    outcome_columns: int
+    test_rows: int
+
+    @property
+    def key(self) -> int: ...
+
+    @property
+    def variance(self) -> float: ...
+
+
 @dataclass(frozen=True)
 class Pool:
+    """One seed's truth, its test set, and the rows from which its training samples are drawn."""
+
     key: int
     terms: tuple[Term, ...]
     coefficients: Floats
@@ -44,25 +65,28 @@ class Pool:
         return stream(self.key, "outcomes", replication).random(POOL_ROWS) < self.risks
 
     def sample(self, n: int, replication: int) -> Sample:
-        outcomes, random = self.outcomes(replication), stream(self.key, "sample", n, replication)
+        outcomes = self.outcomes(replication)
+        random = stream(self.key, "sample", n, replication)
 
         def draw() -> tuple[Ints, Outcomes]:
             rows = random.choice(POOL_ROWS, n, replace=False)
             return rows, outcomes[rows]
 
-        rows, y, redraws = with_both_classes(draw)
+        rows, y, redraws = draw_learnable(BINARY, draw)
         return Sample(np.ascontiguousarray(self.columns[:, rows].T), y, self.test, redraws, centred=True)
 
     def population(self) -> Population:
         # The terms are orthonormal, so each one's share of the variance is its squared coefficient.
-        shares, depths = self.coefficients**2 / (self.coefficients**2).sum(), np.array(list(map(len, self.terms)))
+        shares = self.coefficients**2 / (self.coefficients**2).sum()
+        depths = np.array(list(map(len, self.terms)))
         unexpressed = [float(shares[depths > order].sum()) for order in range(1, HIGHEST_ORDER + 1)]
-        return Population(self.key, self.sample, Truth(self.test.y, self.test_risks, unexpressed))
+        return Population(self.key, self.sample, Truth(self.test.y, self.test_risks, unexpressed), BINARY)
 
 
-def draw_pool(data: Simulation, seed: int) -> Pool:
+def draw_pool(data: ThesisSettings, seed: int) -> Pool:
+    """Draw what the thesis drew after `set.seed(seed)`."""
     draws = Draws(seeded_as_r(seed))
-    terms, coefficients = draw_effects(data, draws)
+    terms, coefficients = draw_effects(data.effects, data.distinct_coefficients, draws)
 
     def part(rows: int) -> tuple[Floats, float, Floats]:
         columns = _draw_covariates(data, rows, draws)
@@ -78,7 +102,7 @@ def draw_pool(data: Simulation, seed: int) -> Pool:
     return Pool(key, terms, coefficients, scale, test_scale, columns, risks, outcome_columns, test, test_risks)
 
 
-def _draw_covariates(data: Simulation, rows: int, draws: Draws) -> Floats:
+def _draw_covariates(data: ThesisSettings, rows: int, draws: Draws) -> Floats:
     columns = np.empty((data.effects[0], rows))
     for covariate, column in enumerate(columns):
         column[:] = draws.normal(rows) if covariate < data.continuous else 2 * (draws.uniform(rows) >= 0.5) - 1

@@ -10,7 +10,7 @@ import numpy as np
 from breakeven.scenarios import expressions
 from breakeven.scenarios.errors import ScenarioError
 from breakeven.scenarios.expressions import Kinds
-from breakeven.scenarios.sources.rows import Floats, risks_of
+from breakeven.scenarios.sources.rows import Floats, RawColumns, risks_of
 
 Columns = Mapping[str, Floats]
 POINTS = 2000  # that stand for the signal's distribution
@@ -20,6 +20,8 @@ HIGHEST_ORDER = 10
 
 @dataclass(frozen=True)
 class Targets:
+    """What a truth is scaled to have. A value that is None is left as it comes."""
+
     intercept: float | None = None
     prevalence: float | None = None
     true_auc: float | None = None
@@ -44,7 +46,7 @@ class Signal:
 
 
 def encode(columns: Columns, kinds: Kinds) -> dict[str, Floats]:
-    """What methods get: a categorical covariate becomes an indicator for each level but the first."""
+    """Give the columns that methods get: a categorical covariate becomes an indicator for each level but the first."""
     encoded = {}
     for name, column in columns.items():
         levels = kinds[name]
@@ -55,10 +57,28 @@ def encode(columns: Columns, kinds: Kinds) -> dict[str, Floats]:
     return encoded
 
 
+def decode(x: Floats, x_test: Floats, kinds: Kinds) -> RawColumns:
+    """Undo `encode` for a sample and its test rows: a covariate's indicators become one column of codes again."""
+
+    def decoded(encoded: Floats) -> Floats:
+        columns = []
+        start = 0
+        for kind in kinds.values():
+            width = 1 if isinstance(kind, str) else len(kind) - 1
+            columns.append(encoded[:, start : start + width] @ np.arange(1, width + 1))
+            start += width
+        return np.stack(columns, axis=1)
+
+    levels = {position: kind for position, kind in enumerate(kinds.values()) if not isinstance(kind, str)}
+    return RawColumns(decoded(x), decoded(x_test), tuple(kinds), levels)
+
+
 def calibrate(signal: Floats, targets: Targets) -> tuple[float, float]:
-    """The intercept and the scale, from the signal on many rows."""
+    """Find the intercept and the scale, from the signal on many rows."""
     values, weights = _compressed(signal)
-    centre, spread, prevalence = float(weights @ values), signal.std(), targets.prevalence
+    centre = float(weights @ values)
+    spread = signal.std()
+    prevalence = targets.prevalence
 
     def intercept_at(scale: float) -> float:
         if prevalence is None:
@@ -78,9 +98,8 @@ def calibrate(signal: Floats, targets: Targets) -> tuple[float, float]:
 
     if targets.true_auc is None and targets.outcome_variance is None:
         return intercept_at(1.0), 1.0
-    name, wanted = (
-        ("true_auc", targets.true_auc) if targets.true_auc else ("outcome_variance", -(targets.outcome_variance or 0))
-    )
+    name = "true_auc" if targets.true_auc else "outcome_variance"
+    wanted = targets.true_auc or -(targets.outcome_variance or 0)  # negated, so that strength rises with the scale
     largest = LARGEST_SCALE / spread if spread > 0 else 0.0
     weakest, strongest = strength(0.0), strength(largest)
     if abs(wanted - weakest) < 1e-9:
@@ -112,7 +131,7 @@ def _compressed(signal: Floats) -> tuple[Floats, Floats]:
 
 
 def unexpressed(columns: Sequence[Floats], signal: Floats) -> list[float]:
-    """By formula order, for as long as that is cheap: 1 − adjusted R² of the signal on products of the columns."""
+    """Give 1 − adjusted R² of the signal on products of the columns, by formula order, while that is cheap."""
     rows = min(len(signal), 5000)
     signal, centred = signal[:rows], [column[:rows] - column[:rows].mean() for column in columns]
     design, shares = [np.ones(rows)], []

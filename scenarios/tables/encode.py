@@ -14,6 +14,8 @@ NO_INDICATOR = -1
 
 @dataclass(frozen=True, eq=False)
 class Encoding:
+    """The rules that turn a table's columns into complete numeric ones."""
+
     names: tuple[str, ...]
     source: Codes  # for each encoded column, the table's column that it comes from
     is_indicator: Mask
@@ -21,6 +23,7 @@ class Encoding:
     slots: dict[int, Codes]  # for a column that is not copied: the encoded column of each level
 
     def apply(self, x: Floats) -> Floats:
+        """Encode any rows of the table."""
         encoded = np.zeros((len(x), len(self.names)))
         filled = np.where(np.isnan(x), self.fill, x)
         copied = ~np.isin(self.source, list(self.slots))
@@ -59,7 +62,7 @@ def learn_encoding(x_train: Floats, columns: Sequence[Column]) -> Encoding:
 
 
 def fixed_encoding(columns: Sequence[Column]) -> Encoding:
-    """R's treatment contrasts, for complete data: every level but the first gets an indicator."""
+    """Give R's treatment contrasts, for complete data: every level but the first gets an indicator."""
     if incomplete := [column.name for column in columns if column.missing]:
         raise ValueError(f"a fixed encoding cannot impute {', '.join(incomplete)}")
     indicators = {
@@ -96,7 +99,7 @@ def _lay_out(columns: Sequence[Column], fill: Floats, indicators: dict[int, Indi
                 slots[position][codes] = slot
             labels = [label for label, _ in indicators[position]]
         else:
-            labels = [column.labels[1]] if column.kind == "binary" and column.levels != ("0", "1") else []
+            labels = [column.labels[1]] if column.has_named_levels else []
         own = [f"{column.name}={label}" for label in labels] or [column.name]
         names += own
         source += [position] * len(own)

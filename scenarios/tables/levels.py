@@ -24,7 +24,7 @@ class Levels(NamedTuple):
 
 
 def levels_of(values: Values) -> Levels:
-    """No before yes; otherwise numbers in order, then words by the alphabet."""
+    """Code the values as levels: no before yes; otherwise numbers in order, then words by the alphabet."""
     names = [values.labels.get(number) or spelt(number) for number in values.distinct.tolist()] + list(values.words)
     folded = [fold(name) for name in names]
     if {TRUTH.get(name) for name in folded} == {True, False}:
@@ -42,7 +42,7 @@ def levels_of(values: Values) -> Levels:
 
 
 def events_of(values: Values, positive: str | None) -> tuple[Mask, str, str]:
-    """Which rows have the event, its value, and the other value."""
+    """Say which rows have the event, its value, and the other value."""
     codes, names = levels_of(values)
     if len(names) < 2:
         found = f"only the value {names[0]}" if names else "no values"

@@ -48,17 +48,26 @@ class Column(Spec):
     rare: frozenset[int] = Field(default=frozenset(), exclude=True)  # positions of the levels that few rows have
 
     @property
+    def has_named_levels(self) -> bool:
+        """Whether its values are codes for levels. A column of 0 and 1 is its own numbers."""
+        return self.kind != "numeric" and self.levels != ("0", "1")
+
+    @property
     def labels(self) -> tuple[str, ...]:
         """The levels as results may name them."""
         return tuple(numbered_level(code) if code in self.rare else level for code, level in enumerate(self.levels))
 
 
 class LeftOut(Spec):
+    """A column that is not a predictor, and why."""
+
     name: str
     reason: str
 
 
 class Dropped(Spec):
+    """A number of rows that were not read, and why."""
+
     rows: int
     reason: str
 
@@ -90,6 +99,8 @@ class Summary(Spec):
 
 @dataclass(frozen=True, eq=False)
 class Table:
+    """A data set's rows, read and validated but not yet encoded."""
+
     x: Floats  # rows by columns, NaN where missing
     y: Mask
     groups: Codes | None  # numbered in order of first appearance
@@ -105,7 +116,7 @@ class Surveyed(NamedTuple):
 
 
 def content_key(x: Floats, y: Mask, groups: Codes | None, columns: tuple[Column, ...]) -> int:
-    """A hash of everything that results depend on. Names and labels are not part of it."""
+    """Hash everything that results depend on. Names and labels are not part of it."""
     digest = hashlib.sha256(y.tobytes())
     if groups is not None:
         digest.update(groups.astype("<i8").tobytes())

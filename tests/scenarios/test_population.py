@@ -8,8 +8,8 @@ import pytest
 from breakeven.scenarios.catalog import resolve
 from breakeven.scenarios.errors import ScenarioError
 from breakeven.scenarios.population import generate
-from breakeven.scenarios.sources.drawn import combination_at
 from breakeven.scenarios.sources.draws import Draws, seeded_as_r
+from breakeven.scenarios.sources.effects import combination_at
 from breakeven.scenarios.sources.thesis import draw_pool
 from breakeven.scenarios.spec import Simulation
 

@@ -9,7 +9,7 @@ import pytest
 
 from breakeven.engine.fitting import fitting
 from breakeven.engine.study.arms import arms_of
-from breakeven.engine.study.tasks import Order, Task
+from breakeven.engine.study.tasks import FitRequest, Task
 from breakeven.scenarios.catalog import resolve
 from breakeven.store import schema
 from breakeven.store.measures import MEASURES
@@ -56,7 +56,7 @@ def test_old_fits_stay_and_new_ones_have_the_measure(store, rows, put, register,
     assert rows("SELECT DISTINCT own_mean_risk FROM fits") == [("mine",)]
     assert rows("SELECT better, ideal FROM measures WHERE measure = 'mean_risk'") == [("nearer", 0.5)]
 
-    task = Task(scenario.data, 1, (Order(25, 1, arm, 0),))
+    task = Task(scenario.data, 1, (FitRequest(25, 1, arm, 0),))
     population = fitting.prepare(task)
     [made] = fitting.perform(task, population)
     put([scenario], [("E-1", "null", 25, 1, 1, made["fits"][0])])
