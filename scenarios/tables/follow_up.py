@@ -68,6 +68,10 @@ def _could_be_censored(x: Floats, ended: Mask, least_z: float) -> bool:
 
 
 def _looks_censored(x: Floats, ended: Mask) -> bool:
+    positive = x > 0
+    if len(np.unique(x)) >= MANY_TIMES and positive.any() and x[positive].min() > 0.25 * np.median(x[positive]):
+        # A zero this far from all other values stands for missing, as in a blood pressure. Times reach down to it.
+        x, ended = x[positive], ended[positive]
     events, censored = x[ended], x[~ended]
     if min(len(events), len(censored)) < FEWEST_ROWS:
         return False
