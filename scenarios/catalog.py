@@ -20,12 +20,15 @@ LARGEST_FILE = 10_000_000
 
 @dataclass(frozen=True)
 class Catalog:
+    """The scenarios of one file."""
+
     name: str
     description: str
     scenarios: tuple[Scenario, ...]
 
 
 def read_catalog(path: Path) -> Catalog:
+    """Read and validate a scenario file."""
     try:
         if path.stat().st_size > LARGEST_FILE:
             raise ScenarioError(f"{path} is over {LARGEST_FILE // 10**6} MB. Split it into several files.")
@@ -47,7 +50,8 @@ def parse_catalog(path: Path, text: str) -> Catalog:
     if not (isinstance(tables, dict) and tables and all(isinstance(own, dict) for own in tables.values())):
         raise ScenarioError(f"{path}: give each scenario its own table, headed [scenarios.NAME].")
     folder = "" if path.parent == BUILT_IN else str(path.parent.resolve())
-    scenarios, name = [], path.stem
+    scenarios = []
+    name = path.stem
     try:
         _check_size(shared, tables)
         for base, own in tables.items():
@@ -99,6 +103,7 @@ def _check_size(shared: Keys, tables: dict[str, Keys]) -> None:
 
 @cache
 def protocols() -> dict[str, Keys]:
+    """Give the keys of each built-in protocol, by its name."""
     files = (Path(__file__).parent / "protocols").glob("*.toml")
     return {file.stem: tomllib.loads(file.read_text(encoding="utf-8")) for file in files}
 
@@ -113,12 +118,13 @@ def _with_protocol(keys: Keys) -> Keys:
 
 @cache
 def built_in_catalogs() -> dict[str, Catalog]:
+    """Give the catalogs that come with Breakeven, in the order in which they are listed."""
     names = dict.fromkeys([*FIRST, *sorted(path.stem for path in BUILT_IN.glob("*.toml"))])
     return {name: read_catalog(BUILT_IN / f"{name}.toml") for name in names}
 
 
 def names_for(scenario: Scenario) -> tuple[str, ...]:
-    """What a scenario answers to: its name, that of its sweep, and that of its catalog."""
+    """List what a scenario answers to: its name, that of its sweep, and that of its catalog."""
     return scenario.name, scenario.name.partition(":")[0] if scenario.factors else scenario.name, scenario.catalog
 
 
@@ -134,7 +140,7 @@ def _built_in_targets() -> dict[str, list[Scenario]]:
 
 
 def resolve(targets: Iterable[str], data_keys: Keys | None = None) -> list[Scenario]:
-    """The scenarios that names of scenarios, names of catalogs and paths of files stand for.
+    """Find the scenarios that names of scenarios, names of catalogs and paths of files stand for.
 
     `data_keys` say how to read a target that is a data file.
     """
@@ -147,7 +153,8 @@ def resolve(targets: Iterable[str], data_keys: Keys | None = None) -> list[Scena
 
 
 def _resolve_one(target: str, data_keys: Keys) -> Iterable[Scenario]:
-    is_toml, built_in = target.casefold().endswith(".toml"), _built_in_targets().get(target.casefold())
+    is_toml = target.casefold().endswith(".toml")
+    built_in = _built_in_targets().get(target.casefold())
     if data_keys and (is_toml or (built_in and not Path(target).is_file())):
         raise ScenarioError(
             f"--{min(data_keys).replace('_', '-')} is for a data file, which {target} is not. Leave it out."
@@ -165,13 +172,15 @@ def _resolve_one(target: str, data_keys: Keys) -> Iterable[Scenario]:
 
 
 def scenario_for_file(path: Path, keys: Keys) -> Scenario:
-    """The default study of a data file. It is named after the file and the outcome, unless `keys` has a name."""
-    keys, stem = dict(keys), path.name.removesuffix(".gz").rpartition(".")[0] or path.name
+    """Build the default study of a data file. It is named after the file and the outcome, unless `keys` has a name."""
+    keys = dict(keys)
+    stem = path.name.removesuffix(".gz").rpartition(".")[0] or path.name
     if "outcome" not in keys:
         from breakeven.scenarios.tables.load import survey
 
         names = [column.name for column in survey(path, keys.get("sheet")) if column.values]
-        hint = f" These have two values: {', '.join(names[:10])}{', …' * (len(names) > 10)}." if names else ""
+        shown = [*names[:10], "…"] if len(names) > 10 else names
+        hint = f" These have two values: {', '.join(shown)}." if names else ""
         raise ScenarioError(f"Say which column of {path} to predict, with --outcome.{hint}")
     name = keys.pop("name", None) or f"{stem}-{str(keys['outcome']).strip().casefold()}"
     if name.casefold() in _built_in_targets():

@@ -5,5 +5,5 @@ WITHHELD = "(withheld)"
 
 
 def numbered_level(position: int) -> str:
-    """What a level is called where its name is withheld."""
+    """Say what a level is called where its name is withheld."""
     return f"(level {position + 1})"

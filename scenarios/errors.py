@@ -16,7 +16,7 @@ class ScenarioError(Exception):
 
 
 def quoted(value: object) -> str:
-    """A user's value for a message, cut short if it is long."""
+    """Write a user's value for a message, cut short if it is long."""
     short = reprlib.Repr()
     short.maxstring = short.maxother = 80
     short.maxlevel = 2
@@ -24,7 +24,7 @@ def quoted(value: object) -> str:
 
 
 def did_you_mean(name: str, known: Iterable[str]) -> str:
-    """A sentence (with a leading space) that suggests the nearest known name, or nothing."""
+    """Give a sentence (with a leading space) that suggests the nearest known name, or nothing."""
     by_folded = {candidate.casefold(): candidate for candidate in known}
     folded = name.casefold()
     initials = [key for key in by_folded if folded == "".join(word[:1] for word in key.split("_"))]
@@ -33,7 +33,7 @@ def did_you_mean(name: str, known: Iterable[str]) -> str:
 
 
 def first_problem(error: ValidationError, keys: Iterable[str]) -> str:
-    """The most telling of pydantic's complaints: a misspelt key explains a missing one."""
+    """Word the most telling of pydantic's complaints: a misspelt key explains a missing one."""
     problem = min(error.errors(), key=lambda found: found["type"] != "extra_forbidden")
     key = ".".join(part for part in problem["loc"] if isinstance(part, str))
     if problem["type"] == "extra_forbidden":
@@ -43,7 +43,8 @@ def first_problem(error: ValidationError, keys: Iterable[str]) -> str:
     if problem["type"] == "missing":
         return f"{key} is missing. Add it."
     if problem["type"] == "value_error":
-        return f"{key}: " * bool(key) + problem["msg"].removeprefix("Value error, ")
+        message = problem["msg"].removeprefix("Value error, ")
+        return f"{key}: {message}" if key else message
     rule = problem["msg"].replace("Input ", "").replace("Tuple ", "").replace("valid tuple", "list")
     rule = rule.removeprefix("Dictionary ").removeprefix("Value ")
     return f"{key} {rule.replace(' after validation', '')}; found {quoted(problem['input'])}."

@@ -9,8 +9,10 @@ import numpy as np
 
 from breakeven.scenarios.errors import did_you_mean
 
-LONGEST, DEEPEST = 2000, 30
-NUMERIC, BINARY = "numeric", "binary"
+LONGEST = 2000
+DEEPEST = 30
+NUMERIC = "numeric"
+BINARY = "binary"
 Kinds = Mapping[str, str | Sequence[str]]  # covariate → NUMERIC, BINARY or its levels
 
 FUNCTIONS: dict[str, Callable[..., Any]] = {
@@ -56,6 +58,8 @@ _TOKEN = re.compile(
 
 
 class Node(NamedTuple):
+    """A part of a parsed term, with its place in the text."""
+
     kind: str  # number, covariate or an operation
     at: int
     value: Any = None
@@ -63,7 +67,7 @@ class Node(NamedTuple):
 
 
 def parse(text: str, kinds: Kinds) -> Node:
-    """Raises ValueError with a message that points at the place."""
+    """Parse a term or a rule. A ValueError's message points at the place that is wrong."""
     if len(text) > LONGEST:
         raise ValueError(f"a term or rule has {len(text):,} characters; the limit is {LONGEST:,}.")
     parser = _Parser(text, kinds)
@@ -74,8 +78,10 @@ def parse(text: str, kinds: Kinds) -> Node:
 
 
 def point_at(text: str, at: int, problem: str) -> NoReturn:
+    """Raise a ValueError that quotes the text around a problem."""
     before, after = (" ".join(part.split()) for part in (text[max(at - 30, 0) : at], text[at : at + 20]))
-    raise ValueError(f"at character {at + 1} of «{before} ▶{after}»: {problem.rstrip('.')}{'.' * (problem[-1] != '?')}")
+    sentence = problem if problem.endswith("?") else f"{problem.rstrip('.')}."
+    raise ValueError(f"at character {at + 1} of «{before} ▶{after}»: {sentence}")
 
 
 def evaluate(node: Node, columns: Mapping[str, Any]) -> Any:
@@ -86,6 +92,7 @@ def evaluate(node: Node, columns: Mapping[str, Any]) -> Any:
 
 
 def covariates_in(node: Node) -> Iterator[str]:
+    """Yield the name of each covariate that a term uses."""
     if node.kind == "covariate":
         yield node.value
     for part in node.parts:
@@ -93,13 +100,15 @@ def covariates_in(node: Node) -> Iterator[str]:
 
 
 def is_condition(node: Node, kinds: Kinds) -> bool:
+    """Say whether a term can only be true or false."""
     return node.kind in LOGIC or node.kind in COMPARISONS or (node.kind == "covariate" and kinds[node.value] == BINARY)
 
 
 def _tokens(text: str) -> Iterator[Node]:
     for found in _TOKEN.finditer(text):
         kind = str(found.lastgroup)
-        word, at = found[kind], found.start(kind)
+        word = found[kind]
+        at = found.start(kind)
         if kind == "sign" or word.casefold() in LOGIC:
             yield Node(_SPELLINGS.get(word, word.casefold()), at)
         else:
@@ -108,12 +117,15 @@ def _tokens(text: str) -> Iterator[Node]:
 
 class _Parser:
     def __init__(self, text: str, kinds: Kinds) -> None:
-        self._text, self._kinds, self._tokens = text, kinds, _tokens(text)
+        self._text = text
+        self._kinds = kinds
+        self._tokens = _tokens(text)
         self._depth = self._operations = 0
         self.next = next(self._tokens)
 
     def _take(self) -> Node:
-        taken, self.next = self.next, next(self._tokens, self.next)
+        taken = self.next
+        self.next = next(self._tokens, self.next)
         return taken
 
     def _joined(self, sign: Node, *parts: Node) -> Node:
@@ -149,7 +161,8 @@ class _Parser:
 
     def _factor(self) -> Node:
         if self.next.kind == "-":
-            sign, operand = self._take(), self._nested(self._factor)
+            sign = self._take()
+            operand = self._nested(self._factor)
             is_number = operand.kind == "number"
             return (
                 Node("number", sign.at, -operand.value) if is_number else self._joined(Node("negate", sign.at), operand)
@@ -183,7 +196,8 @@ class _Parser:
         levels = self._kinds[node.value]
         if isinstance(levels, str):
             return node
-        sign, level = self._take(), self._take()
+        sign = self._take()
+        level = self._take()
         if sign.kind not in ("==", "!=") or level.value not in levels:
             place = level.at if sign.kind in ("==", "!=") else node.at
             point_at(self._text, place, f"write {node.value} == LEVEL, with one of {', '.join(levels[:12])}")

@@ -16,7 +16,8 @@ def _primes(table: int, variables: int) -> frozenset[Implicant]:
     if table == 0 or table == (1 << (1 << variables)) - 1:
         return frozenset([()] if table else [])
     last = variables - 1
-    low, high = table & ((1 << (1 << last)) - 1), table >> (1 << last)
+    low = table & ((1 << (1 << last)) - 1)
+    high = table >> (1 << last)
     both = _primes(low & high, last)
     return both | {
         (*prime, (last, is_true))

@@ -55,7 +55,7 @@ def check_keys(keys: dict[str, Any]) -> None:
 
 
 def values_by_key(keys: dict[str, Any]) -> dict[str, int]:
-    """How many values each key of a scenario has once its counts and ranges are written out."""
+    """Count the values that each key of a scenario has once its counts and ranges are written out."""
     check_keys(keys)
     counts = {key: _values_in(value) for key, value in keys.items()}
     if isinstance(keys.get("seeds"), int):

@@ -43,11 +43,13 @@ def _literal(node: Node, rule: str, kinds: Kinds) -> tuple[Atom, bool]:
     if node.kind == "covariate" and is_condition(node, kinds):
         return (node.value, None), True
     if node.kind in COMPARISONS:
-        (covariate, number), sign = node.parts, node.kind
+        (covariate, number) = node.parts
+        sign = node.kind
         if covariate.kind == "number":
             covariate, number, sign = number, covariate, _MIRRORED[sign]
         if (covariate.kind, number.kind) == ("covariate", "number"):
-            kind, holds = kinds[covariate.value], COMPARISONS[sign]
+            kind = kinds[covariate.value]
+            holds = COMPARISONS[sign]
             if not isinstance(kind, str):
                 return (f"{covariate.value}={kind[number.value]}", None), sign == "=="
             if is_condition(covariate, kinds) and holds(1, number.value) != holds(0, number.value):

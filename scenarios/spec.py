@@ -48,6 +48,8 @@ class Design(Spec):
 
 
 class Scoring(Spec):
+    """The settings that measures depend on."""
+
     threshold: Annotated[Number, Field(gt=0, lt=1)] = 0.5
     risk_clip: Annotated[Number, Field(ge=1e-12, le=0.05)] = 1e-4  # wherever a logarithm is taken
 
@@ -57,6 +59,8 @@ class Scoring(Spec):
 
 
 class Scenario(Spec):
+    """One question: its data, the fits to make, and how they are scored."""
+
     model_config = ConfigDict(ser_json_inf_nan="constants")  # `C = inf` would otherwise come back as null
 
     name: Name

@@ -13,6 +13,7 @@ Path = tuple[str, ...]
 
 
 def overlay(shared: Keys, own: Keys) -> Keys:
+    """Lay a scenario's own keys over shared ones, merging the tables that both have."""
     merged = dict(shared)
     for one, other in (("params", "search"), ("search", "params")):  # fixing a parameter ends its search, and so on
         if isinstance(own.get(one), dict) and isinstance(shared.get(other), dict):
@@ -24,20 +25,23 @@ def overlay(shared: Keys, own: Keys) -> Keys:
 
 
 def size(keys: Keys) -> int:
+    """Count the scenarios that these keys stand for."""
     return prod(len(values) for _, values in _factors(keys.get("sweep", {}), ()))
 
 
 def expand(name: str, keys: Keys) -> Iterator[tuple[str, Keys, dict[str, str]]]:
-    """Each scenario's name, keys and factors."""
+    """Yield each scenario's name, keys and factors."""
     swept = dict(_factors(keys.get("sweep", {}), ()))
     for values in product(*swept.values()):
-        own, factors = {key: value for key, value in keys.items() if key != "sweep"}, {}
+        own = {key: value for key, value in keys.items() if key != "sweep"}
+        factors = {}
         for path, value in zip(swept, values, strict=True):
             factors["_".join(path)] = _text(value)
             for key in reversed(path):
                 value = {key: value}
             own = overlay(own, value)
-        yield name + ":" * bool(factors) + ",".join(f"{key}={text}" for key, text in factors.items()), own, factors
+        place = ",".join(f"{key}={text}" for key, text in factors.items())
+        yield f"{name}:{place}" if place else name, own, factors
 
 
 def _factors(table: Any, path: Path) -> Iterator[tuple[Path, list[Any]]]:

@@ -15,6 +15,7 @@ TEMPLATES = {file.stem: file for file in sorted((Path(__file__).parent / "templa
 
 
 def template(name: str) -> str:
+    """Give the text of a commented example."""
     if name not in TEMPLATES:
         raise ScenarioError(
             f"No template is named {name}.{did_you_mean(name, TEMPLATES)} Choose from {', '.join(TEMPLATES)}."
@@ -23,6 +24,7 @@ def template(name: str) -> str:
 
 
 def text_like(scenario: Scenario) -> str:
+    """Give the text of a file that makes this scenario again."""
     keys = keys_of(scenario)
     for name, protocol in protocols().items():
         if all(keys.get(key) == value for key, value in protocol.items()):
@@ -33,7 +35,7 @@ def text_like(scenario: Scenario) -> str:
 
 
 def to_toml(keys: dict[str, Any]) -> str:
-    """Lists of plain values stay on one line."""
+    """Write keys as TOML, with each list of plain values on one line."""
     lines: list[str] = []
     is_open = False
     for line in tomli_w.dumps(keys).splitlines():

@@ -36,6 +36,8 @@ FORMAT_VERSION = max((int(file.stem) for file in MIGRATIONS.glob("*.sql")), defa
 
 @dataclass(frozen=True)
 class View:
+    """A view, as its file describes it."""
+
     name: str
     summary: str
     columns: dict[str, str]  # name → meaning
@@ -58,7 +60,7 @@ def tables() -> dict[str, str]:
 
 @cache
 def columns() -> dict[str, dict[str, str]]:
-    """For each table, the types of Breakeven's own columns. A store may also have columns that a user added."""
+    """Give the types of Breakeven's own columns, by table. A store may also have columns that a user added."""
     with duckdb.connect(config={"threads": 1}) as db:
         db.execute("".join(tables().values()))
         return {table: columns_of(db, table) for table in tables()}
@@ -66,7 +68,7 @@ def columns() -> dict[str, dict[str, str]]:
 
 @cache
 def keys() -> dict[str, list[str]]:
-    """For the tables that results go into, the columns that identify a row. Rows are only ever added."""
+    """Give the columns that identify a row, for each table that results go into. Rows are only ever added."""
     lines = {name: re.search(r"^-- key: (.*)", sql, re.MULTILINE) for name, sql in tables().items()}
     return {name: line[1].split(", ") for name, line in lines.items() if line}
 
@@ -112,7 +114,7 @@ def expand(sql: str) -> str:
 
 @cache
 def macros() -> dict[str, str]:
-    """The table macros in views/macros/: for each name, its parameters and query."""
+    """Give the parameters and query of each table macro in views/macros/, by its name."""
     return {file.stem: expand(_without_header(file)) for file in sorted((_HERE / "views" / "macros").glob("*.sql"))}
 
 
@@ -164,7 +166,7 @@ def unreadable(path: Path, error: Exception) -> StoreError:
 
 
 def is_current(db: DuckDBPyConnection, path: Path) -> bool:
-    """Whether the store has this release's format and views, unchanged. Raises if this release must not touch it."""
+    """Say whether the store has this release's format and views, unchanged. Raise if it must not be touched."""
     contents = Contents.of(db)
     not_a_store = StoreError(f"{path} is a DuckDB file but not a Breakeven store. Choose another --store.")
     if "breakeven_format" not in contents.tables:

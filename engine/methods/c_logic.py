@@ -52,10 +52,13 @@ class Rule:
 
 
 def learn(x: Floats, y: Outcomes, chosen: Candidate, key: int) -> Rule:
-    n, cases = len(y), int(np.count_nonzero(y))
+    """Find the rule for one candidate. It has no terms if none raises the risk."""
+    n = len(y)
+    cases = int(np.count_nonzero(y))
     terms, cuts = _search(x, y, chosen, key) if 0 < cases < n else ([], {})
     met = _meets(terms, cuts, x)
-    rows, met_cases = int(np.count_nonzero(met)), int(np.count_nonzero(met & y))
+    rows = int(np.count_nonzero(met))
+    met_cases = int(np.count_nonzero(met & y))
     if met_cases * n <= cases * rows:  # counted errors can favour a rule that merely covers the larger class
         return Rule([], {}, (0, 0), (cases, n))
     return Rule(terms, cuts, (met_cases, rows), (cases - met_cases, n - rows))
@@ -68,7 +71,9 @@ def _search(x: Floats, y: Outcomes, chosen: Candidate, key: int) -> tuple[list[T
     varying = np.flatnonzero((x != x[0]).any(axis=0))
     if not len(varying):
         return [], {}
-    columns, n, cases = np.ascontiguousarray(x.T[varying], float), len(y), int(np.count_nonzero(y))
+    columns = np.ascontiguousarray(x.T[varying], float)
+    n = len(y)
+    cases = int(np.count_nonzero(y))
     cuts = joint_cuts(columns, y, any_corner=chosen["corners"] == "any")
     weights = (n / (2 * cases), n / (2 * (n - cases))) if chosen["errors"] == "balanced" else (1.0, 1.0)
     costs = Costs(*weights, chosen["leaf_penalty"] * n**0.5)
@@ -81,7 +86,7 @@ def _search(x: Floats, y: Outcomes, chosen: Candidate, key: int) -> tuple[list[T
 
 
 def terms_of(leaves: Term, is_or: list[bool]) -> list[Term]:
-    """The prime implicants of a full logic tree, from its truth table."""
+    """Give the prime implicants of a full logic tree, from its truth table."""
     used = sorted({column for column, _ in leaves})
     assignments = np.arange(2 ** len(used))
     nodes = {8 + place: (assignments >> used.index(column) & 1) == high for place, (column, high) in enumerate(leaves)}
@@ -92,13 +97,15 @@ def terms_of(leaves: Term, is_or: list[bool]) -> list[Term]:
 
 
 def _meets(terms: list[Term], cuts: dict[int, float], x: Floats) -> Outcomes:
-    is_high, met = {column: x[:, column] > cut for column, cut in cuts.items()}, np.zeros(len(x), bool)
+    is_high = {column: x[:, column] > cut for column, cut in cuts.items()}
+    met = np.zeros(len(x), bool)
     for term in terms:
         met |= np.all([is_high[column] == high for column, high in term], axis=0)
     return met
 
 
 def risks(rule: Rule, new: Floats) -> Floats:
+    """Give each row the share of cases among the training rows on its side of the rule."""
     inside, outside = (cases / max(rows, 1) for cases, rows in (rule.inside, rule.outside))
     return np.where(_meets(rule.terms, rule.cuts, new), inside, outside)
 
@@ -107,11 +114,13 @@ def _words(problem: Problem, rule: Rule, covariates: dict[int, Covariate]) -> st
     if not rule.terms:
         return f"all rows: {risk_words(problem, *rule.outside)}"
     terms = [" and ".join(covariates[j].words(high, rule.cuts[j]) for j, high in term) for term in rule.terms]
-    inside, outside = risk_words(problem, *rule.inside), risk_words(problem, *rule.outside)
+    inside = risk_words(problem, *rule.inside)
+    outside = risk_words(problem, *rule.outside)
     return "if " + "\nor ".join(terms) + f"\nthen {inside}\nelse {outside}"
 
 
 def fit(problem: Problem, settings: Settings) -> Prediction:
+    """Find a rule, and predict the share of cases on each row's side of it."""
     key = int(problem.stream("c_logic").integers(2**63))
     tuning, rule = tuned_model(problem, settings, PARAMETERS, partial(learn, key=key), risks)
     covariates = {column: Covariate.of(problem, column) for column in rule.cuts}
@@ -122,6 +131,7 @@ def fit(problem: Problem, settings: Settings) -> Prediction:
 
 
 def seconds(shape: Shape, settings: Settings) -> float:
+    """Guess how long one tuned fit takes."""
     pairs = shape.continuous * (shape.covariates - shape.continuous / 2)
     annealing = search.typical(settings.space["steps"], 0) * (3e-8 + 4e-12 * shape.n)
     return models_learned(settings) * (annealing + pairs * (1e-5 + 1e-9 * shape.n))

@@ -41,10 +41,15 @@ ROUNDING = 1e-9  # a subtree that saves no more than this saves nothing
 
 
 def grow(x: Floats, y: Outcomes, chosen: Candidate) -> Node:
+    """Grow the tree for one candidate, and prune it."""
     from breakeven.engine.kernels.splits import split_on_best
 
-    columns, y, loss = np.array(x.T, float, order="C"), y.copy(), LOSSES[chosen["prune_on"]]
-    orders, goes_left, spare = columns.argsort().astype(np.int32), np.empty(len(y), bool), np.empty(len(y), np.int32)
+    columns = np.array(x.T, float, order="C")
+    y = y.copy()
+    loss = LOSSES[chosen["prune_on"]]
+    orders = columns.argsort().astype(np.int32)
+    goes_left = np.empty(len(y), bool)
+    spare = np.empty(len(y), np.int32)
     leaf_cost = chosen["cp"] * loss(Node(0, len(y), int(np.count_nonzero(y))))
 
     def split_of(node: Node) -> Split | None:
@@ -68,15 +73,18 @@ def prune(root: Node, loss: Loss, leaf_cost: float) -> Node:
         if node.children and (if_split := sum(map(cost.pop, node.children))) < cost[node] - ROUNDING:
             cost[node] = if_split
         else:
-            node.split, node.children = None, ()
+            node.split = None
+            node.children = ()
     return root
 
 
 def fit(problem: Problem, settings: Settings) -> Prediction:
+    """Grow and prune a tree, and predict from its leaves."""
     return single_tree.fit(problem, settings, PARAMETERS, grow)
 
 
 def seconds(shape: Shape, settings: Settings) -> float:
+    """Guess how long one tuned fit takes."""
     return models_learned(settings) * (5e-4 + 4e-8 * shape.n * shape.covariates)
 
 

@@ -16,6 +16,8 @@ class PatientProblem(Problem):
 
 @dataclass(frozen=True)
 class Covariate:
+    """A column of the training sample, with what is needed to word a condition on it."""
+
     name: str
     least: float
     greatest: float
@@ -24,7 +26,8 @@ class Covariate:
     @classmethod
     def of(cls, problem: Problem, column: int) -> "Covariate":
         values = np.ascontiguousarray(problem.x[:, column])
-        least, greatest = float(values.min()), float(values.max())
+        least = float(values.min())
+        greatest = float(values.max())
         is_binary = not ((values > least) & (values < greatest)).any()
         if isinstance(problem, PatientProblem):
             return PatientCovariate(problem.name(column), least, greatest, is_binary, values)
@@ -74,6 +77,7 @@ class PatientCovariate(Covariate):
 
 
 def risk_words(problem: Problem, cases: int, rows: int) -> str:
+    """Word the risk in a node or on one side of a rule, unless it could point to a patient."""
     if isinstance(problem, PatientProblem) and rows < FEWEST_ROWS:
         return f"risk {WITHHELD} (under {FEWEST_ROWS} rows)"
     return f"risk {cases / rows:.3f} ({cases} of {rows})"

@@ -38,16 +38,19 @@ TRIAL = {"stratified": False, "search": {"alpha": [1.0], "split_size": [2, 3]}} 
 
 
 def adjusted_p(statistic: float, tests: int) -> float:
-    """Šidák's adjustment, which party calls Bonferroni, of the tail of chi-square with one degree of freedom."""
+    """Give the tail of chi-square on one degree of freedom, with Šidák's adjustment (party's Bonferroni)."""
     p = math.erfc(math.sqrt(statistic / 2))
     return -math.expm1(tests * math.log1p(-p)) if p < 1 else 1.0
 
 
 def grow(x: Floats, y: Outcomes, chosen: Candidate) -> Node:
+    """Grow the tree for one candidate, until no test is significant."""
     from breakeven.engine.kernels.splits import associations, best_cut
 
     x, y, (n, covariates) = np.require(x, float, ["C", "W"]), y.copy(), x.shape
-    order, sums, statistics = np.arange(n, dtype=np.int32), np.empty((3, covariates)), np.empty(covariates)
+    order = np.arange(n, dtype=np.int32)
+    sums = np.empty((3, covariates))
+    statistics = np.empty(covariates)
     values = np.empty(n)
 
     def split_of(node: Node) -> Split | None:
@@ -72,10 +75,12 @@ def grow(x: Floats, y: Outcomes, chosen: Candidate) -> Node:
 
 
 def fit(problem: Problem, settings: Settings) -> Prediction:
+    """Grow a tree, and predict from its leaves."""
     return single_tree.fit(problem, settings, PARAMETERS, grow)
 
 
 def seconds(shape: Shape, settings: Settings) -> float:
+    """Guess how long one tuned fit takes."""
     return models_learned(settings) * (2e-4 + shape.n * (2e-7 + 3e-9 * shape.covariates))
 
 

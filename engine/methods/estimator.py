@@ -38,6 +38,7 @@ _checked: set[str] = set()  # the settings that have passed `check`, as JSON
 
 
 def build(settings: Settings, candidate: Candidate, seed: int) -> Any:
+    """Construct the estimator for one candidate, with all its randomness seeded."""
     assert settings.estimator
     model = _construct(settings.estimator, candidate, settings.inner_estimators or {}, seed)
     random.seed(seed)  # for models that draw from the global generators
@@ -110,12 +111,16 @@ def _preparer(problem: Problem, settings: Settings, training_rows: Floats) -> Ca
 
 
 def fit(problem: Problem, settings: Settings) -> Prediction:
+    """Tune the user's estimator if it has a search, refit it, and predict."""
     from breakeven.engine.kernels.products import formula_terms, products
 
-    x, x_new, y = problem.x, problem.x_new, problem.y
+    x = problem.x
+    x_new = problem.x_new
+    y = problem.y
     if problem.formula_order > 1:
         terms = formula_terms(x.shape[1], problem.formula_order)[1:]
-        x, x_new = products(x, terms).T, products(x_new, terms).T
+        x = products(x, terms).T
+        x_new = products(x_new, terms).T
     seed = int(problem.stream("estimator").integers(2**31))
     candidates = search.candidates(problem, settings, {name: Parameter(Any, ()) for name in settings.space})
     gives_risks: dict[int, bool] = {}  # by a candidate's place, once it has been fitted
@@ -136,7 +141,8 @@ def fit(problem: Problem, settings: Settings) -> Prediction:
         return risks[:, list(getattr(model, "classes_", (0, 1))).index(1)]
 
     def cross_validate() -> tuple[Tuning, Floats]:
-        fold, places = folds_of(problem, settings), range(len(candidates))
+        fold = folds_of(problem, settings)
+        places = range(len(candidates))
         held_out = held_out_values(
             problem, fold, len(places), lambda out: np.array([values(~out, x[out], i) for i in places])
         )
@@ -146,7 +152,8 @@ def fit(problem: Problem, settings: Settings) -> Prediction:
         ]
         return Tuning(candidates, mean_loss(problem, settings, np.array(risks), fold)), held_out
 
-    tuning, held_out = Tuning(candidates), None
+    tuning = Tuning(candidates)
+    held_out = None
     if can_validate(problem) and len(candidates) > 1:
         tuning, held_out = cross_validate()
     everything = np.ones(len(y), bool)
@@ -160,6 +167,7 @@ def fit(problem: Problem, settings: Settings) -> Prediction:
 
 
 def seconds(shape: Shape, settings: Settings) -> float:
+    """Guess how long one tuned fit takes."""
     return models_learned(settings) * (0.02 + 5e-6 * shape.n * shape.covariates)
 
 

@@ -39,16 +39,20 @@ PARAMETERS = {
 
 
 def fit(problem: Problem, settings: Settings) -> Prediction:
+    """Tune by cross-validation, with all candidates boosted together, then refit the best."""
     from breakeven.engine.kernels.boosting import boost
     from breakeven.engine.kernels.distinct import distinct_rows
 
-    x, y, random = problem.x, problem.y, problem.stream("gbm")
+    x = problem.x
+    y = problem.y
+    random = problem.stream("gbm")
 
     def risks(x: Floats, y: Outcomes, new: Floats, chosen: Sequence[Candidate]) -> Floats:
         counts, count_place = np.unique([each["trees"] for each in chosen], return_inverse=True)
         rows = [(each["depth"], each["shrinkage"], each["leaf_size"]) for each in chosen]
         models, model_place = np.unique(np.array(rows, float), axis=0, return_inverse=True)
-        queries, key = distinct_rows(new), int(random.integers(2**63))
+        queries = distinct_rows(new)
+        key = int(random.integers(2**63))
         found = boost(x, y, queries.x, models, counts, settings.value("subsample"), key)
         return found[model_place, count_place][:, queries.index]
 
@@ -58,6 +62,7 @@ def fit(problem: Problem, settings: Settings) -> Prediction:
 
 
 def seconds(shape: Shape, settings: Settings) -> float:
+    """Guess how long one tuned fit takes."""
     return (settings.folds + 1) * (2e-3 + shape.n * (3e-5 + 3e-6 * shape.covariates + 6e-6 * shape.continuous))
 
 

@@ -38,6 +38,7 @@ PARAMETERS = {
 
 
 def ranked_pairs(x: Floats, y: Outcomes, settings: Settings, random: np.random.Generator) -> list[tuple[int, int]]:
+    """List the pairs of columns that interact in boosted trees, strongest first."""
     import xgboost
 
     options = {"objective": "binary:logistic", "eta": 0.1, "subsample": 0.8, "nthread": 1}
@@ -58,18 +59,22 @@ def ranked_pairs(x: Floats, y: Outcomes, settings: Settings, random: np.random.G
 
 
 def fit(problem: Problem, settings: Settings) -> Prediction:
+    """Tune how many interactions to add, and fit logistic regression with that many."""
     from breakeven.engine.kernels.irls import fit_logistic
     from breakeven.engine.kernels.products import formula_terms, linear_predictor, products
 
-    random, covariates = problem.stream("hybrid"), problem.x.shape[1]
+    random = problem.stream("hybrid")
+    covariates = problem.x.shape[1]
     main_effects = np.pad(formula_terms(covariates, 1), ((0, 0), (0, 1)), constant_values=-1)
 
     def predictions(rows: Outcomes, new: Floats, chosen: Sequence[Candidate]) -> list[Prediction]:
-        x, y = problem.x[rows], problem.y[rows]
+        x = problem.x[rows]
+        y = problem.y[rows]
         counts = [candidate["interactions"] for candidate in chosen]
         pairs = ranked_pairs(x, y, settings, random)[: max(counts)] if max(counts) else []
         terms = np.vstack([main_effects, *pairs])
-        columns, found = products(x, terms), []
+        columns = products(x, terms)
+        found = []
         for count in counts:
             used = len(main_effects) + count
             estimate = fit_logistic(columns[:used], y.astype(float), (~y).astype(float))
@@ -91,6 +96,7 @@ def fit(problem: Problem, settings: Settings) -> Prediction:
 
 
 def seconds(shape: Shape, settings: Settings) -> float:
+    """Guess how long one tuned fit takes."""
     return (settings.folds + 1) * (
         0.01 + 2e-3 * min(shape.covariates, MOST_COVARIATES) + 1.5e-6 * shape.n * shape.covariates
     )

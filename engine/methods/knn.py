@@ -41,7 +41,7 @@ PARAMETERS = {
 
 
 def voter(x: Floats, y: Outcomes, largest_k: int) -> Callable[[Outcomes, Floats, Ints], Floats]:
-    """From training rows, new rows and ks to the shares of positive votes, as ks × new rows."""
+    """Give the function from training rows, new rows and ks to the shares of positive votes, as ks × new rows."""
     from breakeven.engine.kernels.distinct import distinct_rows
     from breakeven.engine.kernels.neighbours import Neighbours
 
@@ -49,7 +49,8 @@ def voter(x: Floats, y: Outcomes, largest_k: int) -> Callable[[Outcomes, Floats,
     neighbours = Neighbours(points.x, min(largest_k, len(y)))
 
     def shares(rows: Outcomes, new: Floats, ks: Ints) -> Floats:
-        queries, order = distinct_rows(new), np.argsort(ks)
+        queries = distinct_rows(new)
+        order = np.argsort(ks)
         found = neighbours.vote_shares(points.tally(rows), points.tally(rows & y), queries.x, ks[order])
         return found.T[np.argsort(order)][:, queries.index]
 
@@ -57,6 +58,7 @@ def voter(x: Floats, y: Outcomes, largest_k: int) -> Callable[[Outcomes, Floats,
 
 
 def fit(problem: Problem, settings: Settings) -> Prediction:
+    """Tune k by cross-validation, and let each new row's neighbours vote."""
     candidates = search.candidates(problem, settings, PARAMETERS)
     ks = np.array([candidate["k"] for candidate in candidates])
     shares = voter(problem.x, problem.y, int(ks.max()))
@@ -66,6 +68,7 @@ def fit(problem: Problem, settings: Settings) -> Prediction:
 
 
 def seconds(shape: Shape, settings: Settings) -> float:
+    """Guess how long one tuned fit takes."""
     sorting = 3e-9 * shape.n if settings.space["k"] == GROWING else 0
     return 6e-4 + (shape.n + shape.test_rows) * (3e-7 + sorting + shape.n * (1e-10 + 1e-11 * shape.covariates))
 

@@ -25,18 +25,21 @@ def _fit_with(problem: Problem, solve: Callable[[Floats, Floats, Floats], "Estim
 
 
 def fit(problem: Problem, _: Settings) -> Prediction:
+    """Fit the formula by maximum likelihood."""
     from breakeven.engine.kernels.irls import fit_logistic
 
     return _fit_with(problem, fit_logistic)
 
 
 def fit_firth(problem: Problem, _: Settings) -> Prediction:
+    """Fit the formula with Firth's penalty, which keeps estimates finite under separation."""
     from breakeven.engine.kernels.irls import fit_firth
 
     return _fit_with(problem, fit_firth)
 
 
 def seconds(shape: Shape, _: Settings) -> float:
+    """Guess how long one tuned fit takes."""
     rank = min(shape.n, shape.columns)
     spare = shape.n / rank - 1
     steps = 2 + 12 * spare if spare < 1 else 20 if spare < 5 else 8

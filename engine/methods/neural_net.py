@@ -36,10 +36,12 @@ PARAMETERS = {
 
 
 def fit(problem: Problem, settings: Settings) -> Prediction:
+    """Tune the layers and the weight decay, and refit the best network."""
     from sklearn.exceptions import ConvergenceWarning
     from sklearn.neural_network import MLPClassifier
 
-    seed, iterations = int(problem.stream("neural_net").integers(2**31)), settings.value("iterations")
+    seed = int(problem.stream("neural_net").integers(2**31))
+    iterations = settings.value("iterations")
     used = []
 
     def risks(x: Floats, y: Outcomes, new: Floats, candidate: Candidate) -> Floats:
@@ -62,7 +64,9 @@ def fit(problem: Problem, settings: Settings) -> Prediction:
 
 
 def seconds(shape: Shape, settings: Settings) -> float:
-    units, fits = search.typical(settings.space["layers"], 0), search.count(settings) * settings.folds + 1
+    """Guess how long one tuned fit takes."""
+    units = search.typical(settings.space["layers"], 0)
+    fits = search.count(settings) * settings.folds + 1
     return fits * 0.6 * settings.value("iterations") * (1.2e-4 + shape.n * units * (8e-9 + 1e-10 * shape.covariates))
 
 

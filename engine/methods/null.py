@@ -6,6 +6,7 @@ from breakeven.engine.methods.contract import Method, Prediction, Problem, Setti
 
 
 def fit(problem: Problem, _: Settings) -> Prediction:
+    """Predict the same for every row."""
     return Prediction(np.full(len(problem.x_new), problem.outcome.null_prediction(problem.y)))
 
 

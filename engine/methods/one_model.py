@@ -19,7 +19,10 @@ def tuned_model(
     learn: Callable[[Floats, Outcomes, Candidate], Learnt],
     risks: Callable[[Learnt, Floats], Floats],
 ) -> tuple[Tuning, Learnt]:
-    x, y, candidates = problem.x, problem.y, search.candidates(problem, settings, parameters)
+    """Choose a candidate, and learn its model from the whole sample."""
+    x = problem.x
+    y = problem.y
+    candidates = search.candidates(problem, settings, parameters)
 
     def held_out_risks(out: Outcomes) -> Floats:
         return np.array([risks(learn(x[~out], y[~out], each), x[out]) for each in candidates])
@@ -29,5 +32,6 @@ def tuned_model(
 
 
 def models_learned(settings: Settings) -> int:
+    """Count the models that tuning and the final fit learn between them."""
     candidates = search.count(settings)
     return 1 if candidates == 1 else 1 + candidates * settings.folds

@@ -35,7 +35,9 @@ if TYPE_CHECKING:
     from breakeven.engine.kernels.penalised import Path
 
 REVISION = 2
-GLMNET_PATH, LONG_PATH, CARET_GRID = "glmnet's path", "long path", "caret's grid"
+GLMNET_PATH = "glmnet's path"
+LONG_PATH = "long path"
+CARET_GRID = "caret's grid"
 LONG_SPAN = 1e-7  # ridge starts a thousand times higher than lasso, and needs to end as low
 
 
@@ -51,6 +53,7 @@ class PenalisedModel:
 
 
 def penalty_parameters(default: str) -> dict[str, Parameter]:
+    """Give the parameters that all penalised methods have, with this rule as the default for λ."""
     return {
         "lambda": Parameter(
             Positive, default, dict.fromkeys((GLMNET_PATH, LONG_PATH, CARET_GRID)), larger_is_simpler=True
@@ -61,7 +64,7 @@ def penalty_parameters(default: str) -> dict[str, Parameter]:
 
 
 def grouped_by_rest(candidates: Sequence[Candidate]) -> list[tuple[Candidate, Floats | None]]:
-    """Each combination of the other parameters, with its falling λs; None where a rule chooses them."""
+    """List each combination of the other parameters, with its falling λs; None where a rule chooses them."""
     groups: dict[tuple[tuple[str, float], ...], list[float | str]] = {}
     for candidate in candidates:
         rest = tuple(item for item in candidate.items() if item[0] != "lambda")
@@ -77,12 +80,15 @@ class Paths:
 
     def __init__(self, problem: Problem, settings: Settings, rows: "DistinctRows") -> None:
         self.converged = True
-        self._y, self._settings, self._rows = problem.y, settings, rows
+        self._y = problem.y
+        self._settings = settings
+        self._rows = rows
 
     def on(self, part: Outcomes, model: PenalisedModel, length: int = 100) -> "Path":
         from breakeven.engine.kernels.penalised import fit_path
 
-        cases, controls = self._rows.tally(part & self._y), self._rows.tally(part & ~self._y)
+        cases = self._rows.tally(part & self._y)
+        controls = self._rows.tally(part & ~self._y)
         span = LONG_SPAN if self._settings.space["lambda"] == LONG_PATH else None
         tolerance = self._settings.value("tolerance")
         path = fit_path(model.columns, cases, controls, model.alpha, model.penalties, length, span, tolerance)
@@ -95,14 +101,17 @@ class Paths:
         used = path.coefficients.any(axis=0)
         logits = path.coefficients[:, used] @ model.columns[:, self._rows.index[held_out]][used]
         place = np.interp(-penalties, -path.penalties, np.arange(len(logits)))
-        before, after = np.floor(place).astype(int), np.ceil(place).astype(int)
+        before = np.floor(place).astype(int)
+        after = np.ceil(place).astype(int)
         return logits[before] + (place - before)[:, None] * (logits[after] - logits[before])
 
 
 def fit_best(
     problem: Problem, settings: Settings, rows: "DistinctRows", models: Sequence[PenalisedModel]
 ) -> Prediction:
-    paths, everything = Paths(problem, settings, rows), np.ones(len(problem.y), bool)
+    """Fit each model's path, choose a model and a λ by cross-validation, and predict."""
+    paths = Paths(problem, settings, rows)
+    everything = np.ones(len(problem.y), bool)
     fold = folds_of(problem, settings)
     _check_classes(problem.y, fold, settings.value("fewest_per_class"))
     if settings.space["lambda"] == CARET_GRID:
@@ -148,7 +157,8 @@ def _method(*, name: str, title: str, letter: str, penalty: str, alpha: Paramete
         from breakeven.engine.kernels.distinct import distinct_rows
         from breakeven.engine.kernels.products import formula_terms, linear_predictor, products
 
-        rows, terms = distinct_rows(problem.x), formula_terms(problem.x.shape[1], problem.formula_order)
+        rows = distinct_rows(problem.x)
+        terms = formula_terms(problem.x.shape[1], problem.formula_order)
         columns = products(rows.x, terms)
 
         def logits(coefficients: Floats) -> Floats:
@@ -176,6 +186,7 @@ def _method(*, name: str, title: str, letter: str, penalty: str, alpha: Paramete
 
 
 def seconds(shape: Shape, settings: Settings) -> float:
+    """Guess how long one tuned fit takes."""
     per_value = 1.5e-8 if shape.columns > 500 else 2.5e-8
     paths = search.count(settings) * (settings.folds + 1) * (0.5 if settings.space["lambda"] == CARET_GRID else 1)
     return paths * (1e-4 + 6e-7 * shape.columns + per_value * shape.n * shape.columns)

@@ -38,7 +38,8 @@ if TYPE_CHECKING:
 Grower = Callable[["Forest", Ints, Floats | None], Floats]
 
 LARGEST_BIT_SET = 12_000  # rows; past this the grower on ranks is faster on binary covariates too
-AROUND_ROOT, DOUBLING = "around sqrt(covariates)", "doubling up to n / 4"
+AROUND_ROOT = "around sqrt(covariates)"
+DOUBLING = "doubling up to n / 4"
 
 
 def _around_root(covariates: int) -> tuple[int, ...]:
@@ -89,27 +90,31 @@ def grower(x: Floats, y: Outcomes, *, plain: bool) -> Grower:
 
 
 def tunes_out_of_bag(space: Mapping[str, Any], *, is_grouped: bool) -> bool:
-    """A patient's other rows would be in the bag, so grouped rows are cross-validated. The report asks this too."""
+    """Say whether it tunes out of bag. Grouped rows do not, as a patient's other rows would be in the bag."""
     return space["out_of_bag"][0] and not is_grouped
 
 
 def fit(problem: Problem, settings: Settings) -> Prediction:
+    """Tune on out-of-bag risks or by cross-validation, and grow the best forest."""
     from breakeven.engine.kernels.distinct import distinct_rows
     from breakeven.engine.kernels.trees import Forest
 
-    x, everything = problem.x, np.arange(len(problem.y))
+    x = problem.x
+    everything = np.arange(len(problem.y))
     candidates = [
         each | {"mtry": min(each["mtry"], x.shape[1])} for each in search.candidates(problem, settings, PARAMETERS)
     ]
     out_of_bag = len(candidates) > 1 and tunes_out_of_bag(settings.space, is_grouped=problem.groups is not None)
     by_class = settings.value("vote") == "class"
     plain = by_class and not out_of_bag and all(each["node_size"] == 1 for each in candidates)
-    grow, random = grower(x, problem.y, plain=plain), problem.stream("random_forest")
+    grow = grower(x, problem.y, plain=plain)
+    random = problem.stream("random_forest")
 
     def risks(rows: Ints, new: Floats | None, chosen: Sequence[Candidate], majority_only: bool = False) -> Floats:
         mtry, mtry_place = np.unique([each["mtry"] for each in chosen], return_inverse=True)
         sizes, size_place = np.unique([each["node_size"] for each in chosen], return_inverse=True)
-        trees, tied = settings.value("trees"), float(settings.value("tied_leaf_positive"))
+        trees = settings.value("trees")
+        tied = float(settings.value("tied_leaf_positive"))
         forest = Forest(int(random.integers(2**63)), trees, mtry, sizes, by_class, tied, majority_only)
         if new is None:
             return grow(forest, rows, None)[mtry_place, size_place]
@@ -127,7 +132,9 @@ def fit(problem: Problem, settings: Settings) -> Prediction:
 
 
 def seconds(shape: Shape, settings: Settings) -> float:
-    root, trees = isqrt(shape.covariates), settings.value("trees")
+    """Guess how long one tuned fit takes."""
+    root = isqrt(shape.covariates)
+    trees = settings.value("trees")
     if settings.value("out_of_bag"):
         drawn = sum(_around_root(shape.covariates)) + root
         return trees * log2(shape.n + 2) * (shape.n * (1.8e-9 * drawn + 1e-8) + 1.2e-9 * shape.test_rows)

@@ -11,7 +11,7 @@ from breakeven.engine.methods.contract import Candidate, Parameter, Problem, Ran
 
 
 def candidates(problem: Problem, settings: Settings, parameters: Mapping[str, Parameter]) -> list[Candidate]:
-    """Simplest first: every combination of the values or, if any parameter has a range, random draws."""
+    """List every combination of the values or, if any parameter has a range, random draws. The simplest is first."""
     spaces = {
         name: _apply_rule(problem, settings.space[name], each) for name, each in parameters.items() if each.tunable
     }
@@ -26,14 +26,14 @@ def candidates(problem: Problem, settings: Settings, parameters: Mapping[str, Pa
 
 
 def count(settings: Settings, per_rule: int = 1) -> int:
-    """How many candidates there will be, if each rule gives `per_rule` values."""
+    """Count the candidates that there will be, if each rule gives `per_rule` values."""
     if any(isinstance(space, Range) for space in settings.space.values()):
         return settings.candidates
     return prod(len(space) if isinstance(space, tuple) else per_rule for space in settings.space.values())
 
 
 def typical(space: Space, otherwise: float) -> float:
-    """A middling value, for guessing a fit's time."""
+    """Give a middling value, for guessing a fit's time."""
     if isinstance(space, Range):
         return (space.low + space.high) / 2
     return otherwise if isinstance(space, str) else sum(map(_size, space)) / len(space)

@@ -21,6 +21,8 @@ from breakeven.engine.methods.one_model import tuned_model
 
 
 class Split(NamedTuple):
+    """How a node's rows are divided."""
+
     column: int
     cut: float  # rows at or below it go left
     left_rows: int
@@ -29,6 +31,8 @@ class Split(NamedTuple):
 
 
 class Step(NamedTuple):
+    """One turn on the way from the root to a node."""
+
     column: int
     high: bool
     cut: float
@@ -36,6 +40,8 @@ class Step(NamedTuple):
 
 @dataclass(eq=False, slots=True)
 class Node:
+    """A node, with the training rows that reach it."""
+
     start: int  # of its stretch in the grower's array of row numbers
     rows: int
     cases: int
@@ -69,6 +75,7 @@ def grow(y: Outcomes, split_of: Callable[[Node], Split | None]) -> Node:
 
 
 def fit(problem: Problem, settings: Settings, parameters: Mapping[str, Parameter], grower: Grower) -> Prediction:
+    """Tune and grow a tree, and give its risks, its terms and its text."""
     tuning, root = tuned_model(problem, settings, parameters, grower, risks)
     used = {node.split.column for node in root.walk() if node.split}
     covariates = {column: Covariate.of(problem, column) for column in used}
@@ -82,8 +89,9 @@ def fit(problem: Problem, settings: Settings, parameters: Mapping[str, Parameter
 
 
 def risks(root: Node, new: Floats) -> Floats:
-    """The share of cases in each row's leaf."""
-    found, reaching = np.empty(len(new)), {root: np.arange(len(new))}
+    """Give the share of cases in each row's leaf."""
+    found = np.empty(len(new))
+    reaching = {root: np.arange(len(new))}
     for node in root.walk():
         rows = reaching.pop(node)
         if node.split:
@@ -95,7 +103,7 @@ def risks(root: Node, new: Floats) -> Floats:
 
 
 def terms(root: Node, covariates: Mapping[int, Covariate]) -> list[list[Condition]]:
-    """The path to each leaf whose risk exceeds the sample's. Of repeated conditions the last is the tightest."""
+    """Give the path to each leaf whose risk exceeds the sample's. A repeated condition keeps its tightest cut."""
     leaves = [node for node in root.walk() if not node.split and node.cases * root.rows > root.cases * node.rows]
     paths = [{(column, high): cut for column, high, cut in leaf.path} for leaf in leaves]
     return [[covariates[column].condition(high, cut) for (column, high), cut in sorted(path.items())] for path in paths]

@@ -16,7 +16,7 @@ OUTER_QUANTILE = {3: 0.1, 4: 0.05, 5: 0.05, 6: 0.05, 7: 0.025}  # Harrell, Regre
 
 
 def bends(column: Floats, knots: int) -> Callable[[Floats], Floats] | None:
-    """The spline's columns beyond the straight line, as terms × rows; None if there are too few values.
+    """Give the function for a spline's columns beyond the line, as terms × rows, or None with too few values.
 
     They are made orthogonal to the line and to each other, so that the penalty treats every shape alike.
     """
@@ -42,10 +42,12 @@ def bends(column: Floats, knots: int) -> Callable[[Floats], Floats] | None:
 
 
 def fit(problem: Problem, settings: Settings) -> Prediction:
+    """Tune the number of knots together with the penalty, and predict from the best model."""
     from breakeven.engine.kernels.distinct import distinct_rows
     from breakeven.engine.kernels.products import formula_terms, linear_predictor, products
 
-    rows, terms = distinct_rows(problem.x), formula_terms(problem.x.shape[1], problem.formula_order)
+    rows = distinct_rows(problem.x)
+    terms = formula_terms(problem.x.shape[1], problem.formula_order)
     straight = products(rows.x, terms)
 
     def model(knots: int, penalties: Floats | None) -> penalised.PenalisedModel:
@@ -70,6 +72,7 @@ def fit(problem: Problem, settings: Settings) -> Prediction:
 
 
 def seconds(shape: Shape, settings: Settings) -> float:
+    """Guess how long one tuned fit takes."""
     widened = Shape(shape.n, shape.covariates, shape.continuous, shape.columns + 2 * shape.continuous, shape.test_rows)
     return penalised.seconds(widened, settings) * (1 if shape.continuous else 0.35) + 4e-4 * shape.continuous
 

@@ -38,10 +38,12 @@ FROM_DISTANCES = "from distances"
 
 
 def linear(a: Floats, b: Floats, _: Candidate) -> Floats:
+    """Give the inner product of each row of `a` with each row of `b`."""
     return a @ b.T
 
 
 def polynomial(a: Floats, b: Floats, candidate: Candidate) -> Floats:
+    """Give (scale × inner product + 1) to the power of the degree, for each pair of rows."""
     base = (a * candidate["scale"]) @ b.T + 1
     power = base
     for _ in range(candidate["degree"] - 1):
@@ -50,6 +52,7 @@ def polynomial(a: Floats, b: Floats, candidate: Candidate) -> Floats:
 
 
 def radial(a: Floats, b: Floats, candidate: Candidate) -> Floats:
+    """Give exp(−sigma × squared distance) for each pair of rows."""
     exponents = 2 * a @ b.T
     exponents -= np.einsum("ij,ij->i", a, a)[:, None]
     exponents -= np.einsum("ij,ij->i", b, b)
@@ -72,9 +75,11 @@ def _fit(kernel: Kernel, parameters: dict[str, Parameter], problem: Problem, set
 
     scaled = standardiser(problem.x)
     rows = distinct_rows(np.c_[problem.x, problem.y])
-    points, signs = scaled(rows.x[:, :-1]), 2 * rows.x[:, -1] - 1
+    points = scaled(rows.x[:, :-1])
+    signs = 2 * rows.x[:, -1] - 1
     machine = Machine(signs, settings.value("iterations"), settings.value("tolerance"))
-    candidates, fold = search.candidates(problem, settings, parameters), folds_of(problem, settings)
+    candidates = search.candidates(problem, settings, parameters)
+    fold = folds_of(problem, settings)
     validating = can_validate(problem)
 
     def use(candidate: Candidate) -> None:
@@ -101,7 +106,8 @@ def _fit(kernel: Kernel, parameters: dict[str, Parameter], problem: Problem, set
     solution = machine.solve(tuning.best["C"] * rows.tally(np.ones(len(fold), bool)))
     to_risks = margins_to_risks(margins[tuning.place] if validating else solution.margins[rows.index], problem.y)
 
-    support, queries = solution.weights != 0, distinct_rows(problem.x_new)
+    support = solution.weights != 0
+    queries = distinct_rows(problem.x_new)
     blocks = np.array_split(scaled(queries.x), len(queries.x) // ROWS_AT_ONCE + 1)
     sums = np.concatenate([kernel(block, points[support], tuning.best) @ solution.weights[support] for block in blocks])
     new = (sums + solution.offset)[queries.index]

@@ -54,7 +54,8 @@ class _Part:
     def __init__(self, x: Floats, y: Outcomes, new: Floats, settings: Settings, seed: int) -> None:
         import xgboost
 
-        self.sample, self.new = xgboost.DMatrix(x, y, nthread=1), xgboost.DMatrix(new, nthread=1)
+        self.sample = xgboost.DMatrix(x, y, nthread=1)
+        self.new = xgboost.DMatrix(new, nthread=1)
         base = settings.value("base_score")
         self._common = {name: settings.value(name) for name in ("tree_method", "max_bin")} | {
             "objective": "binary:logistic",
@@ -79,7 +80,10 @@ class _Part:
 
 
 def fit(problem: Problem, settings: Settings) -> Prediction:
-    x, y, random = problem.x, problem.y, problem.stream("xgboost")
+    """Tune by cross-validation, stopping early unless patience is 0, and refit the best candidate."""
+    x = problem.x
+    y = problem.y
+    random = problem.stream("xgboost")
     candidates = search.candidates(problem, settings, PARAMETERS)
 
     def part(rows: Outcomes, new: Floats) -> _Part:
@@ -102,11 +106,13 @@ def _stop_early(
     problem: Problem, settings: Settings, candidates: Sequence[Candidate], parts: Sequence[tuple[Outcomes, _Part]]
 ) -> Tuning:
     """All folds advance together, and a candidate keeps the number of rounds at which their loss was least."""
-    found, fold = [], folds_of(problem, settings)
+    found = []
+    fold = folds_of(problem, settings)
     risks = np.full((1, len(fold)), 0.5)
     for candidate in candidates:
         boosters = [part.booster(candidate) for _, part in parts]
-        done, best = 0, (np.inf, 0)
+        done = 0
+        best = (np.inf, 0)
         while done < min(candidate["rounds"], best[1] + settings.value("patience")):
             rounds = range(done, min(done + (REVIEW_EVERY if done >= REVIEW_EVERY else 1), candidate["rounds"]))
             for booster, (held_out, part) in zip(boosters, parts, strict=True):
@@ -119,6 +125,7 @@ def _stop_early(
 
 
 def seconds(shape: Shape, settings: Settings) -> float:
+    """Guess how long one tuned fit takes."""
     rounds = (
         30 + 4 * min(shape.n, 2000) ** 0.5
         if settings.value("patience")

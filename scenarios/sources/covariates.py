@@ -172,7 +172,9 @@ def _hermite(covariate: Covariate) -> Floats:
     weights = np.exp(-z * z / 2) / np.exp(-z * z / 2).sum()
     values = covariate.of(z) - weights @ covariate.of(z)
     weighted = weights * values / np.sqrt(weights @ values**2)
-    coefficients, before, current = [], np.zeros_like(z), np.ones_like(z)
+    coefficients = []
+    before = np.zeros_like(z)
+    current = np.ones_like(z)
     for degree in range(300):
         coefficients.append(weighted @ current)
         before, current = current, (z * current - degree**0.5 * before) / (degree + 1) ** 0.5

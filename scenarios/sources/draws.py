@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 
 
 def seeded_as_r(seed: int) -> np.random.MT19937:
-    """The generator in the state that R's `set.seed(seed)` leaves."""
+    """Give the generator in the state that R's `set.seed(seed)` leaves."""
     scrambled = []
     for _ in range(51 + 624):
         seed = (69069 * seed + 1) % 2**32

@@ -75,11 +75,14 @@ class RealData(Source):
     def counts(self) -> tuple[int, int]:
         """The numbers of cases and of controls in use."""
         if self.stand_in:
-            rows, cases = self.rows or 0, round((self.rows or 0) * (self.stand_in.prevalence or 0.5))
+            rows = self.rows or 0
+            cases = round((self.rows or 0) * (self.stand_in.prevalence or 0.5))
         elif self.file:
-            rows, cases = self.file.summary.rows, self.file.summary.events
+            rows = self.file.summary.rows
+            cases = self.file.summary.events
         else:
-            rows, cases = DATASETS[self.dataset or ""].rows, DATASETS[self.dataset or ""].cases
+            rows = DATASETS[self.dataset or ""].rows
+            cases = DATASETS[self.dataset or ""].cases
         rarer = min(cases, rows - cases)
         return (rarer, rarer) if self.balance else (cases, rows - cases)
 

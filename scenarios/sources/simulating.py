@@ -62,7 +62,8 @@ def simulated_model(
 ) -> tuple[TrueModel, Draw]:
     """Give the truth with these terms, scaled to the targets, and the function that draws its covariates."""
     kinds = kinds_of(entries)
-    signal, blocks = Signal(terms, kinds), Blocks(entries, overall, pairs)
+    signal = Signal(terms, kinds)
+    blocks = Blocks(entries, overall, pairs)
     used = {entry: each for entry, each in entries.items() if signal.covariates.intersection(names_in(entry))}
     used = used or dict([next(iter(entries.items()))])
     rows = int(np.clip(CALIBRATION_VALUES // len(kinds_of(used)), 20_000, most_rows))

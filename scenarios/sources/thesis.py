@@ -118,7 +118,8 @@ def _signal(columns: Floats, terms: tuple[Term, ...], coefficients: Floats) -> F
 
 def _scale(signal: Floats, outcome_variance: float, seed: int) -> float:
     """The first midpoint of a bisection at which the mean of p(1 − p) is near enough."""
-    low, high = 0.0, LARGEST_SCALE
+    low = 0.0
+    high = LARGEST_SCALE
     for _ in range(60):
         scale = (low + high) / 2
         risks = risks_of(scale * signal)

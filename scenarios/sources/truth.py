@@ -93,7 +93,8 @@ def calibrate(signal: Floats, targets: Targets) -> tuple[float, float]:
         risks = risks_of(intercept_at(scale) + scale * values)
         if targets.true_auc is None:
             return -float(weights @ (risks * (1 - risks)))
-        cases, controls = weights * risks, weights * (1 - risks)
+        cases = weights * risks
+        controls = weights * (1 - risks)
         return cases @ (controls.cumsum() - controls / 2) / (cases.sum() * controls.sum())
 
     if targets.true_auc is None and targets.outcome_variance is None:
@@ -101,7 +102,8 @@ def calibrate(signal: Floats, targets: Targets) -> tuple[float, float]:
     name = "true_auc" if targets.true_auc else "outcome_variance"
     wanted = targets.true_auc or -(targets.outcome_variance or 0)  # negated, so that strength rises with the scale
     largest = LARGEST_SCALE / spread if spread > 0 else 0.0
-    weakest, strongest = strength(0.0), strength(largest)
+    weakest = strength(0.0)
+    strongest = strength(largest)
     if abs(wanted - weakest) < 1e-9:
         return intercept_at(0.0), 0.0
     if not weakest < wanted <= strongest:
@@ -133,8 +135,10 @@ def _compressed(signal: Floats) -> tuple[Floats, Floats]:
 def unexpressed(columns: Sequence[Floats], signal: Floats) -> list[float]:
     """Give 1 − adjusted R² of the signal on products of the columns, by formula order, while that is cheap."""
     rows = min(len(signal), 5000)
-    signal, centred = signal[:rows], [column[:rows] - column[:rows].mean() for column in columns]
-    design, shares = [np.ones(rows)], []
+    signal = signal[:rows]
+    centred = [column[:rows] - column[:rows].mean() for column in columns]
+    design = [np.ones(rows)]
+    shares = []
     for order in range(1, HIGHEST_ORDER + 1):
         if np.ptp(signal) == 0 or len(design) + comb(len(columns), order) > min(1000 if order == 1 else 250, rows // 3):
             break
