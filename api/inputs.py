@@ -28,6 +28,7 @@ class Inputs:
 
     def __init__(self, loans: ExitStack) -> None:
         self._loans = loans
+        self.lent: list[session.Loan] = []
         self.remarks: list[str] = []  # what was assumed, for the user to see
 
     def scenarios(self, target: Any, keys: Keys, settings: Keys) -> list[Scenario]:
@@ -118,7 +119,7 @@ class Inputs:
     def _name_or_path(self, target: Any) -> str:
         if frames.library_of(target):
             sheet = frames.read_frame(target)
-            token = self._loans.enter_context(session.lending("frame", frames.fingerprint_of(sheet), sheet))
+            token = self._lend(session.Loan("frame", frames.fingerprint_of(sheet), sheet))
             return f"/{token}/{FRAME_NAME}"
         if isinstance(target, str | os.PathLike):
             return os.path.expanduser(target)
@@ -129,8 +130,12 @@ class Inputs:
 
     def _lend_object(self, thing: Any) -> str:
         packed = user_objects.pack(thing)
-        token = self._loans.enter_context(session.lending("object", packed.fingerprint, packed.pickled))
+        token = self._lend(session.Loan("object", packed.fingerprint, packed.pickled))
         return f"{token}:{user_objects.name_of(thing)}"
+
+    def _lend(self, loan: session.Loan) -> str:
+        self.lent.append(loan)
+        return self._loans.enter_context(session.lending(loan))
 
 
 def chosen_design(methods: list[str] | None, sizes: Any, seeds: Any, replications: Any) -> ChosenDesign:

@@ -4,8 +4,8 @@ import html
 import io
 import os
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -19,6 +19,7 @@ from breakeven.engine.study import library
 from breakeven.engine.study.request import check_measure
 from breakeven.engine.words import some_of
 from breakeven.errors import Error, translated
+from breakeven.scenarios import session
 from breakeven.scenarios.errors import ScenarioError, did_you_mean
 from breakeven.store import console, narrowing, reading, schema
 from breakeven.store.layout import Store
@@ -85,6 +86,7 @@ class Study:
     after_run: int | None = None  # later runs under the same names do not show
     methods: Sequence[str] = ()  # if any are named, the others do not show
     measure: str | None = None
+    loans: Sequence[session.Loan] = field(default=(), compare=False)  # its frames and objects, for `replay`
 
     def only(self, *, methods: Sequence[str] | None = None, measure: str | None = None) -> "Study":
         """Give the study as if only these methods had been run, or for one measure in place of its headline."""
@@ -210,8 +212,29 @@ class Study:
                 force=force,
             )
 
+    def replay(
+        self,
+        method: str,
+        *,
+        n: int | None = None,
+        seed: int | None = None,
+        replication: int | None = None,
+        failed: bool = False,
+    ) -> None:
+        """Make the first stored fit that matches again, in this process, and print its tuning, warnings and error."""
+        from breakeven.engine.cli.replay import replay
+
+        self._check_is_latest()
+        with translated(), ExitStack() as lent:
+            if len(self) > 1:
+                raise ScenarioError(f"Choose one scenario first, as in study[{self.names[0]!r}].replay(…).")
+            for loan in self.loans:
+                lent.enter_context(session.lending(loan))
+            cell = {"seed": seed, "n": n, "replication": replication}
+            replay(self.store, self.names[0], method, cell, None, failed=failed)
+
     def _check_is_latest(self) -> None:
-        """A file is written from what the name stands for now, which must be what this object shows."""
+        """Files and replays come from what the name stands for now, which must be what this object shows."""
         if self.after_run is None:
             return
         with translated(), reading.connect(self.store) as db:

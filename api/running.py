@@ -114,7 +114,7 @@ def run(
         if dry_run:
             return Study(place, request.names)
         revision = _carry_out(place, request, expected, narrator, stop, detach=detach)
-        return Study(place, request.names, after_run=revision)
+        return Study(place, request.names, after_run=revision, loans=inputs.lent)
 
 
 def _carry_out(
@@ -152,5 +152,7 @@ def _carry_out(
         raise KeyboardInterrupt(in_python_terms(" ".join(ending)))
     if job.state != "done":
         raise RunStopped(in_python_terms(" ".join(ending)))
+    if job.failed:
+        ending.append("study.failures lists the failed fits, and study.replay(method, failed=True) shows one in full.")
     narrator.say(*ending, *driving.explain_precision(store, request, job))
     return job.id

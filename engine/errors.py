@@ -14,7 +14,7 @@ BAD_INPUT = (ScenarioError, StoreError)
 
 
 def message_of(error: Exception) -> str:
-    """An error as one line. One that comes straight from the operating system gains its next step."""
+    """Write an error as one line. One that comes straight from the operating system gains its next step."""
     message = str(error)
     if isinstance(error, OSError) and error.errno and not isinstance(error, SystemRefusal):
         message = f"{error.filename}: {diagnosis(error)}" if error.filename else diagnosis(error)
@@ -22,6 +22,8 @@ def message_of(error: Exception) -> str:
 
 
 class Exit(IntEnum):
+    """The exit codes of the commands."""
+
     DONE = 0
     FAILED = 1
     BAD_INPUT = 2

@@ -9,11 +9,18 @@ import threading
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from breakeven.scenarios.errors import ScenarioError
 
-Kind = Literal["frame", "object"]
+
+class Loan(NamedTuple):
+    """The columns of a frame, or the pickle of an object."""
+
+    kind: Literal["frame", "object"]
+    fingerprint: str
+    thing: Any
+
 
 _TOKEN = re.compile(r"<(?:frame|object) ([0-9a-f]{16,64})>")
 _lent: dict[str, Any] = {}  # by fingerprint
@@ -22,8 +29,9 @@ _changing = threading.Lock()
 
 
 @contextmanager
-def lending(kind: Kind, fingerprint: str, thing: Any) -> Iterator[str]:
+def lending(loan: Loan) -> Iterator[str]:
     """Keep a thing at hand for as long as the block lasts, and give its token."""
+    kind, fingerprint, thing = loan
     with _changing:
         _lent.setdefault(fingerprint, thing)
         _borrowers[fingerprint] += 1

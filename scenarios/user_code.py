@@ -234,7 +234,7 @@ def _distributions() -> Any:
 
 
 def _with_imports(file: Path, root: Path, seen: set[Path]) -> Iterator[Path]:
-    """The file, and the files in or below its folder that it imports."""
+    """Yield the file, and the files in or below its folder that it imports."""
     if file in seen:
         return
     seen.add(file)

@@ -108,6 +108,8 @@ class _Fingerprinter:
                 value.shape,
                 value.tolist() if value.dtype.hasobject else value.tobytes(),
             ]
+        if value is np.random.mtrand._rand:  # SciPy's distributions hold it; its state differs in every session
+            return ["NumPy's global generator"]
         if isinstance(value, pd.DataFrame):  # its pickle shows how its columns happen to lie in memory
             return ["frame", value.columns.tolist(), *(column for _, column in value.items())]
         if isinstance(value, pd.Series):

@@ -53,6 +53,8 @@ class Job:
 
 @dataclass(frozen=True)
 class Heartbeat:
+    """What a living engine says about itself."""
+
     host: str = field(default_factory=platform.node)
     pid: int = field(default_factory=os.getpid)
     job: Job | None = None  # as it stands now; the queue has it as it last changed state
@@ -86,7 +88,7 @@ def jobs(store: Store) -> list[Job]:
 
 @contextmanager
 def editing(store: Store) -> Iterator[list[Job]]:
-    """The list of jobs, to change in place while nobody else can."""
+    """Give the list of jobs, to change in place while nobody else can."""
     store.make_folders()
     with store.lock("queue"):
         before = jobs(store)
@@ -121,10 +123,12 @@ def _asks_for(store: Store, job: Job, request: dict[str, Any]) -> bool:
 
 
 def write_request(store: Store, job: Job, request: dict[str, Any]) -> None:
+    """Write the file that says what a job runs."""
     store.write(store.folder / Path(job.request).name, json.dumps(request))
 
 
 def request_of(store: Store, job: Job) -> dict[str, Any]:
+    """Read the file that says what a job runs."""
     return json.loads((store.folder / Path(job.request).name).read_bytes())
 
 
@@ -157,19 +161,22 @@ def claim(store: Store) -> bool:
 
 
 def beat(store: Store, job: Job | None) -> None:
+    """Renew the heartbeat, with the job that is being made."""
     store.write(_heartbeat_file(store), json.dumps(asdict(Heartbeat(job=job))), durable=False)
 
 
 def fall_silent(store: Store) -> None:
+    """Remove the heartbeat, unless it is that of an engine on another host."""
     if _heartbeat_file(store).exists() and not engine_elsewhere(store):
         _heartbeat_file(store).unlink(missing_ok=True)
 
 
 def live_engine(store: Store) -> Heartbeat | None:
-    """The engine that serves the queue now, if any. Takes no lock."""
+    """Give the engine that serves the queue now, if there is one. This takes no lock."""
     try:
         with _heartbeat_file(store).open() as file:
-            age, fields = time.time() - os.fstat(file.fileno()).st_mtime, json.load(file)
+            age = time.time() - os.fstat(file.fileno()).st_mtime
+            fields = json.load(file)
         heartbeat = Heartbeat(fields["host"], fields["pid"], fields["job"] and Job(**fields["job"]))
     except (OSError, ValueError, TypeError, KeyError):
         return None
@@ -178,7 +185,7 @@ def live_engine(store: Store) -> Heartbeat | None:
 
 
 def engine_elsewhere(store: Store) -> str | None:
-    """The other host whose engine has this store. Locks on a shared disk cannot always be trusted to tell."""
+    """Name the other host whose engine has this store. Locks on a shared disk cannot always be trusted to tell."""
     engine = live_engine(store)
     return engine.host if engine and engine.host != platform.node() else None
 

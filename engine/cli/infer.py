@@ -29,6 +29,7 @@ from breakeven.store.layout import Store
 
 
 def infer(store: Store, target: str, data_keys: dict[str, Any], *, as_json: bool) -> None:
+    """Estimate the odds ratios of one data set, store them and print them."""
     store.check_writable()
     scenario, *others = _scenarios(store, target, data_keys)
     if others:
@@ -59,7 +60,8 @@ def _scenarios(store: Store, target: str, data_keys: dict[str, Any]) -> list[Sce
 
 def _on_complete_rows(table: Table, about: str, *, is_group_given: bool) -> Inference:
     """Filling in missing values once, as the learning curves do, would make the intervals too short."""
-    complete, summary = np.asarray(~np.isnan(table.x).any(axis=1)), table.summary
+    complete = np.asarray(~np.isnan(table.x).any(axis=1))
+    summary = table.summary
     notes = [about] if about else []
     if not complete.all():
         notes.append(f"{counted(int((~complete).sum()), 'row')} with missing values left out.")

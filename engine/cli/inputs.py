@@ -14,6 +14,7 @@ from breakeven.store.layout import Store
 
 
 def new(store: Store, path: Path, template: str, like: str | None) -> None:
+    """Write a scenario file, from a template or like a known scenario."""
     text = writing.template(template)
     if like:
         with optional(store) as db:
@@ -26,6 +27,7 @@ def new(store: Store, path: Path, template: str, like: str | None) -> None:
 
 
 def data(targets: list[str], *, list_only: bool) -> None:
+    """Fetch and verify published data sets, or only list them."""
     names = dict.fromkeys(name for target in targets for name in _needed_by(target)) or datasets.DATASETS
     problems = []
     for dataset in (datasets.DATASETS[name] for name in names):

@@ -17,6 +17,7 @@ ENDED_JOBS_SHOWN = 5
 
 
 def status(store: Store, *, as_json: bool) -> None:
+    """Print the engine and its queue."""
     obstacle = reading.drain_if_idle(store)
     now = actions.status(store)
     if as_json:
@@ -53,6 +54,7 @@ def status(store: Store, *, as_json: bool) -> None:
 
 
 def apply(action: Callable[[Store, Sequence[int]], list[Job]], store: Store, job_ids: Sequence[int]) -> None:
+    """Pause, resume or cancel jobs, and print what became of each."""
     changed = action(store, job_ids)
     for job in changed:
         print(f"Run {job.id} ({job.title}) is {job.state}.")
@@ -61,6 +63,7 @@ def apply(action: Callable[[Store, Sequence[int]], list[Job]], store: Store, job
 
 
 def serve(store: Store) -> None:
+    """Serve the queue until it is empty or a signal says to stop."""
     reading.check_is_ours(store)
     store.make_folders()
     with stop_signals() as stop:

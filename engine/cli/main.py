@@ -43,6 +43,8 @@ RunIds = Annotated[list[int] | None, Argument(metavar="[RUN]...", help="Numbers 
 
 
 class Format(StrEnum):
+    """The ways in which `engine sql` can print rows."""
+
     table = "table"
     csv = "csv"
     json = "json"
@@ -291,6 +293,7 @@ def publish(store: StorePath = DEFAULT_STORE) -> None:
 
 
 def main() -> None:
+    """Run the command, and turn an error that we can explain into one line and an exit code."""
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # idle threads would spin as numpy loads
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")  # batch jobs often have an ASCII locale

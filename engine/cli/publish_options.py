@@ -18,6 +18,7 @@ DEFAULT_STORE = Path("results.duckdb")
 
 
 def register(app: typer.Typer) -> None:
+    """Add `report` and `export` to the commands."""
     app.command()(report)
     app.command()(export)
 

@@ -20,6 +20,7 @@ MOST_NAMED = 5
 
 
 def delete(store: Store, targets: list[str], *, confirmed: bool) -> Exit:
+    """Delete the results of these scenarios, after asking unless that is already confirmed."""
     with reading.connect(store) as db:
         stored = queries.definitions(db)
         names = [each.name for each in library.pick(targets, library.known_scenarios(db)) if each.name in stored]
@@ -46,6 +47,7 @@ def delete(store: Store, targets: list[str], *, confirmed: bool) -> Exit:
 
 
 def merge(store: Store, other: Store) -> None:
+    """Add the results of another store to this one."""
     if other == store or not reading.has_results(other):
         raise StoreError(f"{other.path} is {'this very store' if other == store else 'not there'}. Name another store.")
     outcome: list[upkeep.Merged] = []

@@ -102,7 +102,8 @@ def _start_in_background(store: Store, command: str) -> None:
 
 def status(store: Store) -> Status:
     """Read the state of the queue. This is cheap enough to poll: it reads two small files and takes no lock."""
-    jobs, engine = queue.jobs(store), queue.live_engine(store)
+    jobs = queue.jobs(store)
+    engine = queue.live_engine(store)
     if engine is None:
         jobs = queue.jobs(store)  # it may have finished between the two reads
     for place, job in enumerate(jobs):

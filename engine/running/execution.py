@@ -26,6 +26,8 @@ OVERHEAD = 1.04  # sampling, scoring and storing, until a run has measured them
 
 @dataclass(frozen=True)
 class Progress:
+    """How far one plan has come."""
+
     done: int = 0
     failed: int = 0
     elapsed: float = 0.0
@@ -34,21 +36,24 @@ class Progress:
 
 
 def expected_seconds(plan: Plan, workers: int) -> float:
+    """Guess the clock time that a plan takes on this many workers."""
     return START_UP + plan.forecast.cpu_seconds() * OVERHEAD / max(min(workers, plan.missing), 1)
 
 
 def needs_compiling(plan: Plan) -> bool:
+    """Say whether the plan has a method whose kernels are not yet compiled on this machine."""
     learners = {gap.arm.learner for by_seed in plan.gaps for gaps in by_seed.values() for gap in gaps}
     return not all(kernel_cache.compiled_marker(learner).exists() for learner in learners)
 
 
 def open_executor(workers: int | None, memory: float | None, scheduler: str | None) -> Executor:
-    """`memory` is in GB."""
+    """Open the cluster if a scheduler is named, and otherwise a pool on this machine. `memory` is in GB."""
     if scheduler:
         from breakeven.engine.running.executors.cluster import Cluster
 
         return Cluster(scheduler)
-    return LocalPool(workers or default_workers(memory and memory * GB), memory and memory * GB)
+    budget = memory * GB if memory else None
+    return LocalPool(workers or default_workers(budget), budget)
 
 
 def execute(
@@ -72,7 +77,8 @@ def execute(
                 now = time.monotonic()
                 if unsaved and now - saved_at >= SPOOL_EVERY:
                     _save(store, run, **unsaved)
-                    unsaved, saved_at = defaultdict(list), now
+                    unsaved = defaultdict(list)
+                    saved_at = now
                 if now - reported_at >= REPORT_EVERY:
                     reported_at = now
                     if publisher.is_lost or not report(meter.read(publisher)):
@@ -116,7 +122,8 @@ class _WaitingDefinitions:
 
 class _Meter:
     def __init__(self, plan: Plan, executor: Executor) -> None:
-        self._plan, self._executor = plan, executor
+        self._plan = plan
+        self._executor = executor
         self._started = time.monotonic()
         self._first_fit_at: float | None = None
         self._done = self._failed = 0

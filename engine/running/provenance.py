@@ -20,7 +20,7 @@ def new_run_id() -> str:
 
 
 def describe_run(command: str, workers: int, scheduler: str | None = None) -> dict[str, Any]:
-    """A row of the table `runs`."""
+    """Make a row of the table `runs`."""
     now = datetime.now(UTC).replace(tzinfo=None)
     machine = {
         "host": platform.node(),
@@ -39,6 +39,7 @@ def describe_run(command: str, workers: int, scheduler: str | None = None) -> di
 
 
 def versions() -> dict[str, str]:
+    """Give the versions of Python, Breakeven and the packages that it needs."""
     found = {"python": platform.python_version()}
     needs = [need for need in requires("breakeven") or () if "extra ==" not in need]
     for package in ("breakeven", "llvmlite", *(re.split(r"[^\w.-]", need)[0] for need in needs)):
@@ -59,6 +60,7 @@ def _xgboost_version() -> str:
 
 
 def processor() -> str:
+    """Name this machine's processor."""
     with suppress(OSError):
         if name := re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text()):
             return name[1]

@@ -18,7 +18,7 @@ MOST_REPAIRS = 3
 
 
 def rounds(store: Store, studies: Sequence[Study], job: Job) -> Iterator[Plan]:
-    """Each plan is made once the one before has been carried out."""
+    """Yield the plans of a job. Each is made once the one before has been carried out."""
     while studies:
         yield make_plan(store, studies, job)
         studies = [replace(study, retry_failed=False) for study in studies]
@@ -38,9 +38,12 @@ def rounds(store: Store, studies: Sequence[Study], job: Job) -> Iterator[Plan]:
 def _with_more_seeds(db: DuckDBPyConnection, study: Study) -> Study | None:
     """The width of the intervals decides, never their position, so stopping favours neither family."""
     assert study.precision
-    name, seeds = study.scenario.name, study.design.seeds
-    now, basis = precision(db, name, study.scenario.headline), answers.basis(db, name)
-    wanted = seeds_for(study.precision, now, (basis and basis.overlap) or 0.0) or 0
+    name = study.scenario.name
+    seeds = study.design.seeds
+    now = precision(db, name, study.scenario.headline)
+    basis = answers.basis(db, name)
+    overlap = basis.overlap if basis and basis.overlap else 0.0
+    wanted = seeds_for(study.precision, now, overlap) or 0
     more = min(wanted - now.seeds, study.most_seeds - len(seeds))
     if more <= 0 or not now.seeds:
         return None

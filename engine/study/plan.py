@@ -32,6 +32,8 @@ class Gap(NamedTuple):
 
 @dataclass(frozen=True)
 class Plan:
+    """The fits that some studies lack, and what the store must be told in order to show them."""
+
     studies: Sequence[Study]
     gaps: Sequence[Mapping[int, list[Gap]]]  # per study, by seed
     definitions: list[dict[str, Any]]  # rows that the store lacks, to show the studies as they are asked for now
@@ -48,7 +50,7 @@ class Plan:
         return [study.scenario.name for study, by_seed in pairs if any(by_seed.values())]
 
     def tasks(self) -> Iterator[Task]:
-        """Scenario by scenario, and each seed's first replication first, so that a rough curve comes early."""
+        """Yield the tasks by scenario, each seed's first replication first, so that a rough curve comes early."""
         for study, by_seed in zip(self.studies, self.gaps, strict=True):
             for replications in (range(1, 2), range(2, study.design.replications + 1)):
                 for seed, gaps in by_seed.items():
@@ -65,17 +67,23 @@ def _batched(study: Study, seed: int, gaps: list[Gap], replications: range) -> I
                 seconds += gap.guess
                 if seconds >= TASK_SECONDS:
                     yield Task(study.scenario.data, seed, tuple(orders))
-                    orders, seconds = [], 0.0
+                    orders = []
+                    seconds = 0.0
     if orders:
         yield Task(study.scenario.data, seed, tuple(orders))
 
 
 def coarse_to_fine(sizes: Sequence[int]) -> list[int]:
-    """Both ends, then the middle, then the middles between those, and so on."""
+    """Order sizes with both ends first, then the middle, then the middles between those, and so on."""
     rising = sorted(sizes)
     last = len(rising) - 1
-    places = sorted(range(len(rising)), key=lambda i: -len(rising) if i in (0, last) else -(i & -i))
-    return [rising[i] for i in places]
+
+    def coarseness(place: int) -> int:
+        if place in (0, last):
+            return len(rising)
+        return place & -place  # the largest power of two that divides it
+
+    return [rising[place] for place in sorted(range(len(rising)), key=coarseness, reverse=True)]
 
 
 def make_plan(store: Store, studies: Sequence[Study], job: Job | None = None, *, drain: bool = True) -> Plan:
@@ -91,11 +99,13 @@ def make_plan(store: Store, studies: Sequence[Study], job: Job | None = None, *,
             for asked in requests(db, [study.scenario.name for study in studies]):
                 earlier[asked.scenario].append(asked)
 
-    forecast, counts = Forecast(), Counter[str]()
+    forecast = Forecast()
+    counts = Counter[str]()
     claimed: dict[tuple[int, ...], int] = {}
     left_out: set[str] = set()
     gaps = [_gaps(study, stored, claimed, forecast, counts, left_out) for study in studies]
-    definitions, changed = [], []
+    definitions = []
+    changed = []
     for study in studies:
         name = study.scenario.name
         row = definition_of(study.scenario, study.arms, study.design)
@@ -125,11 +135,10 @@ def _hides_results(row: dict[str, Any], current: queries.Definition) -> bool:
 
 
 def _absent(wanted: range, have: Collection[int]) -> int:
-    return (
-        len(wanted[max(len(have) + 1 - wanted.start, 0) :])
-        if isinstance(have, range)
-        else len(wanted) - sum(map(wanted.__contains__, have))
-    )
+    """Count the wanted replications that are not stored. A range of stored ones starts at 1, and needs no search."""
+    if isinstance(have, range):
+        return len(range(max(wanted.start, len(have) + 1), wanted.stop))
+    return sum(replication not in have for replication in wanted)
 
 
 def _gaps(
@@ -140,8 +149,12 @@ def _gaps(
     counts: Counter[str],
     left_out: set[str],
 ) -> dict[int, list[Gap]]:
-    """`claimed` holds the replications up to which an earlier study of the plan already makes a fit."""
-    design, data_key = study.design, study.scenario.data.key
+    """Find a study's gaps by seed, and add them to the plan's forecast, counts and methods left out.
+
+    `claimed` holds the replications up to which an earlier study of the plan already makes a fit.
+    """
+    design = study.design
+    data_key = study.scenario.data.key
     by_seed: dict[int, list[Gap]] = {seed: [] for seed in design.seeds}
     for n in coarse_to_fine(design.sizes):
         for arm in (study.arms[name] for name in design.methods):

@@ -79,6 +79,20 @@ def test_a_sweep_has_several_scenarios_and_an_earlier_study_keeps_its_results():
     assert set(breakeven.open()["study"].curves.n) == {50}
 
 
+def test_a_failed_fit_on_a_frame_can_be_replayed(frame, capsys):
+    class Broken(LogisticRegression):
+        def fit(self, x, y):
+            raise ValueError("a message that might quote a row")
+
+    study = breakeven.run(frame, outcome="died", methods=[Broken()], **SMALL)
+    assert len(study.failures)
+    assert "quote a row" not in study.failures.to_csv()
+    study.replay("Broken", failed=True)
+    assert "ValueError: a message that might quote a row" in capsys.readouterr().out
+    with pytest.raises(breakeven.InputError, match="never stored"):
+        breakeven.open()["frame-died"].replay("Broken", failed=True)
+
+
 @pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGKILL])
 def test_a_stopped_run_leaves_no_process_and_no_row(store, rows, tmp_path, ending):
     (tmp_path / "tmp").mkdir()

@@ -24,7 +24,7 @@ from breakeven.engine.words import counted
 from breakeven.scenarios.spec import Scenario
 from breakeven.store.layout import Store
 from breakeven.store.queue import Job
-from breakeven.tui.background import Lane
+from breakeven.tui.background import LatestOnlyWorker
 from breakeven.tui.dialogs.dialog import Dialog, field
 from breakeven.tui.filtering import setting_text
 from breakeven.tui.widgets.canvas import Caption
@@ -42,9 +42,12 @@ _MORE = {
 
 
 class MethodList(SelectionList[str]):
+    """A list of things to tick."""
+
     def render_line(self, y: int) -> Strip:
         """Textual tells a ticked box from an empty one by colour alone."""
-        line, place = super().render_line(y), y + self.scroll_offset.y
+        line = super().render_line(y)
+        place = y + self.scroll_offset.y
         if place >= self.option_count:
             return line
         mark = " ● " if self.get_option_at_index(place).value in self.selected else " ○ "
@@ -52,6 +55,8 @@ class MethodList(SelectionList[str]):
 
 
 class QueueForm(Dialog[Job]):
+    """Asks which part of the scenarios' design to run, and queues it."""
+
     AUTO_FOCUS = "#sizes"
     BINDINGS = [
         Binding("enter", "submit", "Queue", priority=True),
@@ -69,16 +74,19 @@ class QueueForm(Dialog[Job]):
 
     def __init__(self, store: Store, scenarios: Sequence[Scenario]) -> None:
         super().__init__()
-        self._store, self._scenarios = store, scenarios
+        self._store = store
+        self._scenarios = scenarios
         self._estimate = Caption(id="estimate")
-        self._estimating, self._submitting = Lane(self, self._refuse), Lane(self, self._refuse)
+        self._estimating = LatestOnlyWorker(self, self._refuse)
+        self._submitting = LatestOnlyWorker(self, self._refuse)
         self._methods = MethodList(compact=True)
         self._retry = MethodList(("Make failed fits again", "retry"), compact=True, id="retry")
         self._others = Caption(id="others")
         self._designed: set[str] = set()
 
     def compose(self) -> ComposeResult:
-        first, count = self._scenarios[0], len(self._scenarios)
+        first = self._scenarios[0]
+        count = len(self._scenarios)
         title = f"Queue {first.name if count == 1 else counted(count, 'scenario')}"
         with self.frame(title, "enter queue · tab next · space tick · ctrl+o more · esc close"):
             with Horizontal():
@@ -120,7 +128,7 @@ class QueueForm(Dialog[Job]):
         self._estimate_again()
 
     def _typed(self) -> dict[str, str]:
-        """What the user has changed. The rest stays each scenario's own."""
+        """Give what the user has changed. The rest stays each scenario's own."""
         typed = {line.id or "": line.value.strip() for line in self.query(Input) if line.value.strip()}
         if set(self._methods.selected) != self._designed:
             typed["methods"] = ",".join(self._methods.selected)

@@ -14,7 +14,7 @@ from breakeven.engine.running import actions, words
 from breakeven.engine.study import library
 from breakeven.store import browsing
 from breakeven.store.queue import ACTIVE, ENDED, Job
-from breakeven.tui.background import Lane
+from breakeven.tui.background import LatestOnlyWorker
 from breakeven.tui.findings import Findings, read_findings
 from breakeven.tui.page import Page
 from breakeven.tui.session import OpenResults, QueueChanged, Session
@@ -29,6 +29,8 @@ _LOOKS = {"running": "bold", "failed": "bold red", "interrupted": "bold red", "d
 
 
 class RunsPage(Page):
+    """The queue, with the curves of the chosen run."""
+
     TITLE = "Runs"
     HELP = (
         "One engine serves the store's queue, from the top. It is a process of its own: closing the app or losing the "
@@ -51,7 +53,9 @@ class RunsPage(Page):
         super().__init__(session, titles)
         self._jobs: list[Job] = []
         self._latest = 0
-        self._grid, self._note, self._preview = Grid(), Caption(), Preview(session)
+        self._grid = Grid()
+        self._note = Caption()
+        self._preview = Preview(session)
 
     def body(self) -> ComposeResult:
         self._grid.add_class("panel")
@@ -68,11 +72,13 @@ class RunsPage(Page):
         return [job.id for job in self._jobs if job.state not in ENDED]
 
     def update(self) -> None:
-        status, chosen = self.session.status, self._job and self._job.id
+        status = self.session.status
+        chosen = self._job and self._job.id
         ended = sorted((job for job in status.jobs if job.state in ENDED), key=lambda job: -job.id)
         self._jobs = [job for job in status.jobs if job.state not in ENDED] + ended
         if (latest := max((job.id for job in self._jobs), default=0)) != self._latest:
-            chosen, self._latest = latest if self._latest else None, latest
+            chosen = latest if self._latest else None  # a run that has just been queued takes the cursor
+            self._latest = latest
         engine = status.engine
         title = f"Queue: engine on {engine.host}, PID {engine.pid}" if engine else "Queue: no engine is running"
         self._grid.border_title = Text(title)
@@ -87,7 +93,8 @@ class RunsPage(Page):
         self.catch_up()
 
     def _row(self, job: Job) -> list[Any]:
-        is_running, title = job.state == "running", Text(printable(job.title))
+        is_running = job.state == "running"
+        title = Text(printable(job.title))
         title.truncate(40 if self.is_wide else 16, overflow="ellipsis")
         done, total = (1, 1) if job.state == "done" else (job.done, job.total)
         return [
@@ -121,7 +128,7 @@ class RunsPage(Page):
 
     def _act(self, action: Callable[[Job], object]) -> None:
         if job := self._job:
-            Lane(self).run(lambda: action(job), lambda _: self.post_message(QueueChanged()))
+            LatestOnlyWorker(self).run(lambda: action(job), lambda _: self.post_message(QueueChanged()))
 
     def action_pause(self) -> None:
         self._act(lambda job: actions.pause(self.session.store, [job.id]))

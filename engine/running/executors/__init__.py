@@ -9,12 +9,14 @@ TICK = 0.2  # seconds
 
 
 class Executor(Protocol):
+    """What a run needs of the place where its fits are made."""
+
     @property
     def size(self) -> int:
         """How many fits it can work on at full speed just now."""
 
     def run(self, tasks: Iterator[Task]) -> Iterator[list[Finished]]:
-        """Yields what has finished, at least every TICK. Every order ends as one fit, failed or not."""
+        """Yield what has finished, at least every TICK. Every order ends as one fit, failed or not."""
 
     def close(self) -> None:
         """Stop all work."""

@@ -85,6 +85,7 @@ def _same(table: Table) -> Table:
 
 
 def connect(address: str) -> Any:
+    """Connect to a Dask scheduler, or raise an error that says why that failed."""
     try:
         import distributed
     except ImportError:
@@ -97,6 +98,8 @@ def connect(address: str) -> Any:
 
 
 class Cluster:
+    """An executor on a Dask cluster."""
+
     def __init__(self, address: str) -> None:
         self._client = connect(address)
         self._running: dict[Any, Submitted] = {}
@@ -114,8 +117,11 @@ class Cluster:
             raise OtherVersions(min(self._refused.values()))
 
     def run(self, tasks: Iterator[Task]) -> Iterator[list[Finished]]:
-        done, attempts = SimpleQueue[Any](), Counter[int]()
-        numbered, reviewed_at = enumerate(tasks), -1.0
+        """Submit the tasks to the cluster, and yield their fits as they finish."""
+        done = SimpleQueue[Any]()
+        attempts = Counter[int]()
+        numbered = enumerate(tasks)
+        reviewed_at = -1.0
         waiting = deque(islice(numbered, 1))
         while waiting or self._running:
             if time.monotonic() - reviewed_at > 1:
@@ -151,6 +157,7 @@ class Cluster:
                 yield [Finished(*pair) for pair in zip(task.orders, results, strict=True)]
 
     def close(self) -> None:
+        """Stop all work and leave the cluster."""
         self._client.close(timeout=2)
 
     def _review_workers(self) -> None:
@@ -189,9 +196,11 @@ class Cluster:
                 future.cancel()
 
     def _submit(self, number: int, task: Task) -> Any:
-        key, workers = table_key(task.data), list(self._accepted)
+        key = table_key(task.data)
+        workers = list(self._accepted)
         if key != self._table_key:
-            self._table_key, self._rows = key, load_table(task.data)
+            self._table_key = key
+            self._rows = load_table(task.data)
             self._table_workers = frozenset()
         if self._accepted.isdisjoint(self._table_workers):
             # As a task's result, not scattered data, so that it outlives any one worker.

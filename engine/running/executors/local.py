@@ -23,16 +23,20 @@ from breakeven.scenarios.tables.model import Table
 SHORTEST_TIME_LIMIT = 600.0  # seconds
 LONGEST_PREPARATION = 1800.0
 # A crash counts as ten strikes. A signal that may have come from outside counts as one, and so hardly ever fails a fit.
-MOST_STRIKES, CRASH = 20, 10
+MOST_STRIKES = 20
+CRASH = 10
 _FROM_OUTSIDE = (-signal.SIGKILL, -signal.SIGTERM, -signal.SIGHUP)
 
 
 class LocalPool:
+    """An executor on this machine. `memory` is the bytes that all its workers may use together."""
+
     def __init__(
         self, workers: int, memory: float | None = None, tables: Callable[[Data], Table | None] = load_table
     ) -> None:
         self._most = self._allowed = workers  # fewer are allowed while memory is short
-        self._cpus, self._budget = usable_cpus(), memory or memory_budget()
+        self._cpus = usable_cpus()
+        self._budget = memory or memory_budget()
         self._workers: list[Worker] = []
         self._again: deque[Task] = deque()
         self._strikes = Counter[tuple[int, ...] | None]()  # by fit; None for deaths outside any fit
@@ -41,9 +45,11 @@ class LocalPool:
 
     @property
     def size(self) -> int:
+        """How many fits it can work on at full speed just now."""
         return min(self._allowed, self._cpus)
 
     def run(self, tasks: Iterator[Task]) -> Iterator[list[Finished]]:
+        """Hand the tasks to workers, and yield their fits as they finish."""
         checked_at = time.monotonic()
         while busy := self._hand_out(tasks):
             ready = wait([worker.connection for worker in busy], TICK)
@@ -54,6 +60,7 @@ class LocalPool:
                 self._check_memory()
 
     def close(self) -> None:
+        """End all workers, and release the shared data."""
         for worker in self._workers:
             worker.ask_to_stop()
         while self._workers:
@@ -90,7 +97,8 @@ class LocalPool:
             self._retry_in_fresh_worker(worker)
             return []
         if message == READY:
-            worker.is_fitting, self._strikes[None] = True, 0
+            worker.is_fitting = True
+            self._strikes[None] = 0
             return []
         return self._accept(worker, message)
 
@@ -139,11 +147,13 @@ class LocalPool:
             if largest.has_users_code and not largest.is_fresh:  # it may only have leaked
                 self._retry_in_fresh_worker(largest)
             else:
-                self._allowed, self._crowded = max(min(self._allowed, len(used) - 1), 1), largest.task.data.key
+                self._allowed = max(min(self._allowed, len(used) - 1), 1)
+                self._crowded = largest.task.data.key
                 self._replace(largest)
 
     def _replace_dead(self, worker: Worker) -> None:
-        code, order = worker.stop(), worker.orders[0]
+        code = worker.stop()
+        order = worker.orders[0]
         ending = signal.Signals(-code).name if code < 0 else f"exit code {code}"
         is_in_fit = worker.is_fitting and not order.failure
         fit = (worker.task.data.key, order.arm.key, worker.task.seed, order.n, order.replication) if is_in_fit else None

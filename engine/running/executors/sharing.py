@@ -22,12 +22,15 @@ from breakeven.scenarios.tables.model import Table
 
 
 class SharedTable:
+    """The one data set that the workers currently map."""
+
     def __init__(self, load: Callable[[Data], Table | None]) -> None:
         self._load = load
         self._key: object = None
         self._file: IO[bytes] | None = None
 
     def hold(self, data: Data) -> None:
+        """Put the rows of this source in the place of those that are held, unless they are the same."""
         if table_key(data) != self._key and (table := self._load(data)):
             self.close()
             try:
@@ -38,20 +41,24 @@ class SharedTable:
                 raise RunFailed(
                     f"Cannot write a temporary file: {error.strerror}. Set TMPDIR to a larger disk."
                 ) from None
-            self._key, self._rest = table_key(data), replace(table, x=np.empty((0, 0)))
+            self._key = table_key(data)
+            self._rest = replace(table, x=np.empty((0, 0)))
 
     def send(self, connection: Connection, pid: int | None) -> None:
+        """Send the held table to a worker, which takes it with `receive`."""
         assert self._file
         connection.send(self._rest)
         send_handle(connection, self._file.fileno(), pid or 0)
 
     def close(self) -> None:
+        """Release the rows. They are gone once no worker maps them."""
         if self._file:
             self._file.close()
         self._key = self._file = None
 
 
 def receive(connection: Connection, rest: Table) -> Table:
+    """Complete a table with the rows whose descriptor comes next on the connection."""
     descriptor = recv_handle(connection)
     rows = mmap.mmap(descriptor, 0, access=mmap.ACCESS_READ)
     os.close(descriptor)

@@ -35,7 +35,7 @@ def own_children() -> Children:
 
 
 def children_by_parent() -> dict[int, list[psutil.Process]]:
-    """Every process of the machine. One look serves all workers, as it takes long on a busy server."""
+    """List the machine's processes under the ids of their parents."""
     children = defaultdict(list)
     for process in psutil.process_iter():
         with suppress(psutil.Error):
@@ -44,6 +44,7 @@ def children_by_parent() -> dict[int, list[psutil.Process]]:
 
 
 def descendants(pid: int, children: Mapping[int, Sequence[psutil.Process]]) -> list[psutil.Process]:
+    """List the children of a process, their children, and so on."""
     found = list(children.get(pid, ()))
     for process in found:  # the list grows as it is read
         found.extend(children.get(process.pid, ()))
@@ -51,7 +52,7 @@ def descendants(pid: int, children: Mapping[int, Sequence[psutil.Process]]) -> l
 
 
 def memory_of(pids: Sequence[int]) -> int:
-    """Bytes that these processes use between them, without libraries and the shared data set."""
+    """Count the bytes that these processes use between them, without libraries and the shared data set."""
     return _unshared(pids[0]) if len(pids) == 1 else sum(map(_proportional, pids))
 
 
