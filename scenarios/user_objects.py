@@ -9,7 +9,9 @@ import copyreg
 import dis
 import functools
 import hashlib
+import io
 import pickle
+import pkgutil
 import sys
 import threading
 from collections.abc import Iterator
@@ -30,6 +32,8 @@ _BOOKKEEPING = {
     *("__dataclass_fields__", "__dataclass_params__", "__warningregistry__", "__parameters__"),
     *("__builtins__", "__cached__", "__file__", "__loader__", "__package__", "__path__", "__spec__"),
 }
+# A worker seeds these. SciPy's distributions and functions such as `numpy.random.normal` hold them, not a copy.
+_GLOBAL_GENERATORS = {name: pkgutil.resolve_name(name) for name in ("numpy.random.mtrand:_rand", "random:_inst")}
 _CACHED_FUNCTION = type(functools.cache(len))
 _pickling = threading.Lock()  # cloudpickle's list of modules to send whole is global
 
@@ -66,10 +70,22 @@ def _pickled(thing: Any, own_modules: set[str]) -> bytes:
         for module in added:
             cloudpickle.register_pickle_by_value(module)
         try:
-            return cloudpickle.dumps(thing)
+            pickled = io.BytesIO()
+            _Pickler(pickled).dump(thing)
+            return pickled.getvalue()
         finally:
             for module in added:
                 cloudpickle.unregister_pickle_by_value(module)
+
+
+def _global_generator(value: Any) -> str | None:
+    return next((name for name, generator in _GLOBAL_GENERATORS.items() if value is generator), None)
+
+
+class _Pickler(cloudpickle.Pickler):
+    def reducer_override(self, value: Any) -> Any:
+        name = _global_generator(value)
+        return (pkgutil.resolve_name, (name,)) if name else super().reducer_override(value)
 
 
 class _Fingerprinter:
@@ -108,8 +124,8 @@ class _Fingerprinter:
                 value.shape,
                 value.tolist() if value.dtype.hasobject else value.tobytes(),
             ]
-        if value is np.random.mtrand._rand:  # SciPy's distributions hold it; its state differs in every session
-            return ["NumPy's global generator"]
+        if name := _global_generator(value):
+            return ["global generator", name]
         if isinstance(value, pd.DataFrame):  # its pickle shows how its columns happen to lie in memory
             return ["frame", value.columns.tolist(), *(column for _, column in value.items())]
         if isinstance(value, pd.Series):

@@ -82,6 +82,15 @@ def test_a_users_module_is_fingerprinted_and_sent_as_the_session_has_it(tmp_path
     assert user_objects.pickle.loads(before.pickled)() == 2
 
 
+def test_a_captured_global_generator_stays_the_global_one():
+    normal = np.random.normal
+    before = user_objects.pack(lambda: normal())
+    normal()
+    assert user_objects.pack(lambda: normal()).fingerprint == before.fingerprint
+    np.random.seed(3)
+    assert user_objects.pickle.loads(before.pickled)() == np.random.RandomState(3).normal()
+
+
 def test_open_questions_propose_keyword_arguments(frame, tmp_path):
     frame = frame.assign(died=frame.died + 1, kids=np.resize(["0", "1", "2", "3+"], 300))
     with pytest.raises(breakeven.OpenQuestions, match=r'limits=\["kids"\]') as caught:

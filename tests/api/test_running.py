@@ -12,7 +12,10 @@ import pytest
 from sklearn.linear_model import LogisticRegression
 
 import breakeven
-from breakeven.engine.running import actions, server
+from breakeven.engine.running import actions, server, sessions
+from breakeven.engine.study.command_line import command_line
+from breakeven.engine.study.request import RunRequest
+from breakeven.scenarios.catalog import resolve
 from breakeven.scenarios.errors import ScenarioError
 from breakeven.store import queue
 
@@ -91,6 +94,24 @@ def test_a_failed_fit_on_a_frame_can_be_replayed(frame, capsys):
     assert "ValueError: a message that might quote a row" in capsys.readouterr().out
     with pytest.raises(breakeven.InputError, match="never stored"):
         breakeven.open()["frame-died"].replay("Broken", failed=True)
+
+
+def test_another_engine_leaves_a_sessions_run_to_it(store):
+    job = actions.submit(store, RunRequest(resolve(["E-21"])), "test")
+    queue.change(store, job.id, needs_session=True)
+    with sessions.attending(store, job):
+        server.serve(store, threading.Event())
+    assert [(each.state, each.done) for each in queue.jobs(store)] == [("queued", 0)]
+
+
+def test_a_request_as_an_earlier_release_queued_it_is_read(store):
+    [scenario] = resolve(["E-21"])
+    choices = {"methods": ["null"], "sizes": [16], "seeds": [1, 2], "retry_failed": True, "precision": 0.1}
+    job = queue.Job(1, "E-21", ["E-21"], "engine run", 3, "request-1.json")
+    request = RunRequest.from_queued({"scenarios": [scenario.model_dump(mode="json")], "choices": choices}, job)
+    assert command_line(request) == (
+        "engine run E-21 --methods null --sizes 16 --seeds 1,2 --precision 0.1 --workers 3 --retry-failed"
+    )
 
 
 @pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGKILL])
