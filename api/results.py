@@ -4,7 +4,7 @@ import html
 import io
 import os
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
@@ -221,17 +221,15 @@ class Study:
         replication: int | None = None,
         failed: bool = False,
     ) -> None:
-        """Make the first stored fit that matches again, in this process, and print its tuning, warnings and error."""
-        from breakeven.engine.cli.replay import replay
+        """Make the first stored fit that matches again, and print its tuning, warnings and error."""
+        from breakeven.replaying import Replay, output_of
 
         self._check_is_latest()
-        with translated(), ExitStack() as lent:
+        with translated():
             if len(self) > 1:
                 raise ScenarioError(f"Choose one scenario first, as in study[{self.names[0]!r}].replay(…).")
-            for loan in self.loans:
-                lent.enter_context(session.lending(loan))
             cell = {"seed": seed, "n": n, "replication": replication}
-            replay(self.store, self.names[0], method, cell, None, failed=failed)
+            print(output_of(Replay(self.store, self.names[0], method, cell, failed, self.loans)), end="")
 
     def _check_is_latest(self) -> None:
         """Files and replays come from what the name stands for now, which must be what this object shows."""

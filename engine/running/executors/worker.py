@@ -87,13 +87,15 @@ def _reports(task: Task, fits: Iterator[Rows]) -> Iterator[Report]:
             return
 
 
-def _start_keeper(*ends: Connection) -> subprocess.Popen[bytes]:
-    """Start a new interpreter that finds the same modules as this one.
-
-    Multiprocessing's `spawn` would run the user's main script again in it.
-    """
-    descriptors = [end.fileno() for end in ends]
+def environment() -> dict[str, str]:
+    """Give the environment of a process that makes fits: it has one thread, and finds the same modules as this one."""
     search_path = os.pathsep.join(str(Path(folder).absolute()) for folder in sys.path)
+    return os.environ | _ENVIRONMENT | {"PYTHONPATH": search_path}
+
+
+def _start_keeper(*ends: Connection) -> subprocess.Popen[bytes]:
+    """Start a new interpreter. Multiprocessing's `spawn` would run the user's main script again in it."""
+    descriptors = [end.fileno() for end in ends]
     # The child inherits the blocked signal from its first instruction on. Ctrl-C is for the parent to handle.
     mask = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
     try:
@@ -101,7 +103,7 @@ def _start_keeper(*ends: Connection) -> subprocess.Popen[bytes]:
             [sys.executable, "-P", "-m", "breakeven.engine.running.executors", *map(str, descriptors)],
             stdin=subprocess.DEVNULL,
             pass_fds=descriptors,
-            env=os.environ | _ENVIRONMENT | {"PYTHONPATH": search_path},
+            env=environment(),
         )
     finally:
         signal.pthread_sigmask(signal.SIG_SETMASK, mask)
