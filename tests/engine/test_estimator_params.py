@@ -10,9 +10,9 @@ from sklearn.naive_bayes import GaussianNB
 
 from breakeven.engine.methods import estimator
 from breakeven.engine.methods.contract import Problem
-from breakeven.engine.study import request
 from breakeven.engine.study.arms import arms_of
 from breakeven.engine.study.definitions import definition_of
+from breakeven.engine.study.request import RunRequest
 from breakeven.scenarios.catalog import resolve
 from breakeven.scenarios.spec import Scenario
 
@@ -61,7 +61,8 @@ def scenario_with(tmp_path):
 )
 def test_settings_survive_the_queue_and_the_store_and_give_the_same_risks(scenario_with, table, model):
     scenario = scenario_with(table)
-    [queued] = request.decode(json.loads(json.dumps(request.encode([scenario], {}))))
+    content = json.loads(json.dumps(RunRequest([scenario]).to_queued()))
+    [queued] = RunRequest([Scenario.model_validate(each) for each in content["scenarios"]]).studies
     stored = Scenario.model_validate_json(definition_of(scenario, arms_of(scenario))["spec"])
     assert queued.scenario == stored == scenario
     assert queued.arms["x"].key == arms_of(stored)["x"].key == arms_of(scenario)["x"].key
