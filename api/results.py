@@ -14,7 +14,8 @@ import pandas as pd
 from duckdb import DuckDBPyConnection
 
 from breakeven.engine.analysis.results import Studies, open_studies
-from breakeven.engine.display.answers import answer_of, headline
+from breakeven.engine.exhibits.answer import headline
+from breakeven.engine.publishing.old_names import answer_of
 from breakeven.engine.study import library
 from breakeven.engine.study.request import check_measure
 from breakeven.engine.words import some_of
@@ -275,8 +276,7 @@ class Study:
 def _draw(db: DuckDBPyConnection, study: Study, name: str, width: float | None) -> "Figure":
     import matplotlib
 
-    from breakeven.engine.publishing import canvas, listing, scenario_figures, setting_figures
-    from breakeven.engine.publishing.subject import subject_of
+    from breakeven.engine.publishing.old_names import canvas, listing, scenario_figures, setting_figures, subject_of
 
     subject = subject_of(db, study.names, study.measure)
     offered = {item.name: item for item in listing.offered(subject) if item.kind == "figure"}

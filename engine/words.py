@@ -1,21 +1,17 @@
-"""Numbers, methods, scenarios and patterns in plain words."""
+"""Numbers, methods, measures, scenarios and patterns in plain words."""
 
 from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
 
+from breakeven.engine.methods import METHODS
 from breakeven.engine.render.text import printable
 from breakeven.scenarios.sources.drawn import Simulation
 from breakeven.scenarios.sources.generated import Generated
 from breakeven.scenarios.sources.real import RealData
 from breakeven.scenarios.sources.stated import Stated
 from breakeven.scenarios.spec import Data, Design, Scenario
-from breakeven.store.answers import THRESHOLD_MEASURES
-from breakeven.store.old_queries import Label
-from breakeven.store.queue import Job
-
-if TYPE_CHECKING:
-    from breakeven.engine.running.actions import Estimate
+from breakeven.store.measures import MEASURES
+from breakeven.store.rows import Label
 
 PATTERNS = {
     "A": "machine learning leads at every size",
@@ -28,53 +24,62 @@ PATTERNS = {
 }
 MOST_NAMED = 4
 FAMILIES = {"ml": "machine learning", "regression": "regression", "baseline": "baseline"}
-METHOD_NAMES = {
-    "null": "the null model",
-    "logistic": "logistic regression",
-    "lasso": "the lasso",
-    "ridge": "ridge regression",
-    "elastic_net": "the elastic net",
-    "firth": "Firth's regression",
-    "spline_logistic": "spline regression",
-    "knn": "k-nearest neighbours",
-    "random_forest": "random forest",
-    "gbm": "gradient boosting",
-    "xgboost": "XGBoost",
-    "svm_linear": "the linear SVM",
-    "svm_poly": "the polynomial SVM",
-    "svm_radial": "the radial SVM",
-    "neural_net": "the neural network",
-    "hybrid": "the hybrid model",
-    "cart": "CART",
-    "ctree": "the conditional inference tree",
-    "c_logic": "C.Logic",
-}
-MEASURE_NAMES = {"auc": "AUC", "brier": "Brier score"}
 
 
 def some_of(names: Sequence[str]) -> str:
+    """List the first few names, and count the others."""
     rest = len(names) - MOST_NAMED
     return printable(listed([*names[:MOST_NAMED], counted(rest, "other")] if rest > 1 else names))
 
 
+def prose(*sentences: str) -> str:
+    """Join the sentences that are not empty."""
+    return " ".join(filter(None, sentences))
+
+
+def capital(text: str) -> str:
+    """Start with a capital, and leave the rest as it is."""
+    return text[:1].upper() + text[1:]
+
+
+def capital_if_ours(name: str) -> str:
+    """Start a sentence with the name of a method or a family. A user's name for a method stays as it is."""
+    is_ours = name in FAMILIES.values() or any(name == method.title for method in METHODS.values())
+    return capital(name) if is_ours else name
+
+
 def method_name(method: str) -> str:
-    return METHOD_NAMES.get(method) or printable(method)
+    """Name a method within a sentence."""
+    return METHODS[method].title if method in METHODS else printable(method)
 
 
 def measure_name(measure: str) -> str:
-    return MEASURE_NAMES.get(measure) or measure.replace("_", " ")
+    """Name a measure within a sentence."""
+    return MEASURES[measure].title
+
+
+def is_calibration(measure: str) -> bool:
+    """Say whether a measure is judged by its distance from an ideal value."""
+    return MEASURES[measure].ideal is not None
+
+
+def compared_text(measure: str, thresholds: Iterable[float]) -> str:
+    """Name the quantity in which a difference is given."""
+    if is_calibration(measure):
+        return f"the {measure_name(measure)}'s typical distance from {MEASURES[measure].ideal:g}"
+    return measure_text(measure, thresholds)
 
 
 def at_threshold(measure: str, thresholds: Iterable[float]) -> str:
-    """The words that follow a measure's name, with their leading space. There are none if no threshold affects it."""
+    """Give the words that follow a measure's name, with their leading space, if a threshold affects it."""
     values = [f"{value:g}" for value in sorted(set(thresholds))]
-    if measure not in THRESHOLD_MEASURES or not values:
+    if not MEASURES[measure].uses_threshold or not values:
         return ""
     return f" at {'threshold' if len(values) == 1 else 'thresholds'} {listed(values)}"
 
 
 def measure_text(measure: str, thresholds: Iterable[float]) -> str:
-    """A measure's name, with the threshold if it depends on one."""
+    """Name a measure, with the threshold if it depends on one."""
     return measure_name(measure) + at_threshold(measure, thresholds)
 
 
@@ -83,7 +88,7 @@ def range_text(middle: float, half_width: float) -> str:
 
 
 def size_text(n: float) -> str:
-    """An interpolated size, to three significant digits."""
+    """Round an interpolated size to three significant digits."""
     return f"{round(float(f'{n:.3g}')):,}"
 
 
@@ -93,7 +98,7 @@ def size_interval(lower: float | None, upper: float | None, smallest: int, large
 
 
 def decimals_for(*limits: float | None) -> int:
-    """Three decimals, or up to six where fewer would show a limit as zero or two limits as one."""
+    """Choose three decimals, or up to six where fewer would show a limit as zero or two limits as one."""
     known = [limit for limit in limits if limit is not None]
     return next(
         (d for d in (3, 4, 5) if len({round(x, d) for x in (0, *known)}) == len({0, *known})),
@@ -115,47 +120,12 @@ def listed(items: Sequence[str]) -> str:
     return ", ".join(items[:-1]) + " and " + items[-1] if len(items) > 1 else "".join(items)
 
 
-def duration(seconds: float) -> str:
-    if seconds < 90:
-        return f"{max(seconds, 1):.0f} s"
-    if seconds < 90 * 60:
-        return f"{seconds / 60:.0f} min"
-    return f"{seconds / 3600:.1f} h" if seconds < 48 * 3600 else f"{seconds / 86400:,.0f} days"
-
-
-def explain_estimate(estimate: "Estimate") -> str:
-    if not estimate.left_out:
-        return _explain_missing(estimate)
-    others = _explain_missing(estimate) if estimate.missing else "No other fit is missing."
-    return f"{estimate.left_out}\n{others}"
-
-
-def _explain_missing(estimate: "Estimate") -> str:
-    missing = f"{estimate.missing:,} of {counted(estimate.asked, 'fit')} missing"
-    if not estimate.missing:
-        return f"{missing}: everything is stored."
-    shared = f" ({estimate.shared:,} more are shared between scenarios)" if estimate.shared else ""
-    return f"{missing}{shared}: about {duration(estimate.seconds)} on {counted(estimate.workers, 'worker')}."
-
-
-def job_progress(job: Job) -> str:
-    if not job.total:
-        return {"done": "nothing was missing", "running": "planning"}.get(job.state, "not started")
-    parts = [f"{job.done:,} of {counted(job.total, 'fit')}"]
-    if job.failed:
-        parts.append(f"{job.failed:,} failed")
-    if job.state == "running" and job.done:
-        parts.append(f"{job.rate:,.{0 if job.rate >= 10 else 1}f}/s")
-    if job.state == "running" and job.seconds_left is not None:
-        parts.append(f"about {duration(job.seconds_left)} left")
-    return ", ".join(parts)
-
-
 def describe(scenario: Scenario) -> str:
+    """Describe a scenario's data, formula and threshold."""
     order = scenario.formula_order
     formula = f"Regression gets {f'all products up to order {order}' if order > 1 else 'main effects only'}."
-    threshold = f"Threshold {scenario.scoring.threshold:g}." * (scenario.scoring.threshold != 0.5)
-    return printable(" ".join(filter(None, [scenario.about, describe_data(scenario.data), formula, threshold])))
+    threshold = "" if scenario.scoring.threshold == 0.5 else f"Threshold {scenario.scoring.threshold:g}."
+    return printable(prose(scenario.about, describe_data(scenario.data), formula, threshold))
 
 
 def describe_data(data: Data) -> str:
@@ -165,25 +135,22 @@ def describe_data(data: Data) -> str:
         return f"Rows from {data.generator.reference}."
     truth = _describe_drawn(data) if isinstance(data, Simulation) else _describe_stated(data)
     extras = [
-        f"noise from {counted(data.noise, 'more covariate')}" * bool(data.noise),
-        f"correlation {data.correlation:g}" * bool(data.correlation),
-        f"prevalence {data.prevalence}" * bool(data.prevalence),
-        f"true AUC {data.true_auc}" * bool(data.true_auc),
+        f"noise from {counted(data.noise, 'more covariate')}" if data.noise else "",
+        f"correlation {data.correlation:g}" if data.correlation else "",
+        f"prevalence {data.prevalence}" if data.prevalence else "",
+        f"true AUC {data.true_auc}" if data.true_auc else "",
         f"outcome variance {data.variance:g}" if isinstance(data, Simulation) and not data.true_auc else "",
     ]
     text = ", ".join(filter(None, extras))
-    return f"{truth}. {text[:1].upper()}{text[1:]}." if text else f"{truth}."
+    return f"{truth}. {capital(text)}." if text else f"{truth}."
 
 
 def _describe_drawn(data: Simulation) -> str:
     binary = data.effects[0] - data.continuous - data.categorical
     kinds = {"continuous": data.continuous, "categorical": data.categorical, "binary": binary}
     shapes = {"skewed": data.skewed, "with a U-shaped effect": data.curved, "with a step": data.thresholds}
-    text = (
-        listed([f"{count} {kind}" for kind, count in kinds.items() if count])
-        + " covariate"
-        + "s" * (data.effects[0] > 1)
-    )
+    text = listed([f"{count} {kind}" for kind, count in kinds.items() if count])
+    text += " covariates" if data.effects[0] > 1 else " covariate"
     if any(shapes.values()):
         text += f" ({', '.join(f'{count} {shape}' for shape, count in shapes.items() if count)})"
     interactions = [f"{count} {depth}-way" for depth, count in enumerate(data.effects[1:], start=2) if count]
@@ -196,20 +163,25 @@ def _describe_drawn(data: Simulation) -> str:
 def _describe_stated(data: Stated) -> str:
     origin = f" from {Path(data.covariates_from.path).name}" if data.covariates_from else ""
     terms = list(data.terms)
-    truth = "; ".join(terms[:5]) + f" and {len(terms) - 5} more" * (len(terms) > 5) or "nothing"
+    truth = "; ".join(terms[:5]) or "nothing"
+    if len(terms) > 5:
+        truth += f" and {len(terms) - 5} more"
     odds = f" (odds ratio {data.odds_ratio:g})" if data.odds_ratio else ""
     return f"{counted(len(data.kinds) - data.noise, 'covariate')}{origin}. The risk depends on {truth}{odds}"
 
 
 def _describe_real(data: RealData) -> str:
     name = Path(data.file.path).name if data.file else f"The {data.dataset} data" if data.dataset else "Simulated once"
-    events = (
-        "half of them events" if data.balance else f"{'about ' * bool(data.stand_in)}{counted(data.counts[0], 'event')}"
-    )
+    events = counted(data.counts[0], "event")
+    if data.balance:
+        events = "half of them events"
+    elif data.stand_in:
+        events = f"about {events}"
+    held_out = f"up to {data.test_rows:,}" if data.file and data.file.summary.groups else f"{data.test_rows:,}"
     outcome = f" ({data.file.summary.outcome} = {data.file.summary.event})" if data.file else ""
     return (
         f"{name}: {sum(data.counts):,} rows, {events}{outcome}, {counted(data.facts()['covariates'], 'predictor')}. "
-        f"Each seed holds out {'up to ' * bool(data.file and data.file.summary.groups)}{data.test_rows:,} rows."
+        f"Each seed holds out {held_out} rows."
     )
 
 
@@ -222,9 +194,8 @@ def describe_design(design: Design) -> str:
     )
 
 
-def explain_pattern(label: Label) -> str:
-    published = f" The thesis has {label.published_pattern}." if label.published_pattern else ""
+def pattern_text(label: Label) -> str:
+    """Give a pattern's letter, with a question mark while it is provisional."""
     if label.pattern is None:
-        return f"No pattern yet: that takes two sizes with both regression and machine learning.{published}"
-    provisional = "" if label.complete else " (provisional)"
-    return f"Pattern {label.pattern}{provisional}: {PATTERNS[label.pattern]}.{published}"
+        return ""
+    return label.pattern if label.complete else f"{label.pattern}?"

@@ -10,8 +10,9 @@ from typing import Any, TypeVar
 from duckdb import DuckDBPyConnection
 
 from breakeven.store import rows
+from breakeven.store.measures import MEASURES
 from breakeven.store.rows import Definition
-from breakeven.store.schema import MEASURES, expand, literal
+from breakeven.store.schema import expand, literal
 
 Row = TypeVar("Row")
 Names = Collection[str]
@@ -165,9 +166,12 @@ def definitions(db: DuckDBPyConnection) -> dict[str, Definition]:
     return {row.scenario: row for row in select(db, Definition, "current_definitions", "scenario")}
 
 
+def bases(db: DuckDBPyConnection, names: Names) -> ByScenario[rows.Basis]:
+    return _by_scenario(db, rows.Basis, "current_definitions JOIN split_overlap USING (scenario)", names)
+
+
 def basis(db: DuckDBPyConnection, scenario: str) -> rows.Basis | None:
-    found = select(db, rows.Basis, "current_definitions JOIN split_overlap USING (scenario)", "ALL", scenario=scenario)
-    return found[0] if found else None
+    return next(iter(bases(db, [scenario])[scenario]), None)
 
 
 def progress(db: DuckDBPyConnection, names: Names) -> ByScenario[rows.Progress]:

@@ -58,6 +58,11 @@ class Lead(NamedTuple):
     ml: float
     leader: str
 
+    @property
+    def best(self) -> str:
+        """The best method of all."""
+        return self.best_ml if self.leader == "ml" else self.best_regression
+
 
 class Difference(NamedTuple):
     """A row of `differences`. A positive difference favours machine learning."""

@@ -9,9 +9,8 @@ from textual.app import App, SystemCommand
 from textual.binding import Binding
 from textual.screen import ModalScreen, Screen
 
-from breakeven.engine import words
 from breakeven.engine.render import chart
-from breakeven.engine.running import actions
+from breakeven.engine.running import actions, words
 from breakeven.engine.running.actions import Status
 from breakeven.store.queue import ACTIVE, Job
 from breakeven.tui.background import LatestOnlyWorker

@@ -7,8 +7,8 @@ from textual import on
 from textual.app import ComposeResult
 from textual.screen import Screen
 
-from breakeven.engine import words
 from breakeven.engine.render.text import printable
+from breakeven.engine.running import words
 from breakeven.store.schema import MEASURES
 from breakeven.tui.dialogs.picker import Picker
 from breakeven.tui.session import Session

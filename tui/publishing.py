@@ -9,10 +9,10 @@ from textual.binding import Binding
 
 from breakeven.engine.render.text import printable
 from breakeven.store import reading
-from breakeven.tui.background import Lane
+from breakeven.tui.background import LatestOnlyWorker
 from breakeven.tui.dialogs.picker import Picker
 from breakeven.tui.dialogs.prompt import Prompt
-from breakeven.tui.errand import Errand, Outcome
+from breakeven.tui.engine_subprocess import EngineSubprocess, Finished
 from breakeven.tui.tabbed import Shown, TabbedPage
 
 Subject = tuple[Sequence[str], str]  # scenarios or a catalog, and a measure
@@ -40,7 +40,7 @@ class PublishingPage(TabbedPage[Shown]):
 
     def action_export(self) -> None:
         if subject := self._subject_or_say():
-            Lane(self).run(partial(self._exportable, subject[0]), partial(self._ask_what, *subject))
+            LatestOnlyWorker(self).run(partial(self._exportable, subject[0]), partial(self._ask_what, *subject))
 
     def _exportable(self, targets: Sequence[str]) -> dict[str, str]:
         from breakeven.engine.publishing.listing import exportable  # not needed for the first paint
@@ -60,7 +60,7 @@ class PublishingPage(TabbedPage[Shown]):
         def write(path: str, **flags: None) -> None:
             self.notify(printable(f"Writing {path}…"), markup=False, timeout=3)
             options = {"output": path, "measure": measure, **flags}
-            Errand(self.session.store, command, words, options).start(self, self._written)
+            EngineSubprocess(self.session.store, command, words, options).start(self, self._written)
 
         def named(path: str | None) -> None:
             if path and os.path.lexists(os.path.expanduser(path)):
@@ -72,7 +72,7 @@ class PublishingPage(TabbedPage[Shown]):
 
         self.app.push_screen(Prompt(f"Write the {command} to", suggestion), named)
 
-    def _written(self, outcome: Outcome) -> None:
+    def _written(self, outcome: Finished) -> None:
         if outcome.problem:
             self.notify(outcome.problem, severity="error", markup=False, timeout=12)
         else:

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from duckdb import DuckDBPyConnection
 
-from breakeven.store import answers
-from breakeven.store.answers import FEWEST_SEEDS
+from breakeven.store import queries
+from breakeven.store.queries import FEWEST_SEEDS
 
 
 class Precision(NamedTuple):
@@ -15,8 +15,8 @@ class Precision(NamedTuple):
 
 
 def precision(db: DuckDBPyConnection, scenario: str, measure: str) -> Precision:
-    """The widest half-width of the differences' 95% intervals, and the seeds behind that interval."""
-    rows = answers.differences(db, scenario, measure)
+    """Give the widest half-width of the differences' 95% intervals, and the seeds behind that interval."""
+    rows = queries.differences(db, [scenario], measure)[scenario]
     widths = [((r.upper - r.lower) / 2, r.seeds) for r in rows if r.lower is not None and r.upper is not None]
     if not widths:
         return Precision(max((row.seeds for row in rows), default=0), None)
@@ -25,9 +25,9 @@ def precision(db: DuckDBPyConnection, scenario: str, measure: str) -> Precision:
 
 
 def seeds_for(wanted: float, now: Precision, overlap: float = 0.0) -> int | None:
-    """The total number of seeds to have next: `now.seeds` once that is enough, and None if no number would be.
+    """Choose how many seeds to have next: `now.seeds` once that is enough, and None if no number would be.
 
-    `overlap` is that of `store.answers.basis`. Above 0 it sets a floor that more splits of the same rows cannot lower.
+    `overlap` is that of `store.queries.basis`. Above 0 it sets a floor that more splits of the same rows cannot lower.
     A step at most doubles the seeds, because a spread from few seeds is rough and t shrinks as they grow.
     """
     if not wanted > 0:

@@ -13,6 +13,8 @@ from typing import Any, TypeVar
 
 from duckdb import DuckDBPyConnection
 
+from breakeven.engine.methods import METHODS
+from breakeven.engine.methods.contract import Method
 from breakeven.engine.study import library
 from breakeven.engine.study.request import check_measure
 from breakeven.engine.study.stored import as_stored
@@ -53,6 +55,11 @@ class StudyResults:
             self._readings[key] = query(self.db, self._read_with, *arguments) if self.db else {}
         return self._readings[key].get(self.name, [])
 
+    def load(self, *wanted: Query[Any]) -> None:
+        """Read these queries now, for the study's measure, so that their rows outlast the connection."""
+        for query in wanted:
+            self.read(query, self.measure)
+
     def _first(self, query: Query[Row], *arguments: object) -> Row | None:
         return next(iter(self.read(query, *arguments)), None)
 
@@ -90,7 +97,8 @@ class StudyResults:
 
     @property
     def sizes_needed(self) -> list[rows.SizeNeeded]:
-        return [row for target in self.targets or [None] for row in self.read(queries.sizes_needed, target)]
+        targets: Sequence[rows.Target | None] = self.targets or (None,)
+        return [row for target in targets for row in self.read(queries.sizes_needed, target)]
 
     @property
     def label(self) -> rows.Label | None:
@@ -133,9 +141,42 @@ class StudyResults:
         """These are the training sizes that have fits."""
         return sorted({point.n for point in self.curves})
 
-    @cached_property
+    def nearest_size(self, n: int) -> int:
+        """Give the training size with fits that is nearest to `n`."""
+        return min(self.sizes, key=lambda size: abs(size - n))
+
+    # The next five count the methods and sizes that are yet to have fits, so they hold still while a run fills in.
+
+    @property
+    def families(self) -> dict[str, str]:
+        designed = {name: METHODS[name].family for name in self.scenario.design.methods if name in METHODS}
+        return {**designed, **{point.method: point.family for point in self.curves}}
+
+    @property
+    def _learners(self) -> list[Method]:
+        names = {*self.scenario.design.methods, *self.families}
+        learners = {self.scenario.settings.get(name, {}).get("method") or name for name in names}
+        return [METHODS[name] for name in learners if name in METHODS]
+
+    @property
+    def is_race(self) -> bool:
+        return {"regression", "ml"} <= {*self.families.values(), *(method.family for method in self._learners)}
+
+    @property
+    def seeks_interactions(self) -> bool:
+        return any(method.finds_interactions for method in self._learners)
+
+    @property
+    def has_one_size(self) -> bool:
+        return len({*self.scenario.design.sizes, *self.sizes}) == 1
+
+    @property
+    def is_real(self) -> bool:
+        return self.scenario.data.estimand == "real"
+
+    @property
     def basis(self) -> rows.Basis | None:
-        return queries.basis(self.db, self.name) if self.db else None
+        return self._first(queries.bases)
 
 
 @dataclass(frozen=True)

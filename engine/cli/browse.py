@@ -73,7 +73,5 @@ def _state(entry: library.Entry, with_published: bool) -> list[str]:
     """Give the cells for how much is stored, the pattern and, if asked for, the published pattern."""
     progress, label = entry.progress, entry.label
     stored = f"{100 * progress.stored // progress.planned or '<1'}%" if progress.stored else ""
-    pattern = label.pattern or ""
-    if pattern and not label.complete:
-        pattern += "?"
+    pattern = words.pattern_text(label)
     return [stored, pattern, label.published_pattern or ""] if with_published else [stored, pattern]

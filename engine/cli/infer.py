@@ -24,7 +24,8 @@ from breakeven.scenarios.sources.real import RealData
 from breakeven.scenarios.spec import Scenario
 from breakeven.scenarios.tables.encode import fixed_encoding
 from breakeven.scenarios.tables.model import Table
-from breakeven.store import inference, reading
+from breakeven.store import queries as inference  # SWEEP: use queries
+from breakeven.store import reading
 from breakeven.store.layout import Store
 
 

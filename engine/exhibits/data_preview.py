@@ -14,7 +14,7 @@ MOST_LEVELS = 4
 
 
 def describe_file(file: DataFile) -> list[str]:
-    """It quotes cells, so it is for the screen and never for the store or a report."""
+    """Describe what was read. It quotes cells, so it is for the screen and never for the store or a report."""
     summary = file.full_summary()
     lines = [f"{Path(file.path).name}: {counted(summary.rows, 'row')}, {counted(len(summary.columns), 'predictor')}."]
     if summary.outcome:
@@ -37,7 +37,7 @@ def describe_file(file: DataFile) -> list[str]:
 
 
 def describe_rare_levels(columns: Sequence[Column]) -> list[str]:
-    """What the numbers stand for that results have in place of rare levels. It too is for the screen alone."""
+    """Say what the numbers stand for that results have in place of rare levels. This is for the screen alone."""
     return [
         printable(f"{column.name}={label} is {level}. Its name could point to a patient, so it is not stored.")
         for column in columns
@@ -47,5 +47,8 @@ def describe_rare_levels(columns: Sequence[Column]) -> list[str]:
 
 
 def describe_column(column: Column) -> str:
-    levels = ", ".join(column.levels[:MOST_LEVELS]) + f", … ({len(column.levels)})" * (len(column.levels) > MOST_LEVELS)
+    """Give a column's kind and its first levels."""
+    levels = ", ".join(column.levels[:MOST_LEVELS])
+    if len(column.levels) > MOST_LEVELS:
+        levels += f", … ({len(column.levels)})"
     return f"{column.kind}: {levels}" if levels else column.kind

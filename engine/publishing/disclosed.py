@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from breakeven.engine.publishing.subject import Subject
+from breakeven.engine.analysis.results import Studies
 from breakeven.scenarios.disclosure import FEWEST_ROWS
 from breakeven.scenarios.population import file_behind, is_private
-from breakeven.store import exporting
+from breakeven.store import queries
 
 NO_ROWS = "This report has no row of the data, and no error message from fitting them."
 OF_A_FILE = (
@@ -26,13 +26,13 @@ TREES = (
 )
 
 
-def disclosure(subject: Subject) -> Iterator[str]:
-    """Nothing, if all data are simulated or published. An inference does not record where its data came from."""
-    on_files = [each.name for each in subject.scenarios if file_behind(each.data)]
-    public = [each.name for each in subject.scenarios if not is_private(each.data)]
-    has_odds_ratios = any(name not in public for name in subject.inferences)
-    has_trees = bool(exporting.having_rows(subject.db, "found_fits", on_files))
-    if has_odds_ratios or len(public) < len(subject.scenarios):
+def disclosure(studies: Studies) -> Iterator[str]:
+    """Give no sentence if all data are simulated or published. An inference does not record its data's origin."""
+    on_files = [each.name for each in studies.scenarios if file_behind(each.data)]
+    public = [each.name for each in studies.scenarios if not is_private(each.data)]
+    has_odds_ratios = any(name not in public for name in studies.inferences)
+    has_trees = bool(queries.having_rows(studies.db, "found_fits", on_files))
+    if has_odds_ratios or len(public) < len(studies):
         yield NO_ROWS
     if on_files or has_odds_ratios:
         yield OF_A_FILE
@@ -40,5 +40,5 @@ def disclosure(subject: Subject) -> Iterator[str]:
         yield LEVELS
     if has_trees:
         yield TREES
-        if any((file := file_behind(each.data)) and file.is_recoded for each in subject.scenarios):
+        if any((file := file_behind(each.data)) and file.is_recoded for each in studies.scenarios):
             yield NUMBERS

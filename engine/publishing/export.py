@@ -1,14 +1,19 @@
 """One view, table or figure as a file. The file's suffix says which of them a name means."""
 
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Collection, Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from duckdb import DuckDBPyConnection
 
-from breakeven.engine.publishing import ademp, files, listing, markup, result_tables
-from breakeven.engine.publishing.listing import ITEMS, MOST_PANELS, SUFFIXES, Item
-from breakeven.engine.publishing.subject import Subject, subject_of
-from breakeven.engine.render.text import Table, write_csv
+from breakeven.engine.analysis.results import Studies, open_studies
+from breakeven.engine.exhibits.exhibit import Exhibit
+from breakeven.engine.exhibits.registry import every_exhibit
+from breakeven.engine.publishing import files
+from breakeven.engine.publishing.listing import SUFFIXES, Item, items_of
+from breakeven.engine.render import documents
+from breakeven.engine.render.parts import Chart
+from breakeven.engine.render.text import write_csv
 from breakeven.engine.study import library
 from breakeven.engine.study.request import check_measure
 from breakeven.engine.words import listed, measure_name, some_of
@@ -16,23 +21,11 @@ from breakeven.scenarios.errors import ScenarioError, did_you_mean
 from breakeven.store import exporting, reading, schema
 from breakeven.store.layout import Store
 
-NARROWEST, WIDEST = 60, 300  # mm
-TABLES: dict[str, Callable[[Subject], Iterator[Table]]] = {
-    "curves": result_tables.curves,
-    "differences": result_tables.differences,
-    "sizes_needed": result_tables.sizes_needed,
-    "split_summary": result_tables.split_summary,
-    "patterns": result_tables.patterns,
-    "confusion": result_tables.confusion,
-    "answers": result_tables.catalog_answers,
-    "levels": result_tables.levels,
-    "recovery": result_tables.recovery_rates,
-    "found_interactions": result_tables.found_interactions,
-    "inference": result_tables.inference,
-    "failures": result_tables.failures,
-    "design": ademp.design,
-    "methods": ademp.methods,
-}
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+NARROWEST = 60  # mm
+WIDEST = 300
 
 
 def export(
@@ -46,7 +39,7 @@ def export(
     width: float | None = None,
     force: bool = False,
 ) -> str | None:
-    """Returns the caption, if it wrote a figure. `width` is a figure's, in mm."""
+    """Write one file, and give its caption if it is a figure. `width` is a figure's, in mm."""
     suffix = path.suffix.casefold()
     kind = next((kind for kind, suffixes in SUFFIXES.items() if suffix in suffixes), None)
     if kind is None:
@@ -66,25 +59,64 @@ def export(
             return None
         if not targets:
             raise ScenarioError(f"Say which scenario or catalog the {kind} is for: engine export {name} TARGET.")
-        subject = subject_of(db, targets, measure)
-        if not listing.is_stored(item, subject):
-            raise ScenarioError(
-                f"The {kind} {name} takes {item.needs}. `engine export --list` with your targets shows what they have."
-            )
-        content, caption = (
-            _figure(item, subject, suffix, width) if kind == "figure" else (_text(item, subject, suffix), None)
+        return _write_exhibit(item, open_studies(db, targets, measure), suffix, partial, width)
+
+
+def figure(studies: Studies, name: str = "curves", width: float | None = None) -> "Figure":
+    """Draw the named exhibit as a matplotlib figure. `width` is in mm."""
+    from breakeven.engine.render import figures  # matplotlib takes longer to import than most tables take to write
+
+    return figures.figure_of(_chart(_item(name, "figure", ()), studies), width)
+
+
+def _write_exhibit(item: Item, studies: Studies, suffix: str, path: Path, width: float | None) -> str | None:
+    if item.kind == "figure":
+        from breakeven.engine.render import figures
+
+        image = figures.image_of(_chart(item, studies), suffix.removeprefix("."), width)
+        path.write_bytes(image.content)
+        return image.caption
+    exhibit = _exhibit(item, studies)
+    if item.kind == "table" and (tables := exhibit.filled_tables(studies)):
+        text = documents.markdown(tables) if suffix == ".md" else documents.latex(tables)
+    elif item.kind == "text" and (blocks := list(exhibit.text(studies))):
+        text = "\n".join(f"{code.title}\n{code.text}\n" for code in blocks)
+    else:
+        raise _empty(item, studies)
+    path.write_bytes(text.encode())
+    return None
+
+
+def _exhibit(item: Item, studies: Studies) -> Exhibit:
+    exhibit = next(each for each in every_exhibit() if each.name == item.name)
+    if not exhibit.needs.is_met(studies):
+        raise ScenarioError(
+            f"The {item.kind} {item.name} takes {exhibit.needs.words}. `engine export --list` with your targets shows "
+            "what they have."
         )
-        if not content:
-            raise ScenarioError(
-                f"The {kind} {name} would be empty for {some_of(targets)} and {measure_name(subject.measure)}. "
-                "Run more of the design, or choose another --measure."
-            )
-        partial.write_bytes(content)
-        return caption
+    return exhibit
+
+
+def _chart(item: Item, studies: Studies) -> Chart:
+    exhibit = _exhibit(item, studies)
+    if not exhibit.has_room_for(studies):
+        raise ScenarioError(
+            f"The figure {item.name} has room for {exhibit.most_charted} scenarios, not {len(studies):,}. Name fewer."
+        )
+    if chart := exhibit.chart(studies):
+        return chart
+    raise _empty(item, studies)
+
+
+def _empty(item: Item, studies: Studies) -> ScenarioError:
+    return ScenarioError(
+        f"The {item.kind} {item.name} would be empty for {some_of(studies.names)} and {measure_name(studies.measure)}. "
+        "Run more of the design, or choose another --measure."
+    )
 
 
 def _item(name: str, kind: str, relations: Collection[str]) -> Item:
-    items = [*ITEMS, *(Item("view", relation, "") for relation in relations)]
+    items = [*items_of(every_exhibit()), *(Item("view", relation, "") for relation in relations)]
     namesakes = [item for item in items if item.name == name] or [
         item for item in items if item.name == name.casefold().replace("-", "_")
     ]
@@ -106,16 +138,16 @@ def _filters(
     filters: dict[str, Collection[str]] = {"measure": [check_measure(measure.casefold())]} if measure else {}
     if not targets:
         return filters
-    subject = subject_of(db, targets)
+    studies = open_studies(db, targets)
     if view == "inference":
-        return filters | {"name": subject.inferences}
+        return filters | {"name": studies.inferences}
     if "scenario" in columns:
-        return filters | {"scenario": subject.names}
+        return filters | {"scenario": studies.names}
     if "catalog" not in columns:
         raise ScenarioError(f"{view} has no rows by scenario. Leave out {some_of(targets)}.")
-    if partial := [name for name, part in subject.catalogs.items() if not part.is_whole_catalog]:
+    if partial := [name for name, part in studies.catalogs.items() if not part.is_whole_catalog]:
         raise ScenarioError(f"{view} summarises whole catalogs. Name {some_of(partial)} instead.")
-    return filters | {"catalog": list(subject.catalogs)}
+    return filters | {"catalog": list(studies.catalogs)}
 
 
 def _write_view(db: DuckDBPyConnection, query: str, suffix: str, path: Path) -> None:
@@ -124,23 +156,3 @@ def _write_view(db: DuckDBPyConnection, query: str, suffix: str, path: Path) -> 
         return
     with path.open("w", encoding="utf-8", newline="") as file:
         write_csv(file, *exporting.stream(db, query))
-
-
-def _text(item: Item, subject: Subject, suffix: str) -> bytes:
-    if item.kind == "text":
-        return "\n".join(f"{heading}\n{model}\n" for heading, model in result_tables.models(subject)).encode()
-    tables = result_tables.filled(TABLES[item.name], subject)
-    return (markup.markdown if suffix == ".md" else markup.latex)(tables).encode() if tables else b""
-
-
-def _figure(item: Item, subject: Subject, suffix: str, width: float | None) -> tuple[bytes, str | None]:
-    if item not in listing.offered(subject):
-        raise ScenarioError(
-            f"The figure {item.name} has room for {MOST_PANELS} scenarios, not {len(subject.scenarios):,}. Name fewer."
-        )
-    # matplotlib takes longer to import than most tables take to write.
-    from breakeven.engine.publishing import canvas, scenario_figures, setting_figures
-
-    draw = getattr(setting_figures if item.needs == listing.SEVERAL else scenario_figures, item.name)
-    image = canvas.render(draw, subject, suffix.removeprefix("."), width)
-    return (image.content, image.caption) if image else (b"", None)

@@ -20,7 +20,7 @@ from breakeven.store.layout import Store, sync
 def writing(
     path: Path, store: Store, db: DuckDBPyConnection, *, force: bool, own_mark: bytes | None = None
 ) -> Iterator[Path]:
-    """A file to fill, which then takes the place of `path`. One that starts with `own_mark` may be replaced."""
+    """Give a file to fill, which then takes the place of `path`. One that starts with `own_mark` may be replaced."""
     target = Path(os.path.realpath(os.path.expanduser(path)))
     partial = target.with_name(f".{uuid.uuid4().hex}.partial")
     try:

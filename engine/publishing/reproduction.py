@@ -1,4 +1,4 @@
-"""The files and commands that make a subject's fits again, and the software that made them."""
+"""The files and commands that make the studies' fits again, and the software that made them."""
 
 import json
 import shlex
@@ -6,17 +6,18 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from breakeven.engine.publishing.ademp import few_blocks, ranges
-from breakeven.engine.publishing.subject import Subject
-from breakeven.engine.render.text import Table, printable
-from breakeven.engine.study.request import with_threshold
+from breakeven.engine.analysis.results import Studies
+from breakeven.engine.exhibits.design import few_blocks
+from breakeven.engine.render.parts import Table
+from breakeven.engine.study.command_line import command_line
+from breakeven.engine.study.request import ChosenDesign, RunRequest, with_threshold
 from breakeven.scenarios.catalog import built_in_catalogs
 from breakeven.scenarios.keys import keys_of
 from breakeven.scenarios.spec import Design, Scenario
 from breakeven.scenarios.tables.model import TableOptions
 from breakeven.scenarios.writing import to_toml
-from breakeven.store import exporting
-from breakeven.store.exporting import Block
+from breakeven.store import queries
+from breakeven.store.rows import Block
 
 PRIVATE_FLAGS = ("--store", "--scheduler")
 FLAGS_WITH_NAMES = {f"--{name}" for name in (*TableOptions.model_fields, "name", "methods")}  # a slash is no folder
@@ -28,38 +29,42 @@ class Recipe(NamedTuple):
     exact: bool  # false if the commands also make fits that are missing here
 
 
-def recipe(subject: Subject) -> Recipe:
-    """For a new store. Scenarios that were run alike share their commands."""
+def recipe(studies: Studies) -> Recipe:
+    """Give the files and commands for a new store. Scenarios that were run alike share their commands."""
     alike: dict[tuple[str, tuple[Block, ...], float | None], list[Scenario]] = {}
-    for each in subject.scenarios:
-        threshold = each.scoring.threshold if _is_built_in(each) else None
-        alike.setdefault((each.catalog, few_blocks(subject.blocks[each.name]), threshold), []).append(each)
+    for study in studies:
+        threshold = study.threshold if _is_built_in(study.scenario) else None
+        alike.setdefault((study.scenario.catalog, few_blocks(study.blocks), threshold), []).append(study.scenario)
     files: dict[str, str] = {}
-    commands, reported = [], []
+    commands = []
+    reported = []
     for (catalog, blocks, threshold), scenarios in alike.items():
         if threshold is None:
             # The names of built-in scenarios are reserved, also for an earlier release's definition of one.
-            prefix = "my-" * (catalog in built_in_catalogs())
-            stems = (prefix + catalog + f"-{k}" * (k > 1) for k in range(1, len(files) + 2))
+            prefix = "my-" if catalog in built_in_catalogs() else ""
+            stems = [prefix + catalog, *(f"{prefix}{catalog}-{k}" for k in range(2, len(files) + 2))]
             stem = next(stem for stem in stems if f"{stem}.toml" not in files)
             files[f"{stem}.toml"] = _file(scenarios, stem, prefix, blocks[0])
-            targets, flags, designs = ["./" * stem.startswith("-") + f"{stem}.toml"], [], [_design_of(blocks[0])]
+            targets = [f"./{stem}.toml" if stem.startswith("-") else f"{stem}.toml"]
+            designs = [_design_of(blocks[0])]
         else:
             own = {each.name: each for each in built_in_catalogs()[catalog].scenarios}
             targets = [catalog] if len(scenarios) == len(own) else [each.name for each in scenarios]
-            changed = any(own[each.name].scoring.threshold != threshold for each in scenarios)
-            flags, designs = ["--threshold", repr(threshold)] * changed, [own[each.name].design for each in scenarios]
-        commands += [shlex.join(["engine", "run", *targets, *flags, *_flags(block, designs)]) for block in blocks]
+            designs = [own[each.name].design for each in scenarios]
+            if all(own[each.name].scoring.threshold == threshold for each in scenarios):
+                threshold = None
+        requests = [RunRequest(scenarios, _departures(block, designs), threshold) for block in blocks]
+        commands += [command_line(request, targets) for request in requests]
         reported += targets
-    inferred = [shareable(run.command) for run in exporting.runs(subject.db, (), subject.inferences)]
-    reported += [name for name in subject.inferences if name not in subject.names]
-    report = shlex.join(["engine", "report", *reported, "--measure", subject.measure])
+    inferred = [shareable(run.command) for run in queries.runs(studies.db, (), studies.inferences)]
+    reported += [name for name in studies.inferences if name not in studies.names]
+    report = shlex.join(["engine", "report", *reported, "--measure", studies.measure])
     exact = all(block.whole for _, blocks, _ in alike for block in blocks)
     return Recipe(files, [*commands, *inferred, report], exact)
 
 
 def _is_built_in(scenario: Scenario) -> bool:
-    """Apart from what options can set."""
+    """Say whether a scenario is a built-in one, apart from what options can set."""
     catalog = built_in_catalogs().get(scenario.catalog)
     namesakes = [each for each in catalog.scenarios if each.name == scenario.name] if catalog else []
     redesigned = [each.model_copy(update={"design": scenario.design}) for each in namesakes]
@@ -70,15 +75,15 @@ def _design_of(block: Block) -> Design:
     return Design(methods=block.methods, sizes=block.sizes, seeds=block.seeds, replications=block.replications)
 
 
-def _flags(block: Block, designs: Sequence[Design]) -> Iterator[str]:
-    if any(set(block.methods) != set(design.methods) for design in designs):
-        yield from ("--methods", ",".join(block.methods))
-    if any(set(block.sizes) != set(design.sizes) for design in designs):
-        yield from ("--sizes", ",".join(map(str, block.sizes)))
-    if any(set(block.seeds) != set(design.seeds) for design in designs):
-        yield from ("--seeds", ",".join(ranges(block.seeds)))
+def _departures(block: Block, designs: Sequence[Design]) -> ChosenDesign:
+    """Choose those parts of a block that differ from any of the designs."""
+    chosen: dict[str, Any] = {}
+    for part in ("methods", "sizes", "seeds"):
+        if any(set(getattr(block, part)) != set(getattr(design, part)) for design in designs):
+            chosen[part] = getattr(block, part)
     if any(block.replications != design.replications for design in designs):
-        yield from ("--replications", str(block.replications))
+        chosen["replications"] = block.replications
+    return ChosenDesign(**chosen)
 
 
 def _file(scenarios: Sequence[Scenario], stem: str, prefix: str, block: Block) -> str:
@@ -101,7 +106,7 @@ def _without_folders(keys: dict[str, Any]) -> dict[str, Any]:
 
 
 def shareable(command: str) -> str:
-    """A stored command without the author's folders, store and cluster."""
+    """Give a stored command without the author's folders, store and cluster."""
     words = iter(shlex.split(command))
     kept = []
     for word in words:
@@ -114,19 +119,17 @@ def shareable(command: str) -> str:
     return " ".join(word if word == "&&" else shlex.quote(word) for word in kept)  # the app joins commands
 
 
-def software(subject: Subject) -> Iterator[Table]:
-    """Host names are left out: they do not help to reproduce anything."""
+def software(studies: Studies) -> Iterator[Table]:
+    """List the runs, versions and machines. Host names are left out, since they help to reproduce nothing."""
     setups: dict[tuple[str, str], int] = {}
     rows = []
-    for run in exporting.runs(subject.db, subject.names, subject.inferences):
+    for run in queries.runs(studies.db, studies.names, studies.inferences):
         machine = json.loads(run.machine)
         hardware = f"{machine['processor']}; {machine['cpus']} CPUs; {machine['system']}"
-        cluster = "; fits made on a Dask cluster" * ("scheduler" in machine)
+        cluster = "; fits made on a Dask cluster" if "scheduler" in machine else ""
         versions = ", ".join(f"{package} {version}" for package, version in json.loads(run.versions).items())
         setup = setups.setdefault((versions, hardware + cluster), len(setups) + 1)
-        rows.append(
-            [run.started_at, printable(shareable(run.command)), f"{run.fits:,}" if run.fits else "–", str(setup)]
-        )
+        rows.append([run.started_at, shareable(run.command), f"{run.fits:,}" if run.fits else "–", str(setup)])
     yield Table("The runs that made these results", ["started (UTC)", "command", "fits", "setup"], rows, "")
-    described = [[str(number), *map(printable, setup)] for setup, number in setups.items()]
+    described = [[str(number), *setup] for setup, number in setups.items()]
     yield Table("Versions and machines", ["setup", "versions", "machine"], described, "")

@@ -13,8 +13,9 @@ from typing import Any
 
 from rich.text import Text
 
-from breakeven.engine.display.points import FEWER_SEEDS, has_fewer_seeds, most_seeds
-from breakeven.store.old_queries import Point
+from breakeven.engine.methods import METHODS
+from breakeven.engine.render import parts
+from breakeven.engine.render.parts import FEWER_SEEDS
 
 # Of the terminal's 256 colours, these have enough contrast on both black and white.
 _COLOURS = {
@@ -46,42 +47,45 @@ class Line:
     style: Style
     x: Sequence[float]
     y: Sequence[float]
-    spread: Sequence[float] = ()  # half the height of a band around each y
     strands: Sequence[tuple[Sequence[float], Sequence[float]]] = ()  # the x and y of thin lines behind it
     joined: bool = True
-    band: Sequence[tuple[float, float]] = ()  # a lower and an upper limit at each x, in place of `spread`
+    band: Sequence[tuple[float, float]] = ()  # a lower and an upper limit at each x
     symbol: str = ""  # drawn in place of the family's stroke
     flagged: Sequence[float] = ()  # the x of points that rest on fewer seeds than the others
 
-    @property
-    def limits(self) -> Sequence[tuple[float, float]]:
-        if any(self.spread):
-            return [(y - half, y + half) for y, half in zip(self.y, self.spread, strict=True)]
-        return self.band
+
+CEILING = Style("reference", 71, " ")
+_ZERO = Style("reference", 33, " ")
+_DIAGONAL = Style("baseline", 240, " ")
+_ESTIMATE = Style("ml", 166, " ")
+_BAND = Style("ml", _GREY, " ")
+_LEADERS = {
+    "ml": ("▲", Style("ml", 166, " ")),
+    "regression": ("▼", Style("regression", 33, " ")),
+    "undecided": ("○", Style("baseline", _GREY, " ")),
+    None: ("?", Style("baseline", _GREY, " ")),
+}
 
 
 def load_plotext() -> Any:
-    """It takes a tenth of a second, which the app spends after its first paint."""
+    """Import plotext. That takes a tenth of a second, which the app spends after its first paint."""
     import plotext
 
     return plotext
 
 
-def styles_for(families: dict[str, str]) -> dict[str, Style]:
-    """A style for each method, given as name → family. The letter comes from the name where one is free."""
-    colours = {family: cycle(options) for family, options in _COLOURS.items()}
-    taken: set[str] = set()
-    styles = {}
-    for name, family in families.items():
+def styles_for(families: Mapping[str, str]) -> dict[str, Style]:
+    """Give a style to each method, given with its family. A user's method takes a free letter from its name."""
+    letters = {name: METHODS[name].letter for name in families if name in METHODS}
+    for name in sorted(families.keys() - letters.keys()):
         options = (name.rpartition("_")[2] + name).upper() + "123456789"
-        letter = next((c for c in options if c.isascii() and c.isalnum() and c not in taken), "*")
-        taken.add(letter)
-        styles[name] = Style(family, next(colours[family]), letter)
-    return styles
+        letters[name] = next((c for c in options if c.isascii() and c.isalnum() and c not in letters.values()), "*")
+    colours = {family: cycle(options) for family, options in _COLOURS.items()}
+    return {name: Style(family, next(colours[family]), letters[name]) for name, family in families.items()}
 
 
 def series_styles(names: Sequence[str]) -> dict[str, Style]:
-    """Styles for series that are not methods: all in dots, with neighbours in unlike colours."""
+    """Give styles to series that are not methods: all in dots, with neighbours in unlike colours."""
     colours = cycle(colour for pair in zip(_COLOURS["regression"], _COLOURS["ml"], strict=False) for colour in pair)
     lettered = styles_for(dict.fromkeys(names, "regression"))
     return {name: Style(style.family, next(colours), style.letter) for name, style in lettered.items()}
@@ -92,36 +96,53 @@ def family_colour(family: str) -> str:
 
 
 def is_drawable(value: float | None) -> bool:
-    """Beyond this bound, the width of an axis overflows."""
+    """Say whether a value exists, and is small enough for the width of an axis not to overflow."""
     return value is not None and abs(value) < 1e300
 
 
-def curve_lines(
-    points: Sequence[Point], styles: Mapping[str, Style] | None = None, *, bands: bool = False
-) -> list[Line]:
-    """A line for each method of `styles` that has a value.
+def lines_of(marks: Sequence[parts.Mark], styles: Mapping[str, Style], *, bands: bool = False) -> list[Line]:
+    """Turn the marks that a terminal can show into lines. A method that has no style is left out."""
+    lines = []
+    for mark in marks:
+        if isinstance(mark, parts.Series) and mark.name in styles:
+            lines.append(_line(mark, styles[mark.name], mark.bars if bands else ()))
+        elif isinstance(mark, parts.Estimate):
+            lines.append(_line(mark, _ESTIMATE, ()))
+        elif isinstance(mark, parts.Points):
+            symbol, style = _LEADERS[mark.leader]
+            lines.append(Line(mark.name, style, mark.x, mark.y, joined=False, symbol=symbol))
+    xs = [x for line in lines for x in line.x]
+    if not xs:
+        return []
+    for mark in marks:  # these go behind the others
+        if isinstance(mark, parts.Rule) and is_drawable(mark.y):
+            style = CEILING if mark.y else _ZERO
+            lines.append(Line(mark.name, style, (min(xs), max(xs)), (mark.y, mark.y)))
+        elif isinstance(mark, parts.Diagonal):
+            lines.append(Line("", _DIAGONAL, (0, mark.end), (0, mark.end)))
+        elif isinstance(mark, parts.Estimate):
+            heights = [y if limits else None for y, limits in zip(mark.y, mark.band, strict=True)]
+            lines.append(_line(parts.Series("", mark.x, heights), _BAND, mark.band))
+    return [line for line in lines if line.x]
 
-    A band is one standard error either side, or for calibration the middle half of the fits.
-    """
-    if styles is None:
-        styles = styles_for({point.method: point.family for point in points})
-    lines, most = [], most_seeds(points)
-    for method, style in styles.items():
-        if own := [point for point in points if point.method == method and is_drawable(point.height)]:
-            flagged = [point.n for point in own if has_fewer_seeds(point, most)]
-            line = Line(method, style, [p.n for p in own], [p.height or 0.0 for p in own], flagged=flagged)
-            if bands and own[0].is_calibration:
-                line = replace(line, band=[(p.lower_quartile or 0.0, p.upper_quartile or 0.0) for p in own])
-            elif bands:
-                line = replace(line, spread=[p.se or 0.0 if is_drawable(p.se) else 0.0 for p in own])
-            lines.append(line)
-    return lines
+
+def _line(mark: parts.Series | parts.Estimate, style: Style, limits: Sequence[parts.Limits]) -> Line:
+    kept = [k for k, y in enumerate(mark.y) if is_drawable(y) and is_drawable(mark.x[k])]
+    x = [mark.x[k] for k in kept]
+    y = [mark.y[k] or 0.0 for k in kept]
+    band = []
+    if any(limits):
+        for k, height in zip(kept, y, strict=True):
+            pair = limits[k]
+            band.append(pair if pair and all(map(is_drawable, pair)) else (height, height))
+    return Line(mark.name, style, x, y, band=band, flagged=[each for each in mark.flagged if each in x])
 
 
 def y_range(lines: Sequence[Line]) -> tuple[float, float]:
+    """Find the lowest and the highest value that the lines draw."""
     values = [y for line in lines for y in line.y]
     for line in lines:
-        values += [y for limits in line.limits for y in limits]
+        values += [y for limits in line.band for y in limits]
         values += [y for _, strand in line.strands for y in strand]
     return min(values), max(values)
 
@@ -139,7 +160,7 @@ def draw(
     cursor: float | None = None,
     leaders: Mapping[int, Style] | None = None,
 ) -> Text:
-    """Earlier lines are drawn over later ones.
+    """Draw the lines, the earlier ones over the later.
 
     Ticks stand at the lines' own x values, or at round numbers with `round_x`. `cursor` is the x of a vertical rule.
     `leaders` takes the last row for a strip that shows the given style at each x. `x_names` label x = 0, 1, 2…
@@ -189,8 +210,8 @@ def _plot(figure: Any, lines: Sequence[Line], place: Callable[[float], float]) -
         return figure.signal([place(each) for each in x], list(y), marker=marker)
 
     for line in reversed(lines):
-        if line.limits:
-            edges = zip(*line.limits, strict=True)
+        if line.band:
+            edges = zip(*line.band, strict=True)
             lower, upper = (signal(line.x, edge, "░", line.style.colour) for edge in edges)
             figure.draw(upper.lines().fill(lower).density("full"))
     for line in lines:
@@ -231,8 +252,11 @@ def swatch(style: Style) -> Text:
 
 
 def legend(lines: Sequence[Line]) -> Text:
+    """List the lines that have a name."""
     text = Text()
     for line in lines:
+        if not line.name:
+            continue
         mark = Text(line.symbol, f"color({line.style.colour})") if line.symbol else swatch(line.style)
         mark.rstrip()
         text.append_text(mark).append(f"\N{NO-BREAK SPACE}{line.name}  ")

@@ -6,7 +6,7 @@ import math
 import re
 from collections.abc import Iterable, Sequence
 from decimal import Decimal
-from typing import Any, NamedTuple, TextIO
+from typing import Any, TextIO
 
 from rich.cells import cell_len
 
@@ -16,21 +16,13 @@ _FORMULA = re.compile(r"[=+\-@\t\r]")
 _NUMBER = re.compile(r"[+-]?\d*\.?\d+([eE][+-]?\d+)?")
 
 
-class Table(NamedTuple):
-    title: str
-    columns: list[str]
-    rows: list[list[str]]
-    note: str
-
-    def lines(self) -> list[str]:
-        return table_lines(self.columns, self.rows)
-
-
 def printable(text: str) -> str:
+    """Spell out control characters, so that a name cannot steer a terminal or break a line."""
     return _CONTROL.sub(lambda found: repr(found[0])[1:-1], text)
 
 
 def cell_text(value: Any) -> str:
+    """Write a value from the store as a table shows it."""
     if value is None:
         return "NULL"
     if isinstance(value, bool):
@@ -70,7 +62,7 @@ def write_csv(file: TextIO, columns: Sequence[str], rows: Rows) -> None:
 
 
 def write_json(file: TextIO, columns: Sequence[str], rows: Rows) -> None:
-    """A list of objects. A repeated column name gets a number, so that no value is lost."""
+    """Write a list of objects. A repeated column name gets a number, so that no value is lost."""
     names: list[str] = []
     for name in columns:
         names.append(next(new for k in range(len(columns)) if (new := f"{name}_{k}" if k else name) not in names))

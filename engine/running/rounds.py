@@ -10,7 +10,8 @@ from breakeven.engine.analysis.precision import precision, seeds_for
 from breakeven.engine.errors import RunFailed
 from breakeven.engine.study.plan import Plan, make_plan
 from breakeven.engine.study.request import Study
-from breakeven.store import answers, narrowing, reading
+from breakeven.store import narrowing, reading
+from breakeven.store import queries as answers  # SWEEP: use queries
 from breakeven.store.layout import Store
 from breakeven.store.queue import Job
 

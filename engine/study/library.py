@@ -12,8 +12,8 @@ from breakeven.scenarios.catalog import built_in_catalogs, names_for, resolve
 from breakeven.scenarios.errors import ScenarioError, did_you_mean
 from breakeven.scenarios.population import file_of
 from breakeven.scenarios.spec import Scenario
-from breakeven.store import old_queries as queries
-from breakeven.store.old_queries import Label, Progress
+from breakeven.store import queries
+from breakeven.store.rows import Label, Progress
 
 
 @dataclass(frozen=True)
@@ -24,14 +24,14 @@ class Entry:
 
 
 def known_scenarios(db: DuckDBPyConnection | None) -> dict[str, Scenario]:
-    """By name. Where the store has a scenario, its definition there is the one that its results belong to."""
+    """Give every scenario by name. Where the store has one, its results belong to its definition there."""
     found = {each.name: each for catalog in built_in_catalogs().values() for each in catalog.scenarios}
     definitions = queries.definitions(db) if db else {}
     return found | {name: stored.scenario_of(row) for name, row in definitions.items()}
 
 
 def pick(targets: Iterable[str], known: dict[str, Scenario]) -> list[Scenario]:
-    """The scenarios that names of scenarios, names of catalogs and paths of files stand for."""
+    """Find the scenarios that names of scenarios, names of catalogs and paths of files stand for."""
     picked = []
     for target in targets:
         found = [each for each in known.values() if target in names_for(each) or _is_file_of(each, target)] or [
@@ -64,9 +64,13 @@ def entries(db: DuckDBPyConnection | None, measure: str | None = None, own: Sequ
     from_files = {scenario.name: scenario for scenario in own}
     scenarios = from_files | known_scenarios(db) | from_files
     edited = from_files.keys() - stored.as_stored(db, own).keys()
-    progress = {name: row for name, row in queries.progress(db).items() if name not in edited} if db else {}
+    if db is None:
+        return [unrun(scenario, measure) for scenario in scenarios.values()]
+    current = scenarios.keys() - edited
+    progress = {name: row for name, own in queries.progress(db, current).items() for row in own}
     needed = {measure or scenarios[name].headline for name in progress}
-    labels = {(row.scenario, row.measure): row for each in needed if db for row in queries.labels(db, measure=each)}
+    found = [own for each in needed for own in queries.labels(db, progress, each).values()]
+    labels = {(row.scenario, row.measure): row for own in found for row in own}
     return [
         Entry(scenario, progress[name], labels[name, measure or scenario.headline])
         if name in progress

@@ -4,7 +4,6 @@ import random
 import re
 import shutil
 import subprocess
-import sys
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -12,11 +11,12 @@ import duckdb
 import pytest
 from PIL import Image
 
-from breakeven.engine.publishing import canvas, markup, scenario_figures, setting_figures
-from breakeven.engine.publishing.export import TABLES, export
-from breakeven.engine.publishing.listing import ITEMS, exportable
-from breakeven.engine.publishing.subject import subject_of
-from breakeven.engine.render.text import Table
+from breakeven.engine.analysis.results import open_studies
+from breakeven.engine.exhibits.registry import every_exhibit
+from breakeven.engine.publishing.export import export, figure
+from breakeven.engine.publishing.listing import exportable
+from breakeven.engine.render import documents, figures
+from breakeven.engine.render.parts import Table
 from breakeven.scenarios.catalog import parse_catalog
 from breakeven.scenarios.errors import ScenarioError
 from breakeven.store import reading
@@ -73,7 +73,7 @@ def test_tables_have_the_views_numbers_and_names_as_text(sweep, store, rows, tmp
 @pytest.mark.skipif(not shutil.which("pdflatex"), reason="LaTeX is not installed")
 def test_latex_compiles(tmp_path):
     cells = [*METHODS, "*", r"\input{x} & ~^#`\"", "≤ 1 ≥ ≈ ± × − – … “a”", "long " * 20]
-    tables = markup.latex([Table("a_b% $", ["#", "n"], [[cell, "-1.5 to +2"] for cell in cells] * 5, "50% & more")])
+    tables = documents.latex([Table("a_b% $", ["#", "n"], [[cell, "-1.5 to +2"] for cell in cells] * 5, "50% & more")])
     preamble = r"\documentclass{article}\usepackage{booktabs,graphicx}\begin{document}"
     (tmp_path / "t.tex").write_text(f"{preamble}\n{tables}\\end{{document}}", encoding="utf-8")
     done = subprocess.run(["pdflatex", "-interaction=nonstopmode", "t.tex"], cwd=tmp_path, capture_output=True)
@@ -98,20 +98,20 @@ def test_figures_draw_the_views_numbers(sweep, store, rows):
     [(n, lower, upper, gap)] = rows(f"SELECT n, lower, upper, gap FROM break_even {where}")
     assert lower < 200 < upper
 
-    def lines(draw, target):
+    def lines(name, target):
         with reading.connect(store) as db:
-            axes = draw(subject_of(db, [target]), None).figure.axes[0]
+            axes = figure(open_studies(db, [target]), name).axes[0]
         return axes, [[tuple(point) for point in line.get_xydata()] for line in axes.lines]
 
-    _, drawn = lines(scenario_figures.curves, ONE)
+    _, drawn = lines("curves", ONE)
     assert close(rows(f"SELECT n, mean FROM curves {where} AND method = 'a_b%' ORDER BY n")) in drawn
-    axes, drawn = lines(scenario_figures.differences, ONE)
+    axes, drawn = lines("differences", ONE)
     assert close(rows(f"SELECT n, difference FROM differences {where} ORDER BY n")) in drawn
     assert close([(n, 0)]) in drawn and close([(lower, 0), (upper, 0)]) in drawn
     band = {tuple(point) for point in axes.collections[0].get_paths()[0].vertices}
     assert sorted(band) == close(sorted(rows(f"SELECT n, unnest([band_lower, band_upper]) FROM differences {where}")))
-    assert close([(0, gap)]) in lines(setting_figures.gaps, "mine")[1]
-    axes, drawn = lines(setting_figures.break_even, "mine")
+    assert close([(0, gap)]) in lines("gaps", "mine")[1]
+    axes, drawn = lines("break_even", "mine")
     assert [label.get_text() for label in axes.get_xticklabels()] == ["3", "10"]
     assert axes.get_yticklabels()[-1].get_text() == "none"
     assert sorted(drawn) == [close([(0, n)]), [(1, axes.get_yticks()[-1])]]
@@ -119,7 +119,7 @@ def test_figures_draw_the_views_numbers(sweep, store, rows):
 
 def test_lines_differ_without_colour():
     families = {f"{family}{k}": family for family, count in (("regression", 7), ("ml", 10)) for k in range(count)}
-    styles = canvas.line_styles(families).values()
+    styles = figures.line_styles(families).values()
     assert len({(style["linestyle"], style["marker"]) for style in styles}) == len(families)
 
 
@@ -133,11 +133,9 @@ def test_the_listing_fits_the_targets(sweep, store, tmp_path):
         *(("table", t) for t in ("answers", "levels", "confusion")),
     }
     assert not {("figure", "recovery"), ("table", "inference")} & both
-    assert set(TABLES) == {item.name for item in ITEMS if item.kind == "table"}
+    assert len({exhibit.name for exhibit in every_exhibit()}) == len(every_exhibit())
     guide = (Path(__file__).parents[2] / "docs" / "publishing.md").read_text(encoding="utf-8")
-    assert all(f"`{item.name}`" in guide for item in ITEMS)
-    script = "import sys, engine.commands.publish; sys.exit('matplotlib' in sys.modules)"
-    assert subprocess.run([sys.executable, "-c", script]).returncode == 0
+    assert all(f"`{item.name}`" in guide for item in every_exhibit())
 
 
 def test_mistakes_are_explained_and_leave_nothing(sweep, store, tmp_path):

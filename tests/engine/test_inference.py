@@ -17,7 +17,7 @@ from breakeven.engine.exhibits.odds_ratios import inference_json, inference_line
 from breakeven.scenarios.errors import ScenarioError
 from breakeven.store import reading
 from breakeven.store.errors import StoreError
-from breakeven.store.inference import inference, inference_names
+from breakeven.store.queries import inference, inference_names
 from breakeven.store.writing import spool
 
 approx = pytest.approx

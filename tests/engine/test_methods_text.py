@@ -4,17 +4,17 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from breakeven.engine.analysis.results import open_studies
+from breakeven.engine.exhibits.methods import settings_sentences
 from breakeven.engine.fitting.fitting import perform
 from breakeven.engine.methods import METHODS, contract, search, tuning
 from breakeven.engine.publishing import ademp
-from breakeven.engine.publishing.subject import subject_of
-from breakeven.engine.publishing.tuning_words import settings_sentences
 from breakeven.engine.study.arms import arms_of
 from breakeven.engine.study.tasks import Order, Task
 from breakeven.scenarios.catalog import resolve
 from breakeven.scenarios.population import generate
 from breakeven.store import reading
-from breakeven.store.exporting import Method
+from breakeven.store.rows import MethodRun
 
 GROUPED = 'file = "d.csv"\noutcome = "died"\ngroup = "family"\n'
 UNGROUPED = 'file = "d.csv"\noutcome = "died"\nexclude = ["family"]\n'
@@ -67,7 +67,7 @@ def test_tuning_is_described_as_it_is_done(scenario_of, monkeypatch, data):
         seen.clear()
         assert fit_of(scenario, name, 60)["status"] == "ok"
         arm = arms_of(scenario)[name]
-        row = Method(name, arm.learner, arm.family, arm.settings.model_dump_json(exclude_none=True))
+        row = MethodRun(name, arm.learner, arm.family, arm.settings.model_dump_json(exclude_none=True))
         text = " ".join(settings_sentences(row, scenario))
         assert ("Tuned for" in text) == seen.get("tuned", False), name
         assert ("out-of-bag" in text) == (seen.get("tuned", False) and "folds" not in seen), name
@@ -79,7 +79,7 @@ def test_tuning_is_described_as_it_is_done(scenario_of, monkeypatch, data):
 def methods_text(put, store, scenario, fits):
     put([scenario], [("s", method, 40, 1, 1, {"auc": 0.6, **columns}) for method, columns in fits.items()])
     with reading.connect(store) as db:
-        return str(ademp.sections(subject_of(db, ["s"])))
+        return str(ademp.sections(open_studies(db, ["s"])))
 
 
 def test_exceptions_come_from_the_stored_settings_and_notes(scenario_of, put, store):

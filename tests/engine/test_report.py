@@ -9,11 +9,11 @@ import subprocess
 
 import pytest
 
-from breakeven.engine.display import answers
+from breakeven.engine.analysis.results import open_studies
+from breakeven.engine.exhibits import answer
 from breakeven.engine.publishing import reproduction
 from breakeven.engine.publishing.export import export
 from breakeven.engine.publishing.report import write_report
-from breakeven.engine.publishing.subject import subject_of
 from breakeven.engine.study.request import ChosenDesign, RunRequest, with_threshold
 from breakeven.scenarios.catalog import parse_catalog, resolve
 from breakeven.scenarios.errors import ScenarioError
@@ -59,7 +59,7 @@ def mine(put, tmp_path):
 def test_the_report_says_what_was_run_and_not_what_was_planned(mine, store, tmp_path):
     text = text_of(write_report(store, ["mine"], tmp_path / "r.html"))
     with reading.connect(store) as db:
-        headline = answers.headline(answers.answer_of(db, NAME, "auc"))
+        headline = answer.headline(open_studies(db, [NAME], "auc")[0])
     assert headline.startswith("<b> leads at every size")
     order = [headline, "Figure 1.", "Aims", "Data-generating", "Estimands"]
     places = [text.index(part) for part in [*order, "Methods and their settings", "Performance measures"]]
@@ -103,7 +103,7 @@ def test_the_recipe_makes_exactly_the_stored_fits(mine, put, store, rows, tmp_pa
     fits = grid(built_in, ["lasso", "knn"], [16, 36], [1, 2, 5], 2) + grid(built_in, ["lasso"], [64], [1])
     put([built_in, *swept], fits + [fit for each in swept for fit in grid(each, ["firth"], [40], [1])])
     with reading.connect(store) as db:
-        recipe = reproduction.recipe(subject_of(db, ["mine", "E-21", "swept"]))
+        recipe = reproduction.recipe(open_studies(db, ["mine", "E-21", "swept"]))
     (tmp_path / "elsewhere").mkdir()
     monkeypatch.chdir(tmp_path / "elsewhere")
     for name, text in recipe.files.items():
@@ -129,7 +129,7 @@ def test_a_recipe_admits_that_it_fills_holes(put, store):
     [scenario] = resolve(["E-21"])
     put([scenario], grid(scenario, ["lasso"], [16], [1], 3)[1:])
     with reading.connect(store) as db:
-        assert not reproduction.recipe(subject_of(db, ["E-21"])).exact
+        assert not reproduction.recipe(open_studies(db, ["E-21"])).exact
 
 
 def test_a_report_on_a_data_file_quotes_none_of_it(put, store, tmp_path):

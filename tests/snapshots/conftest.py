@@ -15,6 +15,7 @@ import pytest
 HERE = Path(__file__).parent
 MASKS = {
     r"\d{4}-\d\d-\d\d([ T]\d\d:\d\d(:\d\d(\.\d+)?)?)?": "<date>",
+    r"with Breakeven \d\S*\d": "with Breakeven <version>",
     r"(?m) +$": "",
 }
 

@@ -6,15 +6,23 @@ from scipy import stats
 
 from benchmarks.coverage import made_up_store
 from breakeven.engine.analysis.precision import Precision, precision, seeds_for
-from breakeven.engine.display import answers as display
-from breakeven.engine.display.catalogs import catalog_table, levels_table
-from breakeven.store import answers
-from breakeven.store.answers import Target
+from breakeven.engine.analysis.results import CatalogResults, StudyResults
+from breakeven.engine.exhibits import answer as wording
+from breakeven.engine.exhibits import sizes_needed
+from breakeven.engine.exhibits.catalog import answers_table, levels_table
+from breakeven.engine.publishing import summary
+from breakeven.scenarios.catalog import resolve
+from breakeven.store.rows import Target
 from breakeven.store.schema import expand
 from breakeven.store.writing import sweeps
 
 SIZES = [100, 200, 400, 800]
 TWO = ["regression", "ml"]
+
+
+def study_of(db, measure="auc", targets=()):
+    """The made-up store's first study. It has no scenario of its own, so it borrows one."""
+    return StudyResults(db, resolve(["E-21"])[0].model_copy(update={"name": "0"}), measure, targets)
 
 
 def race(gaps, seeds=10, noise=0.001, measure="auc"):
@@ -35,7 +43,7 @@ def test_quantiles_are_scipys():
 @pytest.mark.parametrize(("measure", "sign"), [("auc", 1), ("brier", -1)])
 def test_two_methods_get_the_paired_t_interval(measure, sign):
     values = np.random.default_rng(1).normal(0.5, 0.02, (1, 7, 2, 2))
-    rows = answers.differences(made_up_store(values, TWO, SIZES[:2], measure), "0", measure)
+    rows = study_of(made_up_store(values, TWO, SIZES[:2], measure), measure).differences
     alpha = 0.05
     for row, (regression, ml), share in zip(rows, sign * values[0].T, (1 / 3, 2 / 3), strict=True):
         paired = stats.ttest_rel(ml, regression)
@@ -49,7 +57,7 @@ def test_two_methods_get_the_paired_t_interval(measure, sign):
 def test_the_best_of_each_family_widens_its_own_side():
     values = np.random.default_rng(2).normal(0.7, 0.02, (1, 9, 5, 1))
     db = made_up_store(values, ["regression"] * 2 + ["ml"] * 3, [100])
-    [row], x = answers.differences(db, "0", "auc"), values[0, :, :, 0].T
+    [row], x = study_of(db, "auc").differences, values[0, :, :, 0].T
 
     def limit(methods, side):
         tests = [[stats.ttest_rel(m, r) for r in x[:2]] for m in x[2:]]
@@ -62,7 +70,7 @@ def test_the_best_of_each_family_widens_its_own_side():
 
 def test_slopes_on_either_side_of_one_are_compared_by_distance():
     values = np.array([0.8, 1.1])[:, None] + np.random.default_rng(3).normal(0, 0.001, (1, 8, 2, 1))
-    [row] = answers.differences(made_up_store(values, TWO, [100], "calibration_slope"), "0", "calibration_slope")
+    [row] = study_of(made_up_store(values, TWO, [100], "calibration_slope"), "calibration_slope").differences
     assert row.leader == "ml"
     assert (row.lower, row.difference, row.upper) == pytest.approx((0.1, 0.1, 0.1), abs=0.003)
 
@@ -71,18 +79,21 @@ def test_only_shared_replications_are_compared():
     db = race([0.01])
     db.execute("INSERT INTO fits SELECT * REPLACE (2 AS replication, 0.99 AS auc) FROM fits WHERE method_key = 0")
     db.execute("DELETE FROM fits WHERE method_key = 1 AND seed IN (0, 9)")
-    [row] = answers.differences(db, "0", "auc")
+    [row] = study_of(db, "auc").differences
     assert (row.difference, row.seeds, row.leader) == (pytest.approx(0.01), 8, "ml")
 
 
 def test_a_method_that_fails_often_neither_leads_nor_reaches_a_target():
     db = made_up_store(np.broadcast_to(np.array([0.7, 0.9, 0.6])[:, None], (1, 10, 3, 2)), [*TWO, "ml"], [100, 200])
     db.execute("UPDATE fits SET status = 'error' WHERE method_key = 1 AND seed < 200 / n")
-    assert [(row.best_ml, row.leader) for row in answers.differences(db, "0", "auc")] == [
+    assert [(row.best_ml, row.leader) for row in study_of(db, "auc").differences] == [
         ("m2", "regression"),
         ("m1", "ml"),
     ]
-    assert [row.n for row in answers.sizes_needed(db, "0", Target("auc", 0.8)) if row.method == "m1"] == [200, 200]
+    assert [row.n for row in study_of(db, targets=[Target("auc", 0.8)]).sizes_needed if row.method == "m1"] == [
+        200,
+        200,
+    ]
 
 
 @pytest.mark.parametrize(
@@ -105,51 +116,51 @@ def test_a_method_that_fails_often_neither_leads_nor_reaches_a_target():
     ],
 )
 def test_break_even(gaps, verdict, n, closed, words):
-    answer = display.answer_of(race(gaps), "0", "auc")
+    answer = study_of(race(gaps), "auc")
     even = answer.break_even
     assert (even.verdict, even.n) == (verdict, n and pytest.approx(n))
     assert (even.lower is not None, even.upper is not None) == closed
     assert n is None or (even.lower or 0) < n < (even.upper or np.inf)
-    assert words in display.headline(answer)
-    assert json.loads(json.dumps(display.as_json(answer), allow_nan=False))["break_even"]["verdict"] == verdict
+    assert words in wording.headline(answer)
+    assert json.loads(json.dumps(summary.as_json(answer), allow_nan=False))["break_even"]["verdict"] == verdict
 
 
 def test_break_even_limits_are_where_the_band_crosses_zero():
     db = race([-0.01, 0.02], noise=0.01)
-    rows, even = answers.differences(db, "0", "auc"), answers.break_even(db, "0", "auc")
+    rows, even = study_of(db, "auc").differences, study_of(db, "auc").break_even
     edges = ([row.band_upper for row in rows], [row.band_lower for row in rows])
     assert [even.lower, even.upper] == pytest.approx([np.exp(np.interp(0, e, np.log([100, 200]))) for e in edges])
 
 
 def test_four_seeds_give_no_verdict():
     db = race([-0.1, 0.2], seeds=4)
-    answer = display.answer_of(db, "0", "auc")
+    answer = study_of(db, "auc")
     assert {(row.lower, row.band_upper, row.leader) for row in answer.differences} == {(None, None, None)}
     assert answer.break_even[:4] == ("too few seeds", None, None, None)
     assert {(row.verdict, row.n) for row in answer.sizes_needed} == {("too few seeds", None)}
     assert answer.firmness.firmness is None
-    assert "--seeds 1,2,3,4,5" in display.headline(answer)
+    assert "--seeds 1,2,3,4,5" in wording.headline(answer)
     assert seeds_for(0.01, precision(db, "0", "auc")) == 5
 
 
 def test_a_size_with_few_seeds_is_left_out_and_named():
     db = race([0.02, 0.02, -0.05])
     db.execute("DELETE FROM fits WHERE n = 400 AND seed > 1")
-    answer = display.answer_of(db, "0", "auc")
+    answer = study_of(db, "auc")
     assert (answer.break_even.verdict, answer.break_even.largest_n) == ("ML throughout", 200)
-    assert display.headline(answer).endswith("fewer than 5 seeds: n = 400.")
+    assert wording.headline(answer).endswith("fewer than 5 seeds: n = 400.")
 
 
 def test_more_splits_of_real_data_do_not_make_a_trivial_gap_certain():
     db = race([0.002, 0.002], seeds=400, noise=0.02)
-    assert answers.break_even(db, "0", "auc").verdict == "ML throughout"
+    assert study_of(db, "auc").break_even.verdict == "ML throughout"
     db.execute("UPDATE definitions SET source = 'real', data_rows = 500; UPDATE fits SET test_rows = 100")
     variance = np.var(0.02 * np.linspace(-1, 1, 400), ddof=1) * (1 / 400 + 100 / 400)
     now = precision(db, "0", "auc")
     assert now == (400, pytest.approx(stats.t.isf(0.025, 399) * variance**0.5))
-    assert answers.break_even(db, "0", "auc").verdict == "undecided"
-    assert answers.firmness(db, "0", "auc").firmness < 0.75
-    assert seeds_for(now.half_width / 2, now, answers.basis(db, "0").overlap) is None
+    assert study_of(db, "auc").break_even.verdict == "undecided"
+    assert study_of(db, "auc").firmness.firmness < 0.75
+    assert seeds_for(now.half_width / 2, now, study_of(db).basis.overlap) is None
 
 
 def test_seeds_are_added_until_the_width_is_reached():
@@ -162,7 +173,7 @@ def test_firmness_is_the_binomial_chance_of_keeping_the_label():
     values = np.full((1, 5, 2, 2), 0.7)
     values[0, :, 1] += np.array([[0.01] * 3 + [-0.01] * 2, [0.05] * 5]).T
     db = made_up_store(values, TWO, [100, 200])
-    firm = answers.firmness(db, "0", "auc")
+    firm = study_of(db, "auc").firmness
     assert (firm.pattern, firm.runner_up) == ("A", "F")
     assert firm.firmness == pytest.approx(stats.binom.sf(2, 5, 0.6), abs=0.06)
     assert firm.firmness + firm.runner_up_share == pytest.approx(1)
@@ -175,24 +186,24 @@ def test_sizes_needed():
     def size(curve, target):
         return pytest.approx(np.exp(np.interp(target, curve, np.log(SIZES))), rel=1e-5)
 
-    average, assured = answers.sizes_needed(db, "0", Target("auc", 0.8))
+    average, assured = study_of(db, targets=[Target("auc", 0.8)]).sizes_needed
     assert average.n == size(x.mean(axis=0), 0.8)
     assert average.upper == size(x.mean(axis=0) - stats.t.isf(0.025, 19) * stats.sem(x), 0.8)
     assert average.lower == size(x.mean(axis=0) + stats.t.isf(0.025 / 4, 19) * stats.sem(x), 0.8)
     assert assured.n == size(np.quantile(x, 0.2, axis=0, method="median_unbiased"), 0.8)
     assert assured.lower < assured.n < assured.upper == size(x.min(axis=0), 0.8)
-    assert display.needed_text(answers.sizes_needed(db, "0", Target("auc", 0.99))[0]) == "> 800"
-    assert display.needed_text(answers.sizes_needed(db, "0", Target("auc", 0.5))[0]) == "≤ 100"
-    assert not any(row.of_ceiling for row in answers.sizes_needed(db, "0"))
+    assert sizes_needed.needed_text(study_of(db, targets=[Target("auc", 0.99)]).sizes_needed[0]) == "> 800"
+    assert sizes_needed.needed_text(study_of(db, targets=[Target("auc", 0.5)]).sizes_needed[0]) == "≤ 100"
+    assert not any(row.of_ceiling for row in study_of(db).sizes_needed)
 
     db.execute("""
         INSERT INTO populations BY NAME SELECT 0 AS data_key, 0 AS scoring_key, range AS seed, 0.9 AS auc FROM range(20);
         UPDATE fits SET brier = 1 - auc
     """)
-    by_target = {row[:3]: row.n for row in answers.sizes_needed(db, "0") if row.assurance == "average"}
+    by_target = {row[:3]: row.n for row in study_of(db).sizes_needed if row.assurance == "average"}
     assert by_target["auc", 0.02, True] == size(x.mean(axis=0), 0.88)
-    assert answers.sizes_needed(db, "0", Target("auc", 0.1, True))[0].n == pytest.approx(average.n)
-    assert answers.sizes_needed(db, "0", Target("brier", 0.2))[1].n == pytest.approx(assured.n)
+    assert study_of(db, targets=[Target("auc", 0.1, True)]).sizes_needed[0].n == pytest.approx(average.n)
+    assert study_of(db, targets=[Target("brier", 0.2)]).sizes_needed[1].n == pytest.approx(assured.n)
 
 
 def test_a_sweeps_factors_become_typed_columns_and_drivers():
@@ -210,14 +221,16 @@ def test_a_sweeps_factors_become_typed_columns_and_drivers():
     sweeps.update_view(db)
     assert db.execute("FROM sweeps WHERE noise > 5").fetchall() == [("1", "made up", True, "[b]", 10, 0.1)]
     assert [column[0] for column in db.description][2:4] == ["Scenario_", "a\"; DROP TABLE fits; --'"]
-    assert [(row.verdict, row.break_even, row.unexpressed) for row in answers.drivers(db, "made up", "auc")] == [
+    assert [(row.verdict, row.break_even, row.unexpressed) for row in CatalogResults(db, "made up", "auc").drivers] == [
         ("regression throughout", None, 0),
         ("ML overtakes", pytest.approx(200), 0.4),
     ]
-    assert levels_table(db, "made up", "auc").rows == [
+    assert levels_table(CatalogResults(db, "made up", "auc")).rows == [
         ["noise", "0", "1", "0", "1", "-0.020", ""],
         ["noise", "10", "1", "1", "0", "+0.030", "200 (of 1)"],
         ["unexpressed", "0.0", "1", "0", "1", "-0.020", ""],
         ["unexpressed", "0.4", "1", "1", "0", "+0.030", "200 (of 1)"],
     ]
-    assert "[b]" in catalog_table(db, "made up", "auc").lines()[-1]
+    assert (
+        "[b]" in answers_table(CatalogResults(db, "made up", "auc"), before=["a\"; DROP TABLE fits; --'"]).lines()[-1]
+    )

@@ -3,12 +3,19 @@ import statistics
 
 import pytest
 
-from breakeven.engine.display import recovery as display
+from breakeven.engine.analysis.results import StudyResults
+from breakeven.engine.exhibits import found as found_terms
+from breakeven.engine.exhibits import recovery
+from breakeven.engine.publishing import summary
 from breakeven.engine.study import definitions
 from breakeven.scenarios.catalog import resolve
-from breakeven.store import reading, recovery
+from breakeven.store import queries, reading
 
 STUDY = ["A B", "C D", "E F"]
+
+
+def study_of(db, name="S"):
+    return StudyResults(db, resolve(["E-21"])[0].model_copy(update={"name": name}))
 
 
 def conditions(term):
@@ -69,7 +76,7 @@ def stored(request, store, monkeypatch):
 )
 def test_scoring_rules(stored, truth, cases):
     with stored(truth, [fit(*case[0], n=n) for n, case in enumerate(cases, 1)]) as db:
-        rates = recovery.rates(db, "S")
+        rates = study_of(db).recovery
     assert len(rates) == 6 * len(cases)
     for n, (_, strict, fair, stray) in enumerate(cases, 1):
         for rule, expected in (("strict", strict), ("fair", fair)):
@@ -93,7 +100,7 @@ def test_standard_errors_in_every_design(stored):
         for replication, hit in enumerate(hits, 1)
     ]
     with stored(["A B"], fits) as db:
-        found = [(rate.rate, rate.se) for rate in recovery.rates(db, "S") if rate.rule == "fair"]
+        found = [(rate.rate, rate.se) for rate in study_of(db).recovery if rate.rule == "fair"]
     assert found == [
         pytest.approx((0.6, (0.6 * 0.4 / 4) ** 0.5)),
         pytest.approx((0.25, (0.25 * 0.75 / 4) ** 0.5)),
@@ -105,7 +112,7 @@ def test_standard_errors_in_every_design(stored):
 def test_a_failed_fit_recovers_nothing(stored):
     others = [fit(method="cart", **FAILED), fit(method="knn", terms=None)]
     with stored(["A B"], [fit("A B", "C"), fit(seed=2, **FAILED), *others]) as db:
-        rates = [rate for rate in recovery.rates(db, "S") if rate.rule == "fair"]
+        rates = [rate for rate in study_of(db).recovery if rate.rule == "fair"]
     assert [(rate.method, rate.rate, rate.stray, rate.fits, rate.failed) for rate in rates] == [
         ("cart", 0, 0, 1, 1),
         ("ctree", 0.5, 0.5, 2, 1),
@@ -116,10 +123,12 @@ def test_found_terms_recur_whatever_their_cuts(stored):
     fits = [fit(f"[b]'s -age:{cut}", replication=r) for r, cut in enumerate((50, 40, 70, 45), 1)]
     fits += [fit("[b]'s -age:60", "-age:9 age:2", seed=2, model="if [b]\x1b\nthen"), fit(seed=3), fit(seed=4, **FAILED)]
     with stored(None, fits) as db:
-        found, text = recovery.found(db, "S"), "\n".join(part.plain for part in display.report(db, "S", 80))
-        assert json.loads(json.dumps(display.summary(db, "S")))["found"][0]["share"] == pytest.approx(5 / 7)
+        study = study_of(db)
+        found, table = study.read(queries.found_terms, None), found_terms.table(study)
+        text = "\n".join(part.plain for part in summary.interaction_texts(study_of(db), 80))
+        assert json.loads(json.dumps(summary.as_json(study)))["found"][0]["share"] == pytest.approx(5 / 7)
     assert [term.covariates for term in found] == [2, 1]
-    assert display.found_table(found)[1] == [
+    assert table.rows == [
         ["ctree", 10, "5 of 7", "[b]'s high and age low", "age ≤ 50 (45 to 60)"],
         ["ctree", 10, "1 of 7", "age low and age high", "age ≤ 9, age > 2"],
     ]
@@ -130,10 +139,10 @@ def test_found_terms_recur_whatever_their_cuts(stored):
 def test_the_report_draws_each_true_term_and_shows_a_model(stored):
     fits = [fit("A B", "-A C D", "G", n=20, model="big"), fit(n=10, model="small"), fit("E F", method="c_logic")]
     with stored(STUDY, fits) as db:
-        lines = display.recovery_lines(recovery.rates(db, "S"))["C high and D high"]
-        text = "\n".join(part.plain for part in display.report(db, "S", 70))
-        assert recovery.model(db, "S", "ctree", n=10).model == "small"
-        assert list(display.report(db, "another", 70)) == []
+        lines = recovery.series(study_of(db).recovery, "C high and D high")
+        text = "\n".join(part.plain for part in summary.interaction_texts(study_of(db), 70))
+        assert [row.model for row in study_of(db).read(queries.models) if row.n == 10] == ["small"]
+        assert list(summary.interaction_texts(study_of(db, "another"), 70)) == []
     assert [(line.name, line.x, line.y) for line in lines] == [("c_logic", [10], [0]), ("ctree", [10, 20], [0, 1])]
     assert text.count("by training size") == 3
     assert "term 2: C high and D high" in text

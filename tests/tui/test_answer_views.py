@@ -1,10 +1,14 @@
 import pytest
 
-from breakeven.engine.display import answers
-from breakeven.engine.display.catalogs import catalog_table, levels_table
+from breakeven.engine.analysis.results import open_studies
+from breakeven.engine.exhibits import answer, registry
+from breakeven.engine.exhibits.exhibit import Exhibit
+from breakeven.engine.render.parts import Chart, Panel, Series, Table
 from breakeven.scenarios.catalog import resolve
-from breakeven.store import browsing, reading
+from breakeven.store import reading
 from breakeven.store.schema import MEASURES
+from breakeven.tui.results import VIEWS, further
+from breakeven.tui.screens.results import ResultsPage
 
 MEANS = {"logistic": (0.70, 0.75, 0.76), "random_forest": (0.60, 0.70, 0.85)}
 
@@ -25,13 +29,14 @@ def answered(put):
 
 async def test_the_answer_is_that_of_the_command_line(using, answered, store):
     with reading.connect(store) as db:
-        answer = answers.answer_of(db, "E-21", "accuracy")
+        [study] = open_studies(db, ["E-21"], "accuracy")
+        headline, firmness = answer.headline(study), answer.explain_firmness(study.firmness)
     async with using() as user:
         await user.press("3", "o")
         await user.paste("E-21")
         await user.press("enter")
-        assert "leads up to n ≈" in answers.headline(answer) and answers.headline(answer) in user.prose
-        assert answers.explain_firmness(answer.firmness) in user.prose
+        assert "leads up to n ≈" in headline and headline in user.prose
+        assert firmness in user.prose
         assert "Splits" not in user.screen and "Recovery" not in user.screen
         assert "░░ 95% band" in await user.press("v")
         assert "95% interval" in await user.press("pagedown")
@@ -52,12 +57,15 @@ async def test_settings_lead_to_their_scenarios(using, answered):
         assert (user.app.current_mode, user.app.session.current) == ("Results", "E-21")
 
 
-def test_reading_drivers_once_changes_no_table(answered, store):
-    with reading.connect_published(store) as db:
-
-        def tables():
-            return [table(db, "exploratory", "auc") for table in (catalog_table, levels_table)]
-
-        with browsing.drivers_once(db, "exploratory", "auc"):
-            once = tables()
-        assert once == tables() and all(table.rows for table in once)
+async def test_a_new_exhibit_gets_a_tab(using, answered, monkeypatch):
+    new = Exhibit(
+        name="new_thing",
+        chart=lambda _: Chart([Panel([], [Series("logistic", [1, 2], [3, 4])])], "", "across", "Up"),
+        tables=lambda studies: [Table("A new table", ["n"], [[n] for n in studies[0].sizes])],
+    )
+    monkeypatch.setattr(registry, "FURTHER", [new])
+    monkeypatch.setattr(ResultsPage, "VIEWS", (*VIEWS, further.view_of(new)))
+    async with using() as user:
+        screen = await user.press("3", "V")
+        assert "Up by across" in screen and "┌" in screen
+        assert "A new table" in await user.press("end")

@@ -1,4 +1,5 @@
-from breakeven.store import browsing, reading
+from breakeven.store import reading
+from breakeven.store.census import CROSSED_MEASURES, take_census
 from breakeven.store.schema import MEASURES
 
 
@@ -18,7 +19,8 @@ async def test_each_table_leads_to_its_scenarios(using, studied):
 
 def test_the_census_agrees_with_the_views(store, studied, rows):
     with reading.connect_published(store) as db:
-        census = browsing.census(db, MEASURES)
+        census = take_census(db, MEASURES)
+    assert {name for cell in census.confusion for name in (cell.measure_a, cell.measure_b)} == set(CROSSED_MEASURES)
     for found, view in (
         (census.labels, "patterns"),
         (census.confusion, "pattern_confusion"),

@@ -2,9 +2,9 @@ import threading
 
 import pytest
 
-from breakeven.store import browsing
 from breakeven.store.errors import StoreError
 from breakeven.tui import console
+from breakeven.tui import example_queries as browsing  # SWEEP: use example_queries
 from breakeven.tui.widgets.editor import Editor
 
 ENDLESS = "SELECT sum(hash(i)) FROM range(1000000000000) t(i)"

@@ -2,10 +2,11 @@
 
 import pytest
 
-from breakeven.engine.display import answers, results
-from breakeven.engine.display.catalogs import catalog_table
-from breakeven.engine.publishing import canvas, markup, result_tables, scenario_figures
-from breakeven.engine.publishing.subject import subject_of
+from breakeven.engine.analysis.results import StudyResults, open_studies
+from breakeven.engine.exhibits import answer, curves, differences
+from breakeven.engine.exhibits.catalog import answers_table
+from breakeven.engine.publishing import summary
+from breakeven.engine.render import documents, figures
 from breakeven.scenarios.catalog import resolve
 from breakeven.store import reading
 from breakeven.store.schema import MEASURES
@@ -37,45 +38,47 @@ def ragged(put):
 
 
 def shown(db, measure):
-    return [part.plain for part in results.report(db, MINE, measure, 100, log_sizes=True, table=True)]
+    return [
+        part.plain for part in summary.study_texts(StudyResults(db, MINE, measure), 100, log_sizes=True, table=True)
+    ]
 
 
 def test_the_threshold_is_stated_where_a_measure_depends_on_it(store, ragged):
     with reading.connect(store) as db:
         for measure, depends in (("net_benefit", True), ("auc", False)):
-            subject, parts = subject_of(db, ["mine"], measure), shown(db, measure)
+            studies, parts = open_studies(db, ["mine"], measure), shown(db, measure)
             texts = [
                 *(part for part in parts if part.startswith(("\nMean", "\nAdvantage"))),
-                answers.headline(subject.answer),
-                catalog_table(db, "own", measure).title,
-                next(result_tables.curves(subject)).title,
-                scenario_figures.curves(subject, None).caption,
-                scenario_figures.differences(subject, None).caption,
+                answer.headline(studies[0]),
+                answers_table(studies.catalog).title,
+                next(curves.tables(studies)).title,
+                curves.chart(studies).caption,
+                differences.chart(studies).caption,
             ]
             assert ["at threshold 0.15" in text for text in texts] == [depends] * 8
-            assert answers.as_json(subject.answer)["threshold"] == 0.15
+            assert summary.as_json(studies[0])["threshold"] == 0.15
 
 
 def test_points_on_fewer_seeds_are_marked_in_the_terminal_and_in_print(store, ragged):
     with reading.connect(store) as db:
-        parts, subject = shown(db, "auc"), subject_of(db, ["mine"])
+        parts, studies = shown(db, "auc"), open_studies(db, ["mine"])
         [drawn] = [part for part in parts if "┌" in part]
         assert drawn.count("†") == 2
         assert sum(MARK_MEANING in part for part in parts) == 3  # under the chart, the means and the differences
         marked = [line.split()[0] for part in parts if "──  " in part for line in part.split("\n") if "†" in line]
         assert marked == ["64", "64†"]
-        assert r"64\dag{}" in markup.latex(list(result_tables.differences(subject)))
-        for draw, rings in ((scenario_figures.curves, 2), (scenario_figures.differences, 1)):
-            figure, caption = draw(subject, None)
+        assert r"64\dag{}" in documents.latex(differences.DIFFERENCES.filled_tables(studies))
+        for draw, rings in ((curves.chart, 2), (differences.chart, 1)):
+            figure, caption = figures.figure_of(draw(studies)), figures.caption_of(draw(studies))
             ringed = [list(line.get_xdata()) for line in figure.axes[0].lines if line.get_markerfacecolor() == "none"]
             assert ringed == [[64]] * rings and "A ring marks" in caption
 
 
 def test_calibration_is_published_as_medians_beside_means(store, ragged):
     with reading.connect(store) as db:
-        subject = subject_of(db, ["mine"], "calibration_slope")
-        assert next(result_tables.curves(subject)).columns[2:4] == ["median", "mean ±SE"]
-        assert canvas.render(scenario_figures.curves, subject, "svg").caption.startswith("Median calibration slope")
+        studies = open_studies(db, ["mine"], "calibration_slope")
+        assert next(curves.tables(studies)).columns[2:4] == ["median", "mean ±SE"]
+        assert figures.image_of(curves.chart(studies), "svg").caption.startswith("Median calibration slope")
 
 
 async def test_the_results_screen_states_both(using, ragged):
@@ -99,7 +102,7 @@ async def test_patterns_follow_each_catalogs_headline_until_a_measure_is_chosen(
         assert "own · auc" in screen and "threshold" not in screen.partition("settings")[0]
         assert "Accuracy, sensitivity and specificity at threshold 0.15" in await user.press("v")
         await user.press("m", *"brier", "enter", "c")
-        assert user.app.screen.subject == (["exploratory"], "brier")
+        assert user.app.screen.studies == (["exploratory"], "brier")
 
 
 async def test_patterns_open_on_the_headline_of_the_only_stored_catalog(using, ragged):

@@ -10,10 +10,10 @@ from textual.app import ComposeResult
 from breakeven.engine import words
 from breakeven.engine.render.text import cell_text
 from breakeven.scenarios.spec import Scenario
-from breakeven.store import browsing
-from breakeven.store.browsing import Fit
-from breakeven.store.schema import MEASURES
-from breakeven.tui.background import Lane
+from breakeven.store import queries
+from breakeven.store.measures import MEASURES
+from breakeven.store.rows import Fit
+from breakeven.tui.background import LatestOnlyWorker
 from breakeven.tui.dialogs.dialog import Dialog
 from breakeven.tui.session import Session
 from breakeven.tui.widgets.canvas import Caption
@@ -36,7 +36,9 @@ class Replications(Dialog[None]):
             yield self._grid
 
     def on_mount(self) -> None:
-        Lane(self).read(self._session, None, lambda db: browsing.fits_at(db, *self._point) if db else [], self._show)
+        LatestOnlyWorker(self).read(
+            self._session, None, lambda db: queries.fits_at(db, *self._point) if db else [], self._show
+        )
 
     def _show(self, fits: list[Fit]) -> None:
         chosen: list[dict[str, Any]] = [json.loads(fit.params) for fit in fits]
@@ -55,7 +57,9 @@ class Replications(Dialog[None]):
         right = [2, *range(4 + len(params), len(columns) - 1)]
         self._grid.show(columns, rows, right=right, empty="No fit is stored at this point.")
         failed = sum(fit.status != "ok" for fit in fits)
-        count = "The first " * (len(fits) == browsing.MOST_FITS_LISTED) + words.counted(len(fits), "fit")
+        count = words.counted(len(fits), "fit")
+        if len(fits) == queries.MOST_FITS_LISTED:
+            count = f"The first {count}"
         tallies = [_tally(name, [each[name] for each in chosen if name in each]) for name in params]
         count += f", {failed:,} failed. " if failed else ". "
         self._summary.say(Text.assemble((count, "bold"), " ".join(tallies) or "Nothing was tuned."))

@@ -44,7 +44,8 @@ class Counts(WithMembers):
             for letter, meaning in PATTERNS.items()
         ]
         provisional = sum(not label.complete for label in labels)
-        self._grid.border_title = f"{len(labels):,} labelled" + f", {provisional:,} provisionally" * bool(provisional)
+        title = f"{len(labels):,} labelled"
+        self._grid.border_title = f"{title}, {provisional:,} provisionally" if provisional else title
         self._grid.show(["", "here", "", "thesis", "median", "shape"], rows)
         if self._survey is None:
             self._grid.point_at(list(counts.values()).index(max(counts.values())))

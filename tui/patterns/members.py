@@ -8,8 +8,8 @@ from textual.binding import Binding
 from textual.widget import Widget
 
 from breakeven.engine import words
-from breakeven.store.browsing import Census
-from breakeven.store.old_queries import Label
+from breakeven.store.census import Census
+from breakeven.store.rows import Label
 from breakeven.tui.session import OpenResults, Session
 from breakeven.tui.tabbed import View
 from breakeven.tui.widgets.grid import Grid
@@ -22,14 +22,10 @@ class Survey:
     measure: str
 
     def labels(self, measure: str | None = None) -> list[Label]:
-        """Of the catalog's scenarios that have a pattern, with E-2 before E-10."""
+        """List the labels of the catalog's scenarios that have a pattern, with E-2 before E-10."""
         wanted = self.catalog, measure or self.measure
         found = [label for label in self.census.labels if (label.catalog, label.measure) == wanted and label.pattern]
         return sorted(found, key=lambda label: (len(label.scenario), label.scenario))
-
-
-def pattern_text(pattern: str | None, is_complete: bool) -> str:
-    return pattern + "?" * (not is_complete) if pattern else ""
 
 
 class WithMembers(View[Survey]):
@@ -52,7 +48,7 @@ class WithMembers(View[Survey]):
         rows = [
             (
                 label.scenario,
-                pattern_text(label.pattern, label.complete),
+                words.pattern_text(label),
                 label.published_pattern or "",
                 Text(words.describe(known[label.scenario]) if label.scenario in known else "", "dim"),
             )

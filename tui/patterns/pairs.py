@@ -6,7 +6,7 @@ from rich.text import Text
 from textual.app import ComposeResult
 from textual.binding import Binding
 
-from breakeven.store.browsing import Pair
+from breakeven.store.rows import Pair
 from breakeven.tui.patterns.members import Survey
 from breakeven.tui.session import OpenResults, Session
 from breakeven.tui.tabbed import View
@@ -50,4 +50,4 @@ class Pairs(View[Survey]):
 def _change(pair: Pair) -> Text:
     is_same = pair.pattern is not None and pair.pattern == pair.exploratory_pattern
     text = f"{pair.exploratory_pattern or '·'} {'=' if is_same else '→'} {pair.pattern or '·'}"
-    return Text(text + " ?" * (not pair.complete), "dim" if is_same else "bold")
+    return Text(text if pair.complete else f"{text} ?", "dim" if is_same else "bold")

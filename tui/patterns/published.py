@@ -4,7 +4,7 @@ from collections import Counter
 
 from textual.app import ComposeResult
 
-from breakeven.store.old_queries import Label
+from breakeven.store.rows import Label
 from breakeven.tui.patterns.members import Survey, WithMembers
 from breakeven.tui.session import Session
 from breakeven.tui.widgets.heat_maps import HeatMap, HeatMaps

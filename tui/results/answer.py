@@ -2,71 +2,52 @@
 
 from collections.abc import Iterator
 
-from duckdb import DuckDBPyConnection
 from rich.text import Text
 
-from breakeven.engine.display import answers
-from breakeven.engine.display.answers import Answer
-from breakeven.engine.display.points import has_fewer_seeds, most_seeds
+from breakeven.engine.analysis.results import StudyResults
+from breakeven.engine.exhibits import answer, differences, sizes_needed
 from breakeven.engine.render import chart
-from breakeven.engine.render.text import Table
-from breakeven.tui.findings import Findings
+from breakeven.engine.render.parts import Rule
+from breakeven.engine.render.terminal import table_texts
 from breakeven.tui.results.shown import Shown
 from breakeven.tui.results.verdict import pattern_sentences
 from breakeven.tui.results.written import Written
 from breakeven.tui.widgets.canvas import Drawing, chart_over
-from breakeven.tui.widgets.sheet import Part, unwrapped
-
-DIFFERENCE, BAND, ZERO = chart.Style("ml", 166, " "), chart.Style("ml", 244, " "), chart.Style("reference", 33, " ")
+from breakeven.tui.widgets.document import Part
 
 
-class AnswerView(Written[Answer]):
+class AnswerView(Written):
     TITLE = "Answer"
 
-    def applies(self, findings: Findings) -> bool:
-        return findings.is_race
+    def applies(self, study: StudyResults) -> bool:
+        return study.is_race
 
-    def read(self, db: DuckDBPyConnection, findings: Findings, shown: Shown) -> Answer:
-        return answers.answer_of(db, findings.scenario.name, findings.measure)
-
-    def parts(self, findings: Findings, read: Answer) -> Iterator[Part]:
-        differences = answers.differences_table(read)
-        yield Text(answers.headline(read), "bold")
-        if drawing := _chart(read):
-            yield Text(f"     {differences.title}, by log n", "dim")
-            yield drawing
-        yield from _table(differences)
-        yield from _table(answers.sizes_table(read))
-        sizes = map(Text, answers.explain_sizes(read))
-        for sentence in filter(None, [*sizes, pattern_sentences(read, findings), Text(answers.estimand(read))]):
-            yield Text()
-            yield sentence
-
-
-def _table(table: Table) -> Iterator[Text]:
-    if table.rows:
-        yield Text(f"\n{table.title}", "bold")
-        yield unwrapped(table.lines())
-        yield Text(table.note, "dim")
+    def parts(self, study: StudyResults, shown: Shown) -> Iterator[Part]:
+        table = differences.table(study)
+        yield Text(answer.headline(study), "bold")
+        if len(study.differences) > 1:
+            yield Text(f"     {table.title}, by log n", "dim")
+            yield _drawing(study)
+        yield from table_texts(table)
+        yield from table_texts(sizes_needed.table(study))
+        for sentence in (
+            *map(Text, answer.explain_sizes(study)),
+            pattern_sentences(study),
+            Text(answer.estimand(study)),
+        ):
+            if sentence:
+                yield Text()
+                yield sentence
 
 
-def _chart(answer: Answer) -> Drawing | None:
-    rows = [row for row in answer.differences if chart.is_drawable(row.difference)]
-    if len(rows) < 2:
-        return None
-    most = most_seeds(rows)
-    flagged = [row.n for row in rows if has_fewer_seeds(row, most)]
-    lines = [
-        chart.Line("difference", DIFFERENCE, [r.n for r in rows], [r.difference for r in rows], flagged=flagged),
-        chart.Line("zero", ZERO, (rows[0].n, rows[-1].n), (0, 0)),
-    ]
+def _drawing(study: StudyResults) -> Drawing:
+    estimate = differences.estimate(study)
+    lines = chart.lines_of([Rule(0, "zero"), estimate], {})
     key = chart.legend(lines)
-    if banded := [row for row in rows if chart.is_drawable(row.band_lower) and chart.is_drawable(row.band_upper)]:
-        band = [(row.band_lower or 0.0, row.band_upper or 0.0) for row in banded]
-        lines.append(chart.Line("", BAND, [r.n for r in banded], [r.difference for r in banded], band=band))
+    if any(estimate.band):
         key.append("░░ 95% band  ")
-    even = answer.break_even.n if answer.break_even and banded else None
+    even = study.break_even.n if study.break_even else None
     if even:
-        key.append(f"┊ the {answer.curves_name} last cross")
+        key.append(f"┊ the {answer.curves_name(study)} last cross")
     draw = chart_over(lambda width, height: chart.draw(lines, width, height, log_x=True, cursor=even), key)
     return lambda width, height: draw(width, min(height - 4, 22))

@@ -9,10 +9,11 @@ from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.containers import Horizontal
 
-from breakeven.engine.display.points import most_seeds, seeds_mark, value_text
+from breakeven.engine.exhibits.curves import value_text
+from breakeven.engine.exhibits.seeds import most_seeds, seeds_mark
 from breakeven.engine.render import chart
 from breakeven.engine.render.text import printable
-from breakeven.store.old_queries import Point
+from breakeven.store.rows import Point
 from breakeven.tui.page import WIDE
 from breakeven.tui.results.shown import Adjust, ResultsView, Shown
 from breakeven.tui.session import Session
@@ -42,11 +43,11 @@ class Charted(ResultsView, can_focus=True):
         self._legend.can_focus = False
 
     def plots(self, shown: Shown) -> Sequence[Plot]:
-        """One for each of `shown.findings`."""
+        """Give a plot for each study in sight."""
         raise NotImplementedError
 
     def references(self, shown: Shown) -> Sequence[tuple[chart.Style, str, Sequence[str]]]:
-        """Lines that are not methods: the style and name of each, and its value in each scenario."""
+        """List the lines that are not methods: the style and name of each, and its value in each scenario."""
         return ()
 
     def compose(self) -> ComposeResult:
@@ -57,14 +58,14 @@ class Charted(ResultsView, can_focus=True):
 
     def present(self, shown: Shown) -> None:
         self.shown = shown
-        for canvas, findings, (title, drawing) in zip(self._canvases, shown.findings, self.plots(shown), strict=False):
-            if not findings.points:
-                drawing = notice(press(f"{findings.scenario.name} has no results yet.", "r", "to run it."))
+        for canvas, study, (title, drawing) in zip(self._canvases, shown.findings, self.plots(shown), strict=False):
+            if not study.curves:
+                drawing = notice(press(f"{study.name} has no results yet.", "r", "to run it."))
             elif not shown.visible:
                 drawing = notice(press("Every method is hidden.", "b", "to show them all."))
             heading = Text(title, "dim")
             if len(shown.findings) > 1:
-                name = "▸ " * (findings is shown.focused) + findings.scenario.name
+                name = f"▸ {study.name}" if study is shown.focused else study.name
                 heading = Text.assemble((name, "bold"), " ", heading)
             canvas.show(_titled(heading, chart_over(drawing)))
         self._list(shown)
@@ -79,8 +80,8 @@ class Charted(ResultsView, can_focus=True):
 
     def _list(self, shown: Shown) -> None:
         n, method, is_wide = shown.n, shown.method, self.app.size.width >= WIDE
-        at_n = [{point.method: point for point in each.points if point.n == n} for each in shown.findings]
-        most = [most_seeds(each.points) for each in shown.findings]
+        at_n = [{point.method: point for point in each.curves if point.n == n} for each in shown.findings]
+        most = [most_seeds(each.curves) for each in shown.findings]
         rows: list[list[Any]] = []
         key = Text.assemble((f"n = {n:,}  ", "bold"))
         for name, style in shown.styles.items():
@@ -98,7 +99,7 @@ class Charted(ResultsView, can_focus=True):
             heading = f"{shown.measure} ±SE" if is_wide else shown.measure if len(shown.measure) <= 8 else "mean"
         for style, name, _ in self.references(shown):
             key.append_text(chart.swatch(style)).append(name)
-        names = [each.scenario.name for each in shown.findings] if len(at_n) > 1 else [heading]
+        names = [each.name for each in shown.findings] if len(at_n) > 1 else [heading]
         self._legend.show([f"n = {n:,}", *names], rows, right=[] if is_wide else [1, 2])
         self._legend.styles.width = self._legend.virtual_size.width + 1
         self._legend.point_at(list(shown.styles).index(method))

@@ -5,22 +5,29 @@ from dataclasses import replace
 from functools import partial
 from itertools import groupby
 
+from duckdb import DuckDBPyConnection
 from rich.text import Text
 from textual.binding import Binding
 
-from breakeven.engine.display.points import explain_fewer_seeds
+from breakeven.engine.analysis.results import StudyResults
+from breakeven.engine.exhibits.seeds import explain_fewer_seeds
 from breakeven.engine.render import chart
 from breakeven.engine.words import at_threshold
-from breakeven.store import browsing
-from breakeven.store.browsing import SeedMean
-from breakeven.tui.background import Lane
-from breakeven.tui.findings import CEILING, Findings
+from breakeven.store import queries
+from breakeven.store.rows import SeedMean
+from breakeven.tui.background import LatestOnlyWorker
+from breakeven.tui.findings import curve_lines, leaders
 from breakeven.tui.results.charted import Charted, Plot
 from breakeven.tui.results.shown import Shown
 from breakeven.tui.session import Session
 from breakeven.tui.widgets.canvas import Drawing, chart_over, notice
 
 MOST_SEEDS_DRAWN = 30
+SeedMeans = dict[tuple[str, str], list[SeedMean]]  # by scenario and measure
+
+
+def _seed_means(names: Sequence[str], measure: str, db: DuckDBPyConnection | None) -> SeedMeans:
+    return {(name, measure): own for name, own in queries.seed_means(db, names, measure).items()} if db else {}
 
 
 class Curves(Charted):
@@ -34,33 +41,34 @@ class Curves(Charted):
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self._log, self._bands, self._seeds, self._ceiling = True, False, False, True
-        self._seed_means: dict[tuple[str, str], list[SeedMean]] = {}
-        self._lane = Lane(self)
+        self._log = self._ceiling = True
+        self._bands = self._seeds = False
+        self._seed_means: SeedMeans = {}
+        self._worker = LatestOnlyWorker(self)
 
-    def applies(self, findings: Findings) -> bool:
-        return not findings.has_one_size
+    def applies(self, study: StudyResults) -> bool:
+        return not study.has_one_size
 
     def plots(self, shown: Shown) -> Sequence[Plot]:
         if self._seeds:
-            keys = tuple((each.scenario.name, each.measure) for each in shown.findings)
-            self._lane.read(
-                self.session, keys, lambda db: {key: browsing.seed_means(db, *key) for key in keys if db}, self._arrived
+            names = tuple(study.name for study in shown.findings)
+            self._worker.read(
+                self.session, (names, shown.measure), partial(_seed_means, names, shown.measure), self._arrived
             )
-        lines = [self._lines(shown, findings) for findings in shown.findings]
+        lines = [self._lines(shown, study) for study in shown.findings]
         every = [line for own in lines for line in own]
         draw = partial(chart.draw, log_x=self._log, y_limits=chart.y_range(every) if every else None, cursor=shown.n)
         undefined = notice(f"No visible method has a finite {shown.measure}.")
         plots: list[Plot] = []
-        for findings, own in zip(shown.findings, lines, strict=True):
-            drawing: Drawing = partial(draw, own, leaders=findings.leaders(shown.styles)) if own else undefined
-            if fewer_seeds := explain_fewer_seeds(findings.points):
+        for study, own in zip(shown.findings, lines, strict=True):
+            drawing: Drawing = partial(draw, own, leaders=leaders(study, shown.styles)) if own else undefined
+            if fewer_seeds := explain_fewer_seeds(study.curves):
                 drawing = chart_over(drawing, Text(fewer_seeds, "dim"))
-            plots.append((self._title(shown, findings), drawing))
+            plots.append((self._title(shown, study), drawing))
         return plots
 
-    def _title(self, shown: Shown, findings: Findings) -> str:
-        title = shown.measure + at_threshold(shown.measure, [findings.scenario.scoring.threshold])
+    def _title(self, shown: Shown, study: StudyResults) -> str:
+        title = shown.measure + at_threshold(shown.measure, [study.threshold])
         if shown.is_calibration:
             title = f"median {title}"
         if self._bands:
@@ -70,23 +78,23 @@ class Curves(Charted):
 
     def references(self, shown: Shown) -> Sequence[tuple[chart.Style, str, Sequence[str]]]:
         values = [f"{each.ceiling.mean:.3f}" if each.ceiling else "" for each in shown.findings]
-        return [(CEILING, "ceiling", values)] if self._ceiling and any(values) else []
+        return [(chart.CEILING, "ceiling", values)] if self._ceiling and any(values) else []
 
     def action_ceiling(self) -> None:
         self._ceiling = not self._ceiling
         self.again()
 
-    def _lines(self, shown: Shown, findings: Findings) -> list[chart.Line]:
-        lines = findings.lines(shown.visible, bands=self._bands, ceiling=self._ceiling)
+    def _lines(self, shown: Shown, study: StudyResults) -> list[chart.Line]:
+        lines = curve_lines(study, shown.visible, bands=self._bands, ceiling=self._ceiling)
         if self._seeds and lines and lines[0].name == shown.method:
-            means = self._seed_means.get((findings.scenario.name, findings.measure), [])
+            means = self._seed_means.get((study.name, study.measure), [])
             own = [mean for mean in means if mean.method == lines[0].name and chart.is_drawable(mean.value)]
             seeds = [list(group) for _, group in groupby(own, key=lambda mean: mean.seed)][:MOST_SEEDS_DRAWN]
             strands = [([mean.n for mean in seed], [mean.value or 0.0 for mean in seed]) for seed in seeds]
             lines[0] = replace(lines[0], strands=strands)
         return lines
 
-    def _arrived(self, seed_means: dict[tuple[str, str], list[SeedMean]]) -> None:
+    def _arrived(self, seed_means: SeedMeans) -> None:
         self._seed_means = seed_means
         self.again()
 

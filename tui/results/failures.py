@@ -5,8 +5,8 @@ from dataclasses import replace
 from duckdb import DuckDBPyConnection
 from textual.app import ComposeResult
 
-from breakeven.store import old_queries as queries
-from breakeven.tui.background import Lane
+from breakeven.store import queries
+from breakeven.tui.background import LatestOnlyWorker
 from breakeven.tui.results.shown import Adjust, ResultsView, Shown
 from breakeven.tui.session import Session
 from breakeven.tui.widgets.grid import Grid
@@ -19,7 +19,7 @@ class Failures(ResultsView):
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self._grid, self._lane = Grid(), Lane(self)
+        self._grid, self._worker = Grid(), LatestOnlyWorker(self)
         self._grid.add_class("panel").border_subtitle = "a failed fit is scored as the null model"
         self._names: tuple[str, ...] = ()
 
@@ -27,13 +27,13 @@ class Failures(ResultsView):
         yield self._grid
 
     def present(self, shown: Shown) -> None:
-        names = self._names = tuple(each.scenario.name for each in shown.findings)
+        names = self._names = tuple(each.name for each in shown.findings)
 
         def query(db: DuckDBPyConnection | None) -> list[Row]:
-            found = [(name, each) for name in names if db for each in queries.failures(db, name)]
-            return [(name, each.method, each.n, each.fits, each.cause) for name, each in found]
+            found = queries.failures(db, names) if db else {}
+            return [(name, row.method, row.n, row.fits, row.cause) for name, own in found.items() for row in own]
 
-        self._lane.read(self.session, names, query, self._arrived)
+        self._worker.read(self.session, names, query, self._arrived)
 
     def _arrived(self, rows: list[Row]) -> None:
         self._grid.show(["scenario", "method", "n", "fits", "cause"], rows, empty="No fit has failed.")

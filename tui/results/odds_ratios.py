@@ -1,24 +1,23 @@
 """The odds ratios of a data set, by maximum likelihood and by Bayes."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator
 from functools import partial
 
-from duckdb import DuckDBPyConnection
 from rich.text import Text
 from textual.binding import Binding
 
+from breakeven.engine.analysis.results import StudyResults, odds_ratios_of
 from breakeven.engine.exhibits.odds_ratios import inference_lines
-from breakeven.store import inference
-from breakeven.tui.errand import Errand, Outcome
-from breakeven.tui.findings import Findings
+from breakeven.engine.render.terminal import unwrapped
+from breakeven.tui.engine_subprocess import EngineSubprocess, Finished
 from breakeven.tui.results.shown import Shown
 from breakeven.tui.results.written import Written
 from breakeven.tui.session import QueueChanged, Session
 from breakeven.tui.widgets.canvas import press
-from breakeven.tui.widgets.sheet import Part, unwrapped
+from breakeven.tui.widgets.document import Part
 
 
-class OddsRatios(Written[list[str]]):
+class OddsRatios(Written):
     TITLE = "Odds ratios"
     NEEDS_FITS = False
     BINDINGS = [Binding("i", "infer", "Compute", tooltip="Compute the odds ratios, and store them")]
@@ -28,43 +27,37 @@ class OddsRatios(Written[list[str]]):
         self._computing: set[str] = set()
         self._problems: dict[str, str | None] = {}
 
-    def applies(self, findings: Findings) -> bool:
-        return findings.is_real
+    def applies(self, study: StudyResults) -> bool:
+        return study.is_real
 
-    def read(self, db: DuckDBPyConnection, findings: Findings, shown: Shown) -> list[str]:
-        rows = inference.inference(db, findings.scenario.name)
-        # The name may have stood for other data when these were computed.
-        return inference_lines(rows) if rows and rows[0].data_key == findings.scenario.data.key else []
+    def depends_on(self, shown: Shown) -> Hashable:
+        return frozenset(self._computing), tuple(self._problems.items())
 
-    def page(self, every: Sequence[tuple[Findings, list[str]]]) -> Iterator[Part]:
-        """With no store, nothing was read."""
-        return super().page(every or [(findings, []) for findings in self._real])
-
-    def parts(self, findings: Findings, read: list[str]) -> Iterator[Part]:
-        name = findings.scenario.name
+    def parts(self, study: StudyResults, shown: Shown) -> Iterator[Part]:
+        name = study.name
+        rows = odds_ratios_of(study.db, study.scenario) if study.db else []
         if name in self._computing:
             yield Text("Computing the odds ratios…", "bold")
         elif problem := self._problems.get(name):
             yield Text(problem, "bold")
-        elif not read:
+        elif not rows:
             yield press(f"{name} has no odds ratios yet.", "i", "to compute them.")
-        yield unwrapped(read)
-
-    @property
-    def _real(self) -> list[Findings]:
-        return [each for each in self.shown.findings if each.is_real] if self.shown else []
+        if rows:
+            yield unwrapped(inference_lines(rows))
 
     def action_infer(self) -> None:
-        for findings in self._real:
-            name = findings.scenario.name
-            if name in self.session.own and not findings.points:
+        if self.shown is None:
+            return
+        for study in self.studies_in(self.shown):
+            name = study.name
+            if name in self.session.own and not study.curves:
                 self._problems[name] = "The store does not have this scenario as it stands. Run it first, with r."
             elif name not in self._computing:
                 self._computing.add(name)
-                Errand(self.session.store, "infer", [name], {}).start(self, partial(self._computed, name))
+                EngineSubprocess(self.session.store, "infer", [name], {}).start(self, partial(self._computed, name))
         self.again()
 
-    def _computed(self, name: str, outcome: Outcome) -> None:
+    def _computed(self, name: str, outcome: Finished) -> None:
         self._computing.discard(name)
         self._problems[name] = outcome.problem
         self.post_message(QueueChanged())  # so that the app looks at the store now

@@ -2,25 +2,18 @@
 
 from collections.abc import Sequence
 from functools import partial
-from typing import NamedTuple
 
 from duckdb import DuckDBPyConnection
 
+from breakeven.engine.analysis.results import StudyResults
+from breakeven.engine.exhibits import risks
 from breakeven.engine.render import chart
-from breakeven.store import old_queries as queries
-from breakeven.store.old_queries import CalibrationPoint, RocPoint
-from breakeven.tui.background import Lane
+from breakeven.engine.render.parts import Diagonal, Series
+from breakeven.tui.background import LatestOnlyWorker
 from breakeven.tui.results.charted import Charted, Plot
 from breakeven.tui.results.shown import Shown
 from breakeven.tui.session import Session
 from breakeven.tui.widgets.canvas import Drawing, notice
-
-DIAGONAL = chart.Line("", chart.Style("baseline", 240, " "), (0, 1), (0, 1))
-
-
-class Risks(NamedTuple):
-    roc: list[RocPoint]
-    calibration: list[CalibrationPoint]
 
 
 class RiskView(Charted):
@@ -28,49 +21,49 @@ class RiskView(Charted):
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self._risks: dict[str, Risks] = {}
+        self._risks: dict[str, list[Series]] = {}
         self._n = 0
-        self._lane = Lane(self)
+        self._worker = LatestOnlyWorker(self)
 
-    def points(self, risks: Risks) -> Sequence[tuple[str, str, float, float]]:
-        """Method, family, x and y."""
+    def series(self, study: StudyResults, n: int) -> list[Series]:
+        """Read each method's curve at one size."""
         raise NotImplementedError
 
     def plots(self, shown: Shown) -> Sequence[Plot]:
-        names, n = tuple(each.scenario.name for each in shown.findings), shown.n
+        names, n = tuple(each.name for each in shown.findings), shown.n
 
-        def query(db: DuckDBPyConnection | None) -> tuple[int, dict[str, Risks]]:
-            return n, {name: Risks(*queries.risk_curves(db, name, n)) for name in names if db}
+        def query(db: DuckDBPyConnection | None) -> tuple[int, dict[str, list[Series]]]:
+            return n, {study.name: self.series(study.through(db), n) for study in shown.findings}
 
-        self._lane.read(self.session, (names, n), query, self._arrived)
+        self._worker.read(self.session, (names, n), query, self._arrived)
         return [(f"{self.AXES}, n = {self._n or n:,}", self._drawing(shown, name)) for name in names]
 
-    def _arrived(self, result: tuple[int, dict[str, Risks]]) -> None:
+    def _arrived(self, result: tuple[int, dict[str, list[Series]]]) -> None:
         self._n, self._risks = result
         self.again()
 
     def _drawing(self, shown: Shown, name: str) -> Drawing:
         if name not in self._risks:
             return notice("Reading…")
-        points = [each for each in self.points(self._risks[name]) if all(map(chart.is_drawable, each[2:]))]
-        lines = []
-        for method, style in shown.visible.items():
-            if own := [point for point in points if point[0] == method]:
-                lines.append(chart.Line(method, style, [point[2] for point in own], [point[3] for point in own]))
+        series = {line.name: line for line in self._risks[name]}
+        marks = [series[method] for method in shown.visible if method in series]
+        lines = chart.lines_of([*marks, Diagonal(1)], shown.visible)
         if not lines:
             return notice("No such curve is stored at this size.")
-        return partial(chart.draw, [*lines, DIAGONAL], round_x=True)
+        return partial(chart.draw, lines, round_x=True)
 
 
 class Roc(RiskView):
-    TITLE, AXES = "ROC", "sensitivity by 1 − specificity"
+    TITLE = "ROC"
+    AXES = "sensitivity by 1 − specificity"
 
-    def points(self, risks: Risks) -> Sequence[RocPoint]:
-        return risks.roc
+    def series(self, study: StudyResults, n: int) -> list[Series]:
+        return risks.roc_series(study, n)
 
 
 class Calibration(RiskView):
-    TITLE, AXES = "Calibration", "observed by predicted risk"
+    TITLE = "Calibration"
+    AXES = "observed by predicted risk"
 
-    def points(self, risks: Risks) -> Sequence[CalibrationPoint]:
-        return risks.calibration
+    def series(self, study: StudyResults, n: int) -> list[Series]:
+        return risks.calibration_series(study, n)

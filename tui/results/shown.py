@@ -6,9 +6,9 @@ from typing import ClassVar
 
 from textual.message import Message
 
+from breakeven.engine.analysis.results import StudyResults
 from breakeven.engine.render import chart
 from breakeven.engine.words import at_threshold
-from breakeven.tui.findings import Findings
 from breakeven.tui.tabbed import View
 
 
@@ -24,8 +24,9 @@ class Choice:
 
 @dataclass(frozen=True)
 class Shown:
-    findings: Sequence[Findings]  # one scenario's, or two to set side by side
+    findings: Sequence[StudyResults]  # one scenario's, or two to set side by side
     styles: dict[str, chart.Style]  # of the methods that have results; see NEEDS_FITS
+    further: frozenset[tuple[str, str]] = frozenset()  # each study's name with those of its further exhibits
     choice: Choice = field(default_factory=Choice)
 
     def choosing(self, choice: Choice) -> "Shown":
@@ -38,19 +39,19 @@ class Shown:
     @property
     def at_threshold(self) -> str:
         """The words that follow the measure's name, if it depends on the threshold."""
-        return at_threshold(self.measure, [each.scenario.scoring.threshold for each in self.findings])
+        return at_threshold(self.measure, [each.threshold for each in self.findings])
 
     @property
     def is_calibration(self) -> bool:
-        return any(point.is_calibration for each in self.findings for point in each.points)
+        return any(point.is_calibration for each in self.findings for point in each.curves)
 
     @property
-    def focused(self) -> Findings:
+    def focused(self) -> StudyResults:
         return self.findings[self.choice.side % len(self.findings)]
 
     @property
     def sizes(self) -> list[int]:
-        return sorted({point.n for findings in self.findings for point in findings.points})
+        return sorted({point.n for study in self.findings for point in study.curves})
 
     @property
     def n(self) -> int:
@@ -74,12 +75,16 @@ class ResultsView(View[Shown]):
     NEEDS_FITS: ClassVar[bool] = True
     HAS_VERDICT: ClassVar[bool] = True  # the answer stands under it
 
-    def applies(self, findings: Findings) -> bool:
-        """Whether the scenario gets this tab."""
+    def applies(self, study: StudyResults) -> bool:
+        """Say whether the study gets this tab."""
         return True
 
-    def comes_first(self, findings: Findings) -> bool:
-        """Whether the scenario opens on this tab."""
+    def studies_in(self, shown: Shown) -> list[StudyResults]:
+        """List the studies in sight that get this tab."""
+        return [study for study in shown.findings if self.applies(study)]
+
+    def comes_first(self, study: StudyResults) -> bool:
+        """Say whether the study opens on this tab."""
         return False
 
 

@@ -2,18 +2,17 @@
 
 from collections.abc import Iterator
 
-from duckdb import DuckDBPyConnection
-from rich.text import Text
 from textual.binding import Binding
 
-from breakeven.engine.display.splits import split_table
-from breakeven.tui.findings import Findings
+from breakeven.engine.analysis.results import StudyResults
+from breakeven.engine.exhibits import splits
+from breakeven.engine.render.terminal import code_text
 from breakeven.tui.results.shown import Shown
 from breakeven.tui.results.written import Written
-from breakeven.tui.widgets.sheet import Part, unwrapped
+from breakeven.tui.widgets.document import Part
 
 
-class Splits(Written[list[str]]):
+class Splits(Written):
     TITLE = "Splits"
     HAS_VERDICT = True
     BINDINGS = [
@@ -21,18 +20,15 @@ class Splits(Written[list[str]]):
         Binding("full_stop", "size(1)", "Larger size", show=False),
     ]
 
-    def applies(self, findings: Findings) -> bool:
-        return findings.is_real or findings.has_one_size
+    def applies(self, study: StudyResults) -> bool:
+        return study.is_real or study.has_one_size
 
-    def comes_first(self, findings: Findings) -> bool:
-        return findings.has_one_size
+    def comes_first(self, study: StudyResults) -> bool:
+        return study.has_one_size
 
     def depends_on(self, shown: Shown) -> int:
         return shown.n
 
-    def read(self, db: DuckDBPyConnection, findings: Findings, shown: Shown) -> list[str]:
-        return split_table(db, findings.scenario, findings.nearest_size(shown.n))
-
-    def parts(self, findings: Findings, read: list[str]) -> Iterator[Part]:
-        yield Text("".join(read[:1]), "bold")
-        yield unwrapped(read[1:])
+    def parts(self, study: StudyResults, shown: Shown) -> Iterator[Part]:
+        if study.curves and (spreads := splits.narrow_text(study, study.nearest_size(shown.n))):
+            yield code_text(spreads)

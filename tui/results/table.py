@@ -5,9 +5,11 @@ from dataclasses import replace
 from rich.text import Text
 from textual.app import ComposeResult
 
-from breakeven.engine.display.points import FEWER_SEEDS, explain_fewer_seeds, most_seeds, seeds_mark, value_text
+from breakeven.engine.exhibits.curves import value_text
+from breakeven.engine.exhibits.seeds import explain_fewer_seeds, most_seeds, seeds_mark
 from breakeven.engine.render import chart
-from breakeven.store.old_queries import Lead, Point
+from breakeven.engine.render.parts import FEWER_SEEDS
+from breakeven.store.rows import Lead, Point
 from breakeven.tui.results.shown import Adjust, ResultsView, Shown
 from breakeven.tui.session import Session
 from breakeven.tui.widgets.grid import Grid
@@ -34,18 +36,19 @@ class Table(ResultsView):
         self._grid.point_at(self._sizes.index(shown.n), column + 1)
 
     def _fill(self, shown: Shown) -> None:
-        self._filled_from, self._sizes, sides = shown.findings, shown.sizes, shown.findings
+        sides = self._filled_from = shown.findings
+        self._sizes = shown.sizes
         self._columns = [(method, side) for method in shown.styles for side in range(len(sides))]
-        points = [{(point.method, point.n): point for point in each.points} for each in sides]
+        points = [{(point.method, point.n): point for point in each.curves} for each in sides]
         leads = [{lead.n: lead for lead in each.leads} for each in sides]
-        most = [most_seeds(each.points) for each in sides]
+        most = [most_seeds(each.curves) for each in sides]
         rows = [
             [n, *(_cell(points[k].get((method, n)), leads[k].get(n), most[k]) for method, k in self._columns)]
             for n in self._sizes
         ]
         self._grid.border_title = Text(shown.measure + shown.at_threshold) if shown.at_threshold else ""
         self._grid.border_subtitle = _key(shown)
-        names = [method + f" {sides[side].scenario.name}" * (len(sides) > 1) for method, side in self._columns]
+        names = [f"{method} {sides[side].name}" if len(sides) > 1 else method for method, side in self._columns]
         self._grid.show(["n", *names], rows)
 
     def on_grid_moved(self) -> None:
@@ -55,7 +58,7 @@ class Table(ResultsView):
 
 def _key(shown: Shown) -> str:
     values = "median (calibrated fits) mean" if shown.is_calibration else "mean ±SE"
-    if any(explain_fewer_seeds(each.points) for each in shown.findings):
+    if any(explain_fewer_seeds(each.curves) for each in shown.findings):
         return f"{values} · * best · ! failed fits · {FEWER_SEEDS} fewer seeds"
     return f"{values} · * best of all · ! has failed fits"
 
@@ -63,7 +66,7 @@ def _key(shown: Shown) -> str:
 def _cell(point: Point | None, lead: Lead | None, most: int) -> Text:
     if point is None:
         return Text()
-    is_best = lead is not None and point.method == (lead.best_ml if lead.leader == "ml" else lead.best_regression)
+    is_best = lead is not None and point.method == lead.best
     value, space, detail = value_text(point).partition(" ")
     if point.median is not None:
         detail += f" {point.mean:.3f}"

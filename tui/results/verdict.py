@@ -2,42 +2,48 @@
 
 import threading
 from collections.abc import Sequence
-from contextlib import suppress
+from typing import Any
 
 import duckdb
 from duckdb import DuckDBPyConnection
 from rich.text import Text
 
-from breakeven.engine import words
-from breakeven.engine.display.answers import Answer, explain_firmness, headline
-from breakeven.store import answers
-from breakeven.store import old_queries as queries
-from breakeven.tui.background import Lane
-from breakeven.tui.findings import Findings
+from breakeven.engine.analysis.results import Query, StudyResults
+from breakeven.engine.exhibits import answer
+from breakeven.store import queries
+from breakeven.tui.background import LatestOnlyWorker
 from breakeven.tui.session import Session
 from breakeven.tui.widgets.canvas import Caption
 
-Asked = tuple[tuple[str, str], ...]  # scenarios, each with its measure
+Answers = dict[tuple[str, str], Text]  # by scenario and measure
+_QUERIES: Sequence[Query[Any]] = (
+    queries.curves,
+    queries.break_evens,
+    queries.differences,
+    queries.labels,
+    queries.firmness,
+)
 
 
-def pattern_sentences(answer: Answer, findings: Findings) -> Text:
-    if answer.label is None or findings.has_one_size:
+def pattern_sentences(study: StudyResults) -> Text:
+    """Say what the study's pattern is and how firm it is, unless it has only one size."""
+    if study.label is None or study.has_one_size:
         return Text()
-    head, colon, rest = words.explain_pattern(answer.label).partition(":")
-    return Text.assemble((head + colon, "bold"), rest, " ", explain_firmness(answer.firmness))
+    head, colon, rest = answer.explain_pattern(study.label).partition(":")
+    return Text.assemble((head + colon, "bold"), rest, " ", answer.explain_firmness(study.firmness))
 
 
 class Verdict(Caption):
     def __init__(self, session: Session) -> None:
         super().__init__(id="verdict")
-        self._session, self._lane = session, Lane(self)
-        self._shown: Sequence[Findings] = ()
-        self._answers: dict[tuple[str, str], Answer] = {}
+        self._session, self._worker = session, LatestOnlyWorker(self)
+        self._shown: Sequence[StudyResults] = ()
+        self._answers: Answers = {}
         self._turn = 0  # a reading from an earlier turn is no longer wanted
         self._db: DuckDBPyConnection | None = None
         self._db_lock = threading.Lock()
 
-    def follow(self, shown: Sequence[Findings]) -> None:
+    def follow(self, shown: Sequence[StudyResults]) -> None:
         self._shown, self.display = shown, bool(shown)
         self._write()
         self.call_after_refresh(self._ask, self._turn)
@@ -50,42 +56,36 @@ class Verdict(Caption):
                 self._db.interrupt()
 
     def _ask(self, turn: int) -> None:
-        asked = tuple((each.scenario.name, each.measure) for each in self._shown)
-        if asked and turn == self._turn:
-            self._lane.read(self._session, (asked, turn), lambda db: self._read(db, asked, turn), self._arrived)
+        shown = self._shown
+        key = tuple((study.name, study.measure) for study in shown), turn
+        if shown and turn == self._turn:
+            self._worker.read(self._session, key, lambda db: self._read(db, shown, turn), self._arrived)
 
-    def _read(self, db: DuckDBPyConnection | None, asked: Asked, turn: int) -> list[Answer]:
+    def _read(self, db: DuckDBPyConnection | None, shown: Sequence[StudyResults], turn: int) -> Answers:
         self._db = db
+        found = {}
         try:
-            with suppress(duckdb.InterruptException):
-                return [answer for key in asked if db and (answer := self._answer(db, *key, turn))]
-            return []
+            for study in (each.through(db) for each in shown):
+                for query in _QUERIES:
+                    if turn != self._turn:
+                        return {}
+                    study.load(query)
+                found[study.name, study.measure] = Text.assemble(answer.headline(study), " ", pattern_sentences(study))
+            return found
+        except duckdb.InterruptException:
+            return {}
         finally:
             with self._db_lock:
                 self._db = None
 
-    def _answer(self, db: DuckDBPyConnection, scenario: str, measure: str, turn: int) -> Answer | None:
-        """Without the sizes needed, which the sentences do not use."""
-        even = answers.break_even(db, scenario, measure) if turn == self._turn else None
-        differences = answers.differences(db, scenario, measure) if turn == self._turn else []
-        labels = queries.labels(db, scenario, measure) if turn == self._turn else []
-        firmness = answers.firmness(db, scenario, measure) if turn == self._turn else None
-        if turn != self._turn:
-            return None
-        basis, directions = answers.basis(db, scenario), answers.directions(db)
-        return Answer(scenario, measure, basis, even, differences, next(iter(labels), None), firmness, [], directions)
-
-    def _arrived(self, found: list[Answer]) -> None:
+    def _arrived(self, found: Answers) -> None:
         if found:
-            self._answers = {(answer.scenario, answer.measure): answer for answer in found}
+            self._answers = found
             self._write()
 
     def _write(self) -> None:
         self.say(*map(self._sentences, self._shown))
 
-    def _sentences(self, findings: Findings) -> Text:
-        name = Text(f"{findings.scenario.name}  " * (len(self._shown) > 1))
-        name.stylize("bold")
-        if answer := self._answers.get((findings.scenario.name, findings.measure)):
-            return Text.assemble(name, headline(answer), " ", pattern_sentences(answer, findings))
-        return Text.assemble(name, ("Working out the answer…", "dim"))
+    def _sentences(self, study: StudyResults) -> Text:
+        text = self._answers.get((study.name, study.measure), Text("Working out the answer…", "dim"))
+        return Text.assemble((f"{study.name}  ", "bold"), text) if len(self._shown) > 1 else text

@@ -1,65 +1,60 @@
-"""A view that reads more from the store when it comes into sight, and lays that out on a sheet."""
+"""A view that reads more from the store when it comes into sight, and lays that out as a document."""
 
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import replace
-from typing import Generic, TypeVar
 
-from duckdb import DuckDBPyConnection
 from rich.text import Text
 from textual.app import ComposeResult
 
-from breakeven.tui.background import Lane
-from breakeven.tui.findings import Findings
+from breakeven.engine.analysis.results import StudyResults
+from breakeven.tui.background import LatestOnlyWorker
 from breakeven.tui.results.charted import beside
 from breakeven.tui.results.shown import Adjust, ResultsView, Shown
 from breakeven.tui.session import Session
-from breakeven.tui.widgets.sheet import Part, Sheet
-
-Read = TypeVar("Read")
+from breakeven.tui.widgets.document import Document, Part
 
 
-class Written(ResultsView, Generic[Read]):
+class Written(ResultsView):
     HAS_VERDICT = False
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.shown: Shown | None = None
-        self.sheet = Sheet()
-        self._lane = Lane(self, lambda problem: self.sheet.show([Text(problem)]))
-        self._read: tuple[Hashable, list[tuple[Findings, Read]]] = None, []
+        self.document = Document()
+        self._worker = LatestOnlyWorker(self, lambda problem: self.document.show([Text(problem)]))
+        self._page: tuple[Hashable, list[Part]] = None, []
 
     def depends_on(self, shown: Shown) -> Hashable:
-        """What `read` depends on, besides the scenarios, the measure and the store."""
+        """Give what the page depends on, besides the scenarios, the measure and the store."""
         return None
 
-    def read(self, db: DuckDBPyConnection, findings: Findings, shown: Shown) -> Read:
-        """Called in a thread, for each scenario to which the view applies."""
+    def parts(self, study: StudyResults, shown: Shown) -> Iterator[Part]:
+        """Lay out one study. This is called in a thread, where the study can read the store."""
         raise NotImplementedError
 
-    def parts(self, findings: Findings, read: Read) -> Iterator[Part]:
-        raise NotImplementedError
-
-    def page(self, every: Sequence[tuple[Findings, Read]]) -> Iterator[Part]:
-        """One scenario under the other."""
-        for place, (findings, read) in enumerate(every):
-            if self.shown and len(self.shown.findings) > 1:
-                yield Text.assemble("\n" * place, (findings.scenario.name, "bold reverse"))
-            yield from self.parts(findings, read)
+    def page(self, studies: Sequence[StudyResults], shown: Shown) -> Iterator[Part]:
+        """Put one study under the other."""
+        for place, study in enumerate(studies):
+            if place:
+                yield Text()
+            if len(shown.findings) > 1:
+                yield Text(study.name, "bold reverse")
+            yield from self.parts(study, shown)
 
     def compose(self) -> ComposeResult:
-        yield self.sheet
+        yield self.document
 
     def present(self, shown: Shown) -> None:
         self.shown = shown
-        own = [each for each in shown.findings if self.applies(each) and (each.points or not self.NEEDS_FITS)]
-        key = tuple(each.scenario.name for each in own), shown.measure, self.depends_on(shown)
-        self._lane.read(
-            self.session, key, lambda db: (key, [(each, self.read(db, each, shown)) for each in own if db]), self._got
+        own = [study for study in self.studies_in(shown) if study.curves or not self.NEEDS_FITS]
+        key = tuple(study.name for study in own), shown.measure, self.depends_on(shown)
+        self._worker.read(
+            self.session, key, lambda db: (key, list(self.page([each.through(db) for each in own], shown))), self._got
         )
-        self.sheet.show(self.page(self._read[1]) if self._read[0] == key else [Text("Reading…")])
+        self.document.show(self._page[1] if self._page[0] == key else [Text("Reading…")])
 
-    def _got(self, read: tuple[Hashable, list[tuple[Findings, Read]]]) -> None:
-        self._read = read
+    def _got(self, page: tuple[Hashable, list[Part]]) -> None:
+        self._page = page
         if self.display:
             self.again()
 

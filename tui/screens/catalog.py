@@ -14,14 +14,14 @@ from textual.containers import Horizontal, Vertical
 from textual.widgets import Input
 
 from breakeven.engine import words
-from breakeven.engine.display import results
+from breakeven.engine.exhibits.answer import explain_pattern
 from breakeven.engine.study import library
 from breakeven.engine.study.command_line import plain_file
 from breakeven.engine.study.library import Entry
 from breakeven.scenarios.catalog import read_catalog
 from breakeven.scenarios.errors import ScenarioError
 from breakeven.scenarios.spec import Scenario
-from breakeven.tui.background import Lane
+from breakeven.tui.background import LatestOnlyWorker
 from breakeven.tui.data_choices import Choices
 from breakeven.tui.dialogs.data_form import DataForm
 from breakeven.tui.dialogs.dialog import field
@@ -63,7 +63,12 @@ def _listing(entry: Entry) -> Listing:
         "stored": 100 * progress.stored / max(progress.planned, 1),
     }
     texts = {key: setting_text(value) for key, value in settings.items()}
-    return Listing(entry, results.heading(scenario).plain, texts, settings | derived_of(scenario) | found)
+    return Listing(
+        entry,
+        f"{scenario.name} ({scenario.catalog}): {words.describe(scenario)}",
+        texts,
+        settings | derived_of(scenario) | found,
+    )
 
 
 def _heading(key: str) -> str:
@@ -112,7 +117,7 @@ class CatalogPage(Page):
         self._marked: set[str] = set()
         self._problem: str | None = None
         self._is_read = session.stamp is None
-        self._lane = Lane(self, self._failed)
+        self._worker = LatestOnlyWorker(self, self._failed)
         self._tabs, self._grid = Tabs(id="catalogs"), Grid()
         self._filter = field(placeholder="/ to filter: words, or settings as in variance<0.1 order=2", id="filter")
         self._about, self._preview = Caption(id="about"), Preview(session)
@@ -143,7 +148,7 @@ class CatalogPage(Page):
 
         if not self._listed:
             self._list()
-        self._lane.read(session, (measure, *own.values()), query, arrived)
+        self._worker.read(session, (measure, *own.values()), query, arrived)
         self._describe()
 
     def _arrived(self, listings: list[Listing]) -> None:
@@ -180,13 +185,14 @@ class CatalogPage(Page):
         is_published = any(each.scenario.published for each in members)
         keys = self._setting_columns(members, is_published)
         rows = [self._row(each, keys, is_published) for each in self._listed]
-        columns = [*FIXED_COLUMNS, *["thesis"] * is_published, *map(_heading, keys)]
+        columns = [*FIXED_COLUMNS, *(["thesis"] if is_published else []), *map(_heading, keys)]
         self._grid.show(columns, rows, right=[2], empty=empty)
         self._grid.point_at(next((i for i, each in enumerate(self._listed) if each.scenario.name == name), 0))
         count = f"{len(self._listed)} of {len(members)}" if len(rows) < len(members) else str(len(members))
         measures = library.describe_measures([each.entry for each in members])
         note = f"{len(self._marked)} marked" if self._marked else f"{count} listed"
-        note += f" · {measures}" * bool(measures)
+        if measures:
+            note += f" · {measures}"
         self._tabs.set(catalogs, catalogs.index(self._catalog), Text(note, "dim"))
         self._describe()
 
@@ -198,7 +204,8 @@ class CatalogPage(Page):
                 widths[key] = max(len(_heading(key)), *map(len, values)) + 2
         names = max(len("scenario"), *(len(each.scenario.name) for each in members)) + 2
         room = (self._grid.size.width or self.app.size.width - 2) - FIXED_WIDTH - names - 2
-        room -= (len("thesis") + 2) * is_published
+        if is_published:
+            room -= len("thesis") + 2
         while widths and sum(widths.values()) > room:
             first, *rest = widths
             del widths[max(rest or [first], key=widths.__getitem__)]
@@ -210,8 +217,8 @@ class CatalogPage(Page):
             "●" if listing.scenario.name in self._marked else " ",
             listing.scenario.name,
             percent(progress.stored, progress.planned) if progress.stored else Text("·", "dim"),
-            Text(label.pattern + "?" * (not label.complete), "bold") if label.pattern else "",
-            *[label.published_pattern or ""] * is_published,
+            Text(words.pattern_text(label), "bold"),
+            *([label.published_pattern or ""] if is_published else []),
             *(listing.settings.get(key, "") for key in keys),
         ]
 
@@ -228,9 +235,9 @@ class CatalogPage(Page):
         scenario, progress, label = self._current.scenario, self._current.entry.progress, self._current.entry.label
         text = Text(f"{words.describe(scenario)}\n").append(f"{words.describe_design(scenario.design)}.\n", "dim")
         if progress.stored:
-            failed = f", {progress.failed:,} failed" * bool(progress.failed)
+            failed = f", {progress.failed:,} failed" if progress.failed else ""
             text += bar(progress.stored, progress.planned, 12)
-            text.append(f" {progress.stored:,} of {progress.planned:,} fits{failed}. {words.explain_pattern(label)}")
+            text.append(f" {progress.stored:,} of {progress.planned:,} fits{failed}. {explain_pattern(label)}")
         elif self._is_read:
             text += press("Not run yet.", "enter", "to run it and watch its curves.")
         if self._about.border_title != Text(scenario.name).markup:
@@ -285,7 +292,7 @@ class CatalogPage(Page):
         if path is None:
             return
         if path.suffix.casefold() == ".toml":
-            Lane(self).run(lambda: read_catalog(path).scenarios, self._adopt)
+            LatestOnlyWorker(self).run(lambda: read_catalog(path).scenarios, self._adopt)
             return
         choices = None
         if self._current and (file := plain_file(self._current.scenario)) and file.path == str(path):

@@ -7,9 +7,8 @@ from textual.app import ComposeResult
 from textual.binding import Binding
 
 from breakeven.engine import words
-from breakeven.store import browsing
-from breakeven.store.browsing import Census
-from breakeven.tui.background import Lane
+from breakeven.store.census import CROSSED_MEASURES, Census, take_census
+from breakeven.tui.background import LatestOnlyWorker
 from breakeven.tui.page import step
 from breakeven.tui.patterns import VIEWS
 from breakeven.tui.patterns.crossed import Crossed
@@ -39,7 +38,7 @@ class PatternsPage(PublishingPage[Survey]):
         self._chosen_measure: str | None = None  # until one is chosen, each catalog is shown in its own headline
         self._census: Census | None = None
         self._problem: str | None = None
-        self._lane = Lane(self, self._failed)
+        self._worker = LatestOnlyWorker(self, self._failed)
         self._threshold = Caption()
         self._threshold.styles.height = 1
 
@@ -51,9 +50,9 @@ class PatternsPage(PublishingPage[Survey]):
 
     def update(self) -> None:
         chosen = [self._chosen_measure] if self._chosen_measure else []
-        measures = tuple(dict.fromkeys([*browsing.crossed_measures(), *chosen]))
-        self._lane.read(
-            self.session, measures, lambda db: browsing.census(db, measures) if db else Census(measures), self._arrived
+        measures = tuple(dict.fromkeys([*CROSSED_MEASURES, *chosen]))
+        self._worker.read(
+            self.session, measures, lambda db: take_census(db, measures) if db else Census(measures), self._arrived
         )
         if self._census is None:
             self.redraw()
@@ -100,7 +99,7 @@ class PatternsPage(PublishingPage[Survey]):
 
     def _state_threshold(self, thresholds: Sequence[float]) -> None:
         """On a line of its own, because a narrow screen cuts the note beside the tabs."""
-        measures = browsing.crossed_measures() if isinstance(self.view, Crossed) else [self._measure]
+        measures = CROSSED_MEASURES if isinstance(self.view, Crossed) else [self._measure]
         if threshold := words.at_threshold(measures[0], thresholds):
             names = words.listed([words.measure_name(measure) for measure in measures])
             self._threshold.say(Text(f"{names.capitalize()}{threshold}", "dim"))

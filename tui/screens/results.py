@@ -10,14 +10,18 @@ from textual.app import ComposeResult
 from textual.binding import Binding
 
 from breakeven.engine import words
+from breakeven.engine.analysis.results import Studies, StudyResults
+from breakeven.engine.exhibits.curves import method_styles
+from breakeven.engine.exhibits.registry import further_exhibits
 from breakeven.engine.render.text import printable
+from breakeven.engine.running.words import job_progress
 from breakeven.engine.study import library
 from breakeven.scenarios.errors import ScenarioError
-from breakeven.store.schema import MEASURES
-from breakeven.tui.background import Lane
+from breakeven.store.measures import MEASURES
+from breakeven.tui.background import LatestOnlyWorker
 from breakeven.tui.dialogs.picker import Picker
 from breakeven.tui.dialogs.replications import Replications
-from breakeven.tui.findings import Findings, read_findings, styles_of
+from breakeven.tui.findings import read_findings
 from breakeven.tui.page import step
 from breakeven.tui.publishing import PublishingPage, Subject
 from breakeven.tui.results import VIEWS
@@ -64,7 +68,7 @@ class ResultsPage(PublishingPage[Shown]):
         self._first_view: ResultsView | None = None
         self._asked: object = None
         self._problem: str | None = None
-        self._lane = Lane(self, self._failed)
+        self._worker = LatestOnlyWorker(self, self._failed)
         self._heading, self._verdict = Caption(id="heading"), Verdict(session)
 
     def body(self) -> ComposeResult:
@@ -76,7 +80,7 @@ class ResultsPage(PublishingPage[Shown]):
 
     @property
     def subject(self) -> Subject | None:
-        if self._shown and (names := [each.scenario.name for each in self._shown.findings if each.points]):
+        if self._shown and (names := [each.name for each in self._shown.findings if each.curves]):
             return list(dict.fromkeys(names)), self._shown.measure
         return None
 
@@ -99,12 +103,14 @@ class ResultsPage(PublishingPage[Shown]):
                 raise ScenarioError(f"The store has nothing yet for {missing[0]}.")
             measure = chosen or known[names[0]].headline
             findings = [read_findings(db, known[name], measure, is_own=name in session.own) for name in names]
-            return Shown(findings, styles_of(findings))
+            stored = [Studies(db, [study.scenario], measure) for study in findings if db and study.curves]
+            further = frozenset((one.names[0], exhibit.name) for one in stored for exhibit in further_exhibits(one))
+            return Shown(findings, method_styles(findings), further)
 
         if self._asked != (names, chosen):
             self._asked = names, chosen
             self._verdict.give_way()
-        self._lane.read(session, (names, chosen), query, self._arrived)
+        self._worker.read(session, (names, chosen), query, self._arrived)
         if not self._shown or not self._shown.styles:
             self.redraw()
 
@@ -125,22 +131,21 @@ class ResultsPage(PublishingPage[Shown]):
             return
         self.set_class(len(shown.findings) > 1, "-compared")
         headings = [
-            Text.assemble((each.scenario.name, "bold"), " ", (words.describe(each.scenario), "dim"))
-            for each in shown.findings
+            Text.assemble((each.name, "bold"), " ", (words.describe(each.scenario), "dim")) for each in shown.findings
         ]
         self._heading.say(*headings)
         note = Text(shown.measure, "bold")
-        view = self._offer_views(shown.findings)
-        self._verdict.follow([each for each in shown.findings if view.HAS_VERDICT and each.is_race and each.points])
+        view = self._offer_views(shown)
+        self._verdict.follow([each for each in shown.findings if view.HAS_VERDICT and each.is_race and each.curves])
         if shown.styles or not view.NEEDS_FITS:
             self.present(shown, note)
         else:
             self.explain(self._why_empty(shown.findings[0]), note)
 
-    def _offer_views(self, shown: Sequence[Findings]) -> ResultsView:
+    def _offer_views(self, shown: Shown) -> ResultsView:
         """The tab in view stays as long as the scenarios are of a kind that opens on the same one."""
-        offered = [view for view in self._every_view if any(map(view.applies, shown))]
-        first = next((view for view in offered if view.comes_first(shown[0])), offered[0])
+        offered = [view for view in self._every_view if view.studies_in(shown)]
+        first = next((view for view in offered if view.comes_first(shown.findings[0])), offered[0])
         chosen = next((view for view in offered if view is self.view and first is self._first_view), first)
         for view in self._every_view:
             if view not in offered:
@@ -148,11 +153,11 @@ class ResultsPage(PublishingPage[Shown]):
         self.views, self._place, self._first_view = list(offered), offered.index(chosen), first
         return chosen
 
-    def _why_empty(self, findings: Findings) -> Text:
-        name = findings.scenario.name
+    def _why_empty(self, study: StudyResults) -> Text:
+        name = study.name
         for job in self.session.active_jobs:
             if name in job.scenarios:
-                state = f"Run {job.id} is {job.state}: {words.job_progress(job)}."
+                state = f"Run {job.id} is {job.state}: {job_progress(job)}."
                 return Text(f"{state}\n{printable(job.message or 'Curves appear as the first fits arrive.')}")
         return press(f"{name} has no results yet.", "r", "to run it, or o to open another scenario.")
 
@@ -165,7 +170,7 @@ class ResultsPage(PublishingPage[Shown]):
         self.open(replace(OpenResults(self.session.current or "", self._measure, self._beside), **state), self.TITLE)
 
     def action_measure(self, by: int) -> None:
-        self._change(measure=step(MEASURES, self._measure or (self._shown.measure if self._shown else None), by))
+        self._change(measure=step(list(MEASURES), self._measure or (self._shown.measure if self._shown else None), by))
 
     def action_choose_measure(self) -> None:
         self.pick_measure(self._shown.measure if self._shown else "", lambda measure: self._change(measure=measure))
@@ -193,7 +198,7 @@ class ResultsPage(PublishingPage[Shown]):
 
     def action_queue(self) -> None:
         if self._shown:
-            scenarios = {each.scenario.name: each.scenario for each in self._shown.findings}
+            scenarios = {each.name: each.scenario for each in self._shown.findings}
             self.post_message(AskToQueue(list(scenarios.values())))
 
     def action_drill(self) -> None:

@@ -9,13 +9,14 @@ from textual import on
 from textual.app import ComposeResult
 from textual.binding import Binding
 
+from breakeven.engine.analysis.results import StudyResults as Findings  # SWEEP: use StudyResults
 from breakeven.engine.render.text import printable
 from breakeven.engine.running import actions, words
 from breakeven.engine.study import library
-from breakeven.store import browsing
+from breakeven.store import queries as browsing  # SWEEP: use queries
 from breakeven.store.queue import ACTIVE, ENDED, Job
 from breakeven.tui.background import LatestOnlyWorker
-from breakeven.tui.findings import Findings, read_findings
+from breakeven.tui.findings import read_findings
 from breakeven.tui.page import Page
 from breakeven.tui.session import OpenResults, QueueChanged, Session
 from breakeven.tui.widgets.bars import bar, percent

@@ -7,7 +7,8 @@ from textual.binding import Binding
 from textual.message import Message
 from textual.widgets import Tree
 
-from breakeven.store import browsing, schema
+from breakeven.store import schema
+from breakeven.tui import example_queries as browsing  # SWEEP: use example_queries
 
 
 @dataclass(frozen=True)

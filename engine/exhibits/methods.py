@@ -1,19 +1,44 @@
-"""How one method was set, prepared and tuned, in words, from the settings and the scenario that were stored."""
+"""How each method was set, prepared and tuned, in words, from the settings and the scenario that were stored."""
 
 import json
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Any
 
-from breakeven.engine.methods import random_forest, searched
-from breakeven.engine.words import counted, measure_name
+from breakeven.engine.analysis.results import Studies
+from breakeven.engine.exhibits.exhibit import Exhibit, which
+from breakeven.engine.methods import LEARNERS, searched
+from breakeven.engine.render.parts import Table
+from breakeven.engine.words import FAMILIES, counted, measure_name, method_name
 from breakeven.scenarios.population import file_of
 from breakeven.scenarios.spec import Scenario
-from breakeven.store.exporting import Method
-
-ALWAYS_STANDARDISED = ("knn", "neural_net", "svm_linear", "svm_poly", "svm_radial")
+from breakeven.store.rows import MethodRun
 
 
-def settings_sentences(row: Method, scenario: Scenario) -> Iterator[str]:
+def _tables(studies: Studies) -> Iterator[Table]:
+    alike: dict[tuple[str, ...], list[str]] = {}
+    for study in studies:
+        for row in study.methods:
+            alike.setdefault(_method_row(row, study.scenario), []).append(study.name)
+    table = Table(
+        "Methods and their settings",
+        ["method", "family", "algorithm", "settings", "scenarios"],
+        [[*row, which(studies, names)] for row, names in alike.items()],
+        "Several values, a range or a rule in quotes are searched. Breakeven's docs/methods.md defines each.",
+    )
+    yield table if any(len(names) < len(studies) for names in alike.values()) else table.without("scenarios")
+
+
+def _method_row(row: MethodRun, scenario: Scenario) -> tuple[str, ...]:
+    code = json.loads(row.settings).get("estimator")
+    algorithm = Path(code["reference"]).name if code else method_name(row.learner).removeprefix("the ")
+    settings = " ".join(settings_sentences(row, scenario)) or "Nothing to tune."
+    return row.method, FAMILIES[row.family], algorithm, settings
+
+
+def settings_sentences(row: MethodRun, scenario: Scenario) -> Iterator[str]:
+    """Describe one method's settings, preparation and tuning."""
+    learner = LEARNERS[row.learner]
     settings = json.loads(row.settings)
     space: dict[str, Any] = settings["space"]
     is_on_all_rows = settings["scored_on"] == "all rows"
@@ -21,16 +46,15 @@ def settings_sentences(row: Method, scenario: Scenario) -> Iterator[str]:
     is_grouped = bool(file and file.summary.groups) and scenario.data.estimand == "real" and not is_on_all_rows
 
     for name, values in space.items():
-        if (row.learner, name) != ("random_forest", "out_of_bag"):  # the sentence on tuning says what came of it
+        if name not in learner.parameters or learner.parameters[name].is_reported:
             yield f"{name}: {_space_text(values)}."
     if searched.has_several_values(space) or searched.stops_early(row.learner, space):
         yield _tuning(row.learner, settings, is_grouped=is_grouped)
     elif row.learner == "estimator":
         yield "Fitted as given, with no search by Breakeven."
-    if settings["standardise"] or row.learner in ALWAYS_STANDARDISED:
+    if settings["standardise"] or learner.standardises:
         yield "Columns are standardised."
-    if row.learner.startswith("svm_"):
-        yield "Risks come from Platt's sigmoid; at a threshold of 0.5 the label is the sign of the margin."
+    yield from learner.remarks
     if settings["tie_positive"] != 0.5:
         yield f"A risk at the threshold is positive with chance {settings['tie_positive']:g}."
     if is_on_all_rows:
@@ -39,7 +63,7 @@ def settings_sentences(row: Method, scenario: Scenario) -> Iterator[str]:
 
 def _tuning(learner: str, settings: dict[str, Any], *, is_grouped: bool) -> str:
     space = settings["space"]
-    if learner == "random_forest" and random_forest.tunes_out_of_bag(space, is_grouped=is_grouped):
+    if LEARNERS[learner].tunes_out_of_bag(space, is_grouped=is_grouped):
         how = "out-of-bag risks"
     else:
         kind = "stratified cross-validation" if settings["stratified"] else "cross-validation"
@@ -64,3 +88,6 @@ def _space_text(space: Any) -> str:
         f"{value:g}" if isinstance(value, float) else json.dumps(value, ensure_ascii=False).strip('"')
         for value in space
     )
+
+
+METHODS = Exhibit(name="methods", tables=_tables, about_tables="Each method's settings")

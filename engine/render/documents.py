@@ -3,7 +3,8 @@
 import re
 from collections.abc import Sequence
 
-from breakeven.engine.render.text import Table, printable
+from breakeven.engine.render.parts import Table
+from breakeven.engine.render.text import printable
 
 ROWS_PER_PAGE = 40
 LONG_CELL = 48  # characters from which a column wraps
@@ -34,18 +35,18 @@ _MINUS = re.compile(r"(?<![^\s(])-(?=\d)")
 
 
 def numeric_columns(table: Table) -> list[bool]:
-    """Which columns to align on the right."""
-    return [
-        all(_NUMERIC.match(row[j]) and len(row[j]) < LONG_CELL for row in table.rows) for j in range(len(table.columns))
-    ]
+    """Say which columns to align on the right."""
+    columns = zip(*table.cells(), strict=True)
+    return [all(_NUMERIC.match(cell) and len(cell) < LONG_CELL for cell in column) for column in columns]
 
 
 def long_columns(table: Table) -> list[bool]:
-    return [any(len(row[j]) >= LONG_CELL for row in table.rows) for j in range(len(table.columns))]
+    """Say which columns to wrap."""
+    return [max(map(len, column)) >= LONG_CELL for column in zip(*table.cells(), strict=True)]
 
 
 def with_minus_signs(cell: str) -> str:
-    """For numbers alone: in a name, a hyphen stays a hyphen."""
+    """Give numbers a true minus sign. In a name, a hyphen stays a hyphen."""
     return _MINUS.sub("−", cell) if re.fullmatch(r"([-+\d.,()±† ]|to)+", cell) else cell
 
 
@@ -64,9 +65,11 @@ def markdown(tables: Sequence[Table]) -> str:
 
 def _markdown_table(table: Table) -> str:
     rule = ["---:" if right else ":---" for right in numeric_columns(table)]
-    head, *body = ([markdown_text(cell) for cell in row] for row in (table.columns, *table.rows))
+    head, *body = ([markdown_text(cell) for cell in row] for row in (table.columns, *table.cells()))
     lines = [f"**{markdown_text(table.title)}**", "", *(f"| {' | '.join(row)} |" for row in (head, rule, *body))]
-    return "\n".join([*lines, *["", markdown_text(table.note)] * bool(table.note)]) + "\n"
+    if table.note:
+        lines += ["", markdown_text(table.note)]
+    return "\n".join(lines) + "\n"
 
 
 def latex(tables: Sequence[Table]) -> str:
@@ -80,18 +83,20 @@ def _latex_page(table: Table, start: int) -> str:
     columns = "".join("r" if right else r"p{0.5\linewidth}" if long else "l" for right, long in kinds)
     head, *body = (
         " & ".join(latex_text(with_minus_signs(cell)) for cell in row) + r" \\"
-        for row in (table.columns, *table.rows[start : start + ROWS_PER_PAGE])
+        for row in (table.columns, *table.cells()[start : start + ROWS_PER_PAGE])
     )
+    caption = rf"\caption{{{latex_text(table.title)}}}"
+    if start:
+        caption = rf"\addtocounter{{table}}{{-1}}\caption{{{latex_text(table.title)} (continued)}}"
     lines = [
         r"\begin{table}[htbp]",
         r"\centering\small",
-        r"\addtocounter{table}{-1}" * bool(start)
-        + rf"\caption{{{latex_text(table.title)}{' (continued)' * bool(start)}}}",
+        caption,
         r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
         rf"\begin{{tabular}}{{{columns}}}",
         *(r"\toprule", head, r"\midrule", *body, r"\bottomrule"),
         r"\end{tabular}}",
-        *[rf"\par\smallskip\parbox{{\linewidth}}{{\footnotesize {latex_text(table.note)}}}"] * bool(table.note),
-        r"\end{table}",
     ]
-    return "\n".join(lines) + "\n"
+    if table.note:
+        lines.append(rf"\par\smallskip\parbox{{\linewidth}}{{\footnotesize {latex_text(table.note)}}}")
+    return "\n".join([*lines, r"\end{table}"]) + "\n"
