@@ -14,8 +14,9 @@ import pandas as pd
 from duckdb import DuckDBPyConnection
 
 from breakeven.engine.analysis.results import Studies, open_studies
-from breakeven.engine.exhibits.answer import headline
-from breakeven.engine.publishing.old_names import answer_of
+from breakeven.engine.exhibits.answer import sentences
+from breakeven.engine.publishing import export as exporting
+from breakeven.engine.publishing.listing import exportable
 from breakeven.engine.study import library
 from breakeven.engine.study.request import check_measure
 from breakeven.engine.words import some_of
@@ -117,12 +118,9 @@ class Study:
 
     @property
     def answer(self) -> str:
-        """Who leads, from which size and by how much. With several scenarios, each has a line."""
+        """Who leads, from which size and by how much, and the sizes needed. With several scenarios, each has a line."""
         with self._open() as studies:
-            answers = {
-                study.name: in_python_terms(headline(answer_of(studies.db, study.name, study.measure)))
-                for study in studies
-            }
+            answers = {study.name: in_python_terms(" ".join(sentences(study))) for study in studies}
         if len(self) == 1:
             return "".join(answers.values())
         return "\n".join(f"{name}: {answer}" for name, answer in answers.items())
@@ -171,16 +169,14 @@ class Study:
     @property
     def exports(self) -> pd.DataFrame:
         """The figures, tables and views that `plot` and `export` can give for this study."""
-        from breakeven.engine.publishing.listing import exportable
-
         with self._connect() as db:
             rows = [(item.name, item.kind, " ".join(item.suffixes), item.about) for item in exportable(db, self.names)]
         return pd.DataFrame(rows, columns=["name", "kind", "suffixes", "about"])
 
     def plot(self, name: str = "curves", *, width: float | None = None) -> "Figure":
         """Draw one of the figures that `exports` lists. `width` is in mm."""
-        with self._connect() as db:
-            figure = _draw(db, self, name, width)
+        with self._open() as studies:
+            figure = exporting.figure(studies, name, width)
         # A notebook shows a figure by itself only once pyplot has been used.
         figure._repr_png_ = partial(_as_png, figure)  # type: ignore[attr-defined]
         return figure
@@ -198,11 +194,9 @@ class Study:
         self, name: str, path: str | os.PathLike[str], *, width: float | None = None, force: bool = False
     ) -> str | None:
         """Write a figure, a table or a view in the format that the path's suffix names. A figure gives its caption."""
-        from breakeven.engine.publishing.export import export
-
         self._check_is_latest()
         with translated():
-            return export(
+            return exporting.export(
                 self.store,
                 name,
                 self.names,
@@ -271,23 +265,6 @@ class Study:
     def _open(self) -> Iterator[Studies]:
         with self._connect() as db:
             yield open_studies(db, self.names, self.measure)
-
-
-def _draw(db: DuckDBPyConnection, study: Study, name: str, width: float | None) -> "Figure":
-    import matplotlib
-
-    from breakeven.engine.publishing.old_names import canvas, listing, scenario_figures, setting_figures, subject_of
-
-    subject = subject_of(db, study.names, study.measure)
-    offered = {item.name: item for item in listing.offered(subject) if item.kind == "figure"}
-    if name not in offered:
-        raise ScenarioError(f"This study has no figure {name}. It has: {', '.join(offered) or 'none'}.")
-    draw = getattr(setting_figures if offered[name].needs == listing.SEVERAL else scenario_figures, name)
-    with matplotlib.rc_context(canvas._settings()):
-        drawing = draw(subject, width)
-    if drawing is None:
-        raise ScenarioError(f"The figure {name} would be empty. Run more of the design, or choose another measure.")
-    return drawing.figure
 
 
 def _as_png(figure: "Figure") -> bytes:
