@@ -7,6 +7,7 @@ What has been read stays available after the connection is closed.
 import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
+from copy import copy
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, TypeVar
@@ -64,8 +65,10 @@ class StudyResults:
         return next(iter(self.read(query, *arguments)), None)
 
     def through(self, db: DuckDBPyConnection | None) -> "StudyResults":
-        """Give the same study on its own, to be read anew through this connection."""
-        return StudyResults(db, self.scenario, self.measure, self.targets)
+        """Give the same study, to read further views through this connection. The two share what either has read."""
+        study = copy(self)
+        study.db = db
+        return study
 
     @property
     def threshold(self) -> float:

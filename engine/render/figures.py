@@ -144,8 +144,9 @@ class _Drawing:
         if chart.sides:
             _name_sides(self.figure.axes[0], *chart.sides)
 
-    def _wrapped(self, text: str) -> str:
-        room = int((self.panel_width - 8) / CHARACTER)
+    def _wrapped(self, text: str, share: float = 1) -> str:
+        """Wrap text to this share of a panel's width."""
+        room = int((share * self.panel_width - 8) / CHARACTER)
         return "\n".join(textwrap.wrap(printable(text), room, break_on_hyphens=False))
 
     def _panel(self, place: int, panel: parts.Panel) -> None:
@@ -166,7 +167,7 @@ class _Drawing:
         if len(chart.panels) > 1:
             axes.set_title("\n".join(map(self._wrapped, panel.title)))
         axes.set_xlabel(self._wrapped(panel.x.label) or (chart.x_label if is_bottom else ""))
-        axes.set_ylabel(panel.y.label or (self._wrapped(chart.y_label) if is_left else ""))
+        axes.set_ylabel(panel.y.label or (self._wrapped(chart.y_label, chart.aspect) if is_left else ""))
 
     def _x_axis(self, axes: Axes, axis: parts.Axis) -> None:
         if sizes := axis.sizes:

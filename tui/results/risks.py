@@ -35,7 +35,7 @@ class RiskView(Charted):
         def query(db: DuckDBPyConnection | None) -> tuple[int, dict[str, list[Series]]]:
             return n, {study.name: self.series(study.through(db), n) for study in shown.findings}
 
-        self._worker.read(self.session, (names, n), query, self._arrived)
+        self._worker.read(self.session, (n, *shown.findings), query, self._arrived)
         return [(f"{self.AXES}, n = {self._n or n:,}", self._drawing(shown, name)) for name in names]
 
     def _arrived(self, result: tuple[int, dict[str, list[Series]]]) -> None:

@@ -17,7 +17,6 @@ from breakeven.tui.widgets.canvas import Caption
 
 Answers = dict[tuple[str, str], Text]  # by scenario and measure
 _QUERIES: Sequence[Query[Any]] = (
-    queries.curves,
     queries.break_evens,
     queries.differences,
     queries.labels,
@@ -57,9 +56,8 @@ class Verdict(Caption):
 
     def _ask(self, turn: int) -> None:
         shown = self._shown
-        key = tuple((study.name, study.measure) for study in shown), turn
         if shown and turn == self._turn:
-            self._worker.read(self._session, key, lambda db: self._read(db, shown, turn), self._arrived)
+            self._worker.read(self._session, (turn, *shown), lambda db: self._read(db, shown, turn), self._arrived)
 
     def _read(self, db: DuckDBPyConnection | None, shown: Sequence[StudyResults], turn: int) -> Answers:
         self._db = db

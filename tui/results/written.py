@@ -49,7 +49,10 @@ class Written(ResultsView):
         own = [study for study in self.studies_in(shown) if study.curves or not self.NEEDS_FITS]
         key = tuple(study.name for study in own), shown.measure, self.depends_on(shown)
         self._worker.read(
-            self.session, key, lambda db: (key, list(self.page([each.through(db) for each in own], shown))), self._got
+            self.session,
+            (key, *own),
+            lambda db: (key, list(self.page([each.through(db) for each in own], shown))),
+            self._got,
         )
         self.document.show(self._page[1] if self._page[0] == key else [Text("Reading…")])
 
