@@ -1,15 +1,11 @@
 """Numbers, methods, measures, scenarios and patterns in plain words."""
 
 from collections.abc import Iterable, Sequence
-from pathlib import Path
 
 from breakeven.engine.methods import METHODS
 from breakeven.engine.render.text import printable
-from breakeven.scenarios.sources.drawn import Simulation
-from breakeven.scenarios.sources.generated import Generated
-from breakeven.scenarios.sources.real import RealData
-from breakeven.scenarios.sources.stated import Stated
-from breakeven.scenarios.spec import Data, Design, Scenario
+from breakeven.scenarios.spec import Design, Scenario
+from breakeven.scenarios.wording import counted, listed
 from breakeven.store.measures import MEASURES
 from breakeven.store.rows import Label
 
@@ -84,6 +80,7 @@ def measure_text(measure: str, thresholds: Iterable[float]) -> str:
 
 
 def range_text(middle: float, half_width: float) -> str:
+    """Give the range on either side of a value."""
     return f"from {middle - half_width:g} to {middle + half_width:g}"
 
 
@@ -93,6 +90,7 @@ def size_text(n: float) -> str:
 
 
 def size_interval(lower: float | None, upper: float | None, smallest: int, largest: int) -> str:
+    """Give an interval of sizes. A limit of None lies outside the sizes run."""
     low = f"≤ {smallest:,}" if lower is None else size_text(lower)
     return f"{low} to {f'> {largest:,}' if upper is None else size_text(upper)}"
 
@@ -107,17 +105,10 @@ def decimals_for(*limits: float | None) -> int:
 
 
 def with_interval(value: float, lower: float | None, upper: float | None) -> tuple[str, str]:
+    """Write a signed value and its interval with the same number of decimals."""
     digits = decimals_for(lower, upper)
     interval = "" if lower is None or upper is None else f"{lower + 0:+.{digits}f} to {upper + 0:+.{digits}f}"
     return f"{value + 0:+.{digits}f}", interval
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
-def listed(items: Sequence[str]) -> str:
-    return ", ".join(items[:-1]) + " and " + items[-1] if len(items) > 1 else "".join(items)
 
 
 def describe(scenario: Scenario) -> str:
@@ -125,67 +116,11 @@ def describe(scenario: Scenario) -> str:
     order = scenario.formula_order
     formula = f"Regression gets {f'all products up to order {order}' if order > 1 else 'main effects only'}."
     threshold = "" if scenario.scoring.threshold == 0.5 else f"Threshold {scenario.scoring.threshold:g}."
-    return printable(prose(scenario.about, describe_data(scenario.data), formula, threshold))
-
-
-def describe_data(data: Data) -> str:
-    if isinstance(data, RealData):
-        return _describe_real(data)
-    if isinstance(data, Generated):
-        return f"Rows from {data.generator.reference}."
-    truth = _describe_drawn(data) if isinstance(data, Simulation) else _describe_stated(data)
-    extras = [
-        f"noise from {counted(data.noise, 'more covariate')}" if data.noise else "",
-        f"correlation {data.correlation:g}" if data.correlation else "",
-        f"prevalence {data.prevalence}" if data.prevalence else "",
-        f"true AUC {data.true_auc}" if data.true_auc else "",
-        f"outcome variance {data.variance:g}" if isinstance(data, Simulation) and not data.true_auc else "",
-    ]
-    text = ", ".join(filter(None, extras))
-    return f"{truth}. {capital(text)}." if text else f"{truth}."
-
-
-def _describe_drawn(data: Simulation) -> str:
-    binary = data.effects[0] - data.continuous - data.categorical
-    kinds = {"continuous": data.continuous, "categorical": data.categorical, "binary": binary}
-    shapes = {"skewed": data.skewed, "with a U-shaped effect": data.curved, "with a step": data.thresholds}
-    text = listed([f"{count} {kind}" for kind, count in kinds.items() if count])
-    text += " covariates" if data.effects[0] > 1 else " covariate"
-    if any(shapes.values()):
-        text += f" ({', '.join(f'{count} {shape}' for shape, count in shapes.items() if count)})"
-    interactions = [f"{count} {depth}-way" for depth, count in enumerate(data.effects[1:], start=2) if count]
-    text += f" with {listed(interactions) or 'no'} interaction{'' if sum(data.effects[1:]) == 1 else 's'}"
-    if data.distinct_coefficients != data.effects:
-        text += f" ({counted(sum(data.distinct_coefficients), 'distinct coefficient')})"
-    return text
-
-
-def _describe_stated(data: Stated) -> str:
-    origin = f" from {Path(data.covariates_from.path).name}" if data.covariates_from else ""
-    terms = list(data.terms)
-    truth = "; ".join(terms[:5]) or "nothing"
-    if len(terms) > 5:
-        truth += f" and {len(terms) - 5} more"
-    odds = f" (odds ratio {data.odds_ratio:g})" if data.odds_ratio else ""
-    return f"{counted(len(data.kinds) - data.noise, 'covariate')}{origin}. The risk depends on {truth}{odds}"
-
-
-def _describe_real(data: RealData) -> str:
-    name = Path(data.file.path).name if data.file else f"The {data.dataset} data" if data.dataset else "Simulated once"
-    events = counted(data.counts[0], "event")
-    if data.balance:
-        events = "half of them events"
-    elif data.stand_in:
-        events = f"about {events}"
-    held_out = f"up to {data.test_rows:,}" if data.file and data.file.summary.groups else f"{data.test_rows:,}"
-    outcome = f" ({data.file.summary.outcome} = {data.file.summary.event})" if data.file else ""
-    return (
-        f"{name}: {sum(data.counts):,} rows, {events}{outcome}, {counted(data.facts()['covariates'], 'predictor')}. "
-        f"Each seed holds out {held_out} rows."
-    )
+    return printable(prose(scenario.about, scenario.data.describe(), formula, threshold))
 
 
 def describe_design(design: Design) -> str:
+    """Count a design's methods, sizes, seeds and replications."""
     low, high = min(design.sizes), max(design.sizes)
     sizes = f"{len(design.sizes)} sizes from {low:,} to {high:,}" if low < high else f"size {low:,}"
     return (

@@ -50,7 +50,7 @@ def list_scenarios(
                 each.name,
                 *(_thesis_settings(each) if as_thesis else ()),
                 *_state(entries[each.name], as_thesis),
-                *(() if as_thesis else [each.about or words.describe_data(each.data)]),
+                *(() if as_thesis else [each.about or each.data.describe()]),
             ]
             for each in own
         ]

@@ -18,7 +18,6 @@ from breakeven.engine.study import library
 from breakeven.engine.study.request import check_measure
 from breakeven.engine.study.stored import as_stored
 from breakeven.scenarios.errors import ScenarioError
-from breakeven.scenarios.population import file_of
 from breakeven.scenarios.spec import Scenario
 from breakeven.store import narrowing, queries
 from breakeven.store.layout import Store
@@ -75,7 +74,7 @@ def show(store: Store, names: Sequence[str], how: Showing, after_run: int | None
 
 def _results(study: StudyResults, width: int, how: Showing) -> Iterator[Text]:
     yield from summary.study_texts(study, width, log_sizes=how.log_sizes, table=how.table)
-    if (file := file_of(study.scenario.data)) and (change := file.what_changed()):
+    if (file := study.scenario.data.data_file) and (change := file.what_changed()):
         yield Text(f"{change} These results are for the file as it was.", "bold")
 
 

@@ -9,8 +9,6 @@ from breakeven.engine.exhibits.exhibit import Exhibit, size_by_method
 from breakeven.engine.render.parts import Table
 from breakeven.engine.render.text import printable
 from breakeven.engine.words import counted
-from breakeven.scenarios.population import file_of
-from breakeven.scenarios.sources.generated import Generated
 from breakeven.scenarios.spec import Scenario
 from breakeven.store import queries
 from breakeven.store.rows import Failure
@@ -44,20 +42,15 @@ def _causes_table(studies: Studies) -> Table:
         [*key, "; ".join(f"{n:,}" for n in sorted({row.n for row in own})), sum(row.fits for row in own)]
         for key, own in alike.items()
     ]
-    is_withheld = any(map(has_private_rows, studies.scenarios))
+    is_withheld = any(each.data.is_private for each in studies.scenarios)
     note = "An error's message is withheld where it could quote the data." if is_withheld else ""
     return Table("Causes of failure", ["method", "status", "cause", "at n", "fits"], rows, note)
-
-
-def has_private_rows(scenario: Scenario) -> bool:
-    """Say whether the rows come from a user's file or code."""
-    return file_of(scenario.data) is not None or isinstance(scenario.data, Generated)
 
 
 def _shareable(cause: str, scenario: Scenario) -> str:
     """An exception's message may quote the values that upset it, so of private data only its type is given."""
     raised = re.match(r"(\w+): ", cause)
-    return raised[1] if raised and has_private_rows(scenario) else cause
+    return raised[1] if raised and scenario.data.is_private else cause
 
 
 def notes_table(studies: Studies) -> Table:

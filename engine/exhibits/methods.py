@@ -10,7 +10,6 @@ from breakeven.engine.exhibits.exhibit import Exhibit, which
 from breakeven.engine.methods import LEARNERS, searched
 from breakeven.engine.render.parts import Table
 from breakeven.engine.words import FAMILIES, counted, measure_name, method_name
-from breakeven.scenarios.population import file_of
 from breakeven.scenarios.spec import Scenario
 from breakeven.store.rows import MethodRun
 
@@ -42,7 +41,7 @@ def settings_sentences(row: MethodRun, scenario: Scenario) -> Iterator[str]:
     settings = json.loads(row.settings)
     space: dict[str, Any] = settings["space"]
     is_on_all_rows = settings["scored_on"] == "all rows"
-    file = file_of(scenario.data)
+    file = scenario.data.data_file
     is_grouped = bool(file and file.summary.groups) and scenario.data.estimand == "real" and not is_on_all_rows
 
     for name, values in space.items():

@@ -16,12 +16,7 @@ from breakeven.engine.render.parts import Table
 from breakeven.engine.render.text import printable
 from breakeven.engine.words import counted, listed, measure_name
 from breakeven.scenarios.datasets.registry import DATASETS
-from breakeven.scenarios.population import file_behind
-from breakeven.scenarios.sources.files import DataFile
-from breakeven.scenarios.sources.real import RealData
 from breakeven.scenarios.spec import Data
-from breakeven.scenarios.tables import evidence, recode
-from breakeven.scenarios.tables.encode import MOST_INDICATORS, RARE_BELOW
 from breakeven.store import queries
 from breakeven.store.measures import MEASURES
 
@@ -101,12 +96,11 @@ def _data(studies: Studies) -> Iterator[str | Table]:
         "Prevalence is the mean true risk. Unexpressed is the share of the true logit's variance that the regression "
         "formula cannot express. Both are averaged over the seeds that were run; a dash means not known.",
     )
-    real = [each.data for each in studies.scenarios if isinstance(each.data, RealData)]
-    yield from _by_scenario(studies, _splitting)
-    yield from _by_scenario(studies, _preparation)
-    for name in dict.fromkeys(data.dataset for data in real if data.dataset):
+    yield from _by_scenario(studies, lambda data: data.describe_splitting())
+    yield from _by_scenario(studies, lambda data: data.describe_preparation())
+    for name in dict.fromkeys(filter(None, (each.data.dataset_name for each in studies.scenarios))):
         yield f"The {name} data are from {DATASETS[name].credit}. Terms: {DATASETS[name].terms}"
-    for file in dict.fromkeys(filter(None, (file_behind(each.data) for each in studies.scenarios))):
+    for file in dict.fromkeys(filter(None, (each.data.file_behind for each in studies.scenarios))):
         summary = file.summary
         missing = sum(column.missing for column in summary.columns)
         yield printable(
@@ -126,68 +120,6 @@ def _by_scenario(studies: Studies, describe: Callable[[Data], str | None]) -> It
             alike.setdefault(printable(text), []).append(scenario.name)
     for text, names in alike.items():
         yield text if names == studies.names else f"For {which(studies, names)}: {text}"
-
-
-def _splitting(data: Data) -> str | None:
-    if not isinstance(data, RealData):
-        if not file_behind(data):
-            return None
-        return (
-            "Each seed splits the file's rows anew into test rows and a pool, and training rows are drawn from the "
-            "pool without replacement. Outcomes are simulated, and test rows may repeat with new ones."
-        )
-    if data.file and data.file.summary.groups:
-        return (
-            f"Each seed splits the {data.file.summary.groups:,} groups of {data.file.summary.grouped_by} anew into a "
-            "test set and a pool, with groups that have an event and groups that have none in proportion. A training "
-            "sample is whole groups drawn from the pool without replacement, the last one cut short to give the size."
-        )
-    first = "keeps the rarer class and as many rows drawn from the other, then " if data.balance else ""
-    return (
-        f"Each seed {first}splits the rows anew, by class, into a test set and a pool. Training samples are drawn "
-        "from the pool without replacement."
-    )
-
-
-def _preparation(data: Data) -> str | None:
-    file = file_behind(data)
-    if file is None:
-        return None
-    is_from_sample = isinstance(data, RealData) and data.file is not None
-    columns, sentences = file.summary.columns, []
-    if any(column.missing for column in columns):
-        source = "of the training sample" if is_from_sample else "of the file, before outcomes were simulated"
-        sentences.append(f"A missing value was filled in with the median or the commonest level {source}.")
-    if is_from_sample and any(column.kind == "categorical" for column in columns):
-        sentences.append(
-            "Categories became indicators against the training sample's commonest level, and levels with under "
-            f"{RARE_BELOW} training rows, or beyond the {MOST_INDICATORS} commonest, were pooled."
-        )
-    if isinstance(data, RealData) and data.file and data.file.is_recoded:
-        sentences += _recoding(data.file)
-    return " ".join(sentences) or None
-
-
-def _recoding(file: DataFile) -> Iterator[str]:
-    columns = file.summary.columns
-    marked = "Missing values"
-    if recode.searched_columns(columns, file.as_numbers):
-        marked = "Filled-in values, and each isolated or unusually frequent value of a numeric column,"
-        exempt = [columns[position].name for position in file.as_numbers]
-        but = f" other than {listed(exempt)}" if exempt else ""
-        yield (
-            f"In numeric columns{but}, values that a wide gap isolated from the rest of the training sample were "
-            "replaced by the median, unless they were near enough to be real and strengthened the column's correlation "
-            "with the training outcomes. Test values were kept within one range of the training values. A column "
-            f"with up to {evidence.MOST_CODES} values also got indicators for its values if the training outcomes "
-            f"departed from a trend in it (p < {evidence.SIGNIFICANCE})."
-        )
-    yield (
-        f"{marked} got an indicator if at least {recode.FEWEST_MARKED} training rows had them and as many did not; "
-        f"identical indicators were merged. With under {recode.EVENTS_PER_COLUMN} training rows of the rarer class "
-        f"per column, only those associated with the training outcomes (p < {evidence.SIGNIFICANCE}) were kept. "
-        "These steps were taken once for each training sample, before tuning, and all methods got the same columns."
-    )
 
 
 def _redraws(studies: Studies) -> str:

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 from breakeven.engine.analysis.results import Studies
 from breakeven.scenarios.disclosure import FEWEST_ROWS
-from breakeven.scenarios.population import file_behind, is_private
 from breakeven.store import queries
 
 NO_ROWS = "This report has no row of the data, and no error message from fitting them."
@@ -28,8 +27,8 @@ TREES = (
 
 def disclosure(studies: Studies) -> Iterator[str]:
     """Give no sentence if all data are simulated or published. An inference does not record its data's origin."""
-    on_files = [each.name for each in studies.scenarios if file_behind(each.data)]
-    public = [each.name for each in studies.scenarios if not is_private(each.data)]
+    on_files = [each.name for each in studies.scenarios if each.data.file_behind]
+    public = [each.name for each in studies.scenarios if not each.data.is_private]
     has_odds_ratios = any(name not in public for name in studies.inferences)
     has_trees = bool(queries.having_rows(studies.db, "found_fits", on_files))
     if has_odds_ratios or len(public) < len(studies):
@@ -40,5 +39,5 @@ def disclosure(studies: Studies) -> Iterator[str]:
         yield LEVELS
     if has_trees:
         yield TREES
-        if any((file := file_behind(each.data)) and file.is_recoded for each in studies.scenarios):
+        if any((file := each.data.file_behind) and file.is_recoded for each in studies.scenarios):
             yield NUMBERS

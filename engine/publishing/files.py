@@ -11,7 +11,6 @@ from duckdb import DuckDBPyConnection
 
 from breakeven.engine.study import library
 from breakeven.scenarios.errors import ScenarioError
-from breakeven.scenarios.population import file_of
 from breakeven.store.errors import diagnosis
 from breakeven.store.layout import Store, sync
 
@@ -46,7 +45,7 @@ def _check_is_no_input(path: Path, target: Path, store: Store, db: DuckDBPyConne
     if _is_same(target, store.path) or target in store.logs or target.is_relative_to(store.folder):
         raise ScenarioError(f"{path} is part of the store, which is never overwritten. Choose another --output.")
     for scenario in library.known_scenarios(db).values() if target.exists() else ():
-        if (file := file_of(scenario.data)) and _is_same(target, Path(file.path)):
+        if (file := scenario.data.data_file) and _is_same(target, Path(file.path)):
             raise ScenarioError(f"{path} holds the data of {scenario.name}. Choose another --output.")
 
 

@@ -30,7 +30,6 @@ from breakeven.engine.study import library
 from breakeven.engine.words import counted, describe, some_of
 from breakeven.scenarios.catalog import built_in_catalogs
 from breakeven.scenarios.errors import ScenarioError
-from breakeven.scenarios.population import file_of
 from breakeven.store import queries, reading
 from breakeven.store.layout import Store
 
@@ -127,7 +126,7 @@ def _caveats(studies: Studies) -> Iterator[Caveat]:
         yield Caveat(f"Left out for having no results as they now stand: {some_of(studies.not_run)}.")
     if failed := _failed_fits(studies):
         yield Caveat(f"{counted(failed, 'fit')} failed. A failed fit is scored as the null model: see Failures.")
-    for file in dict.fromkeys(filter(None, (file_of(each.data) for each in studies.scenarios))):
+    for file in dict.fromkeys(filter(None, (each.data.data_file for each in studies.scenarios))):
         if file.what_changed():
             yield Caveat(f"{Path(file.path).name} has changed or moved since the run. Results are for it as it was.")
 
@@ -202,7 +201,7 @@ def _reproducing(studies: Studies) -> Iterator[Part]:
     steps = "save what follows and run the commands" if recipe.files else "run the commands"
     text = f"With the versions below, in an empty folder, {steps}."
     has_own_code = any(row.learner == "estimator" for study in studies for row in study.methods)
-    if has_own_code or any(map(failures.has_private_rows, studies.scenarios)):
+    if has_own_code or any(each.data.is_private for each in studies.scenarios):
         text += " Data and code files that they name are not part of this report; they go in the same folder."
     if not recipe.exact:
         text += " They also make the fits that are missing here, so the numbers will differ somewhat."

@@ -10,7 +10,6 @@ from breakeven.engine.study import stored
 from breakeven.engine.words import at_threshold
 from breakeven.scenarios.catalog import built_in_catalogs, names_for, resolve
 from breakeven.scenarios.errors import ScenarioError, did_you_mean
-from breakeven.scenarios.population import file_of
 from breakeven.scenarios.spec import Scenario
 from breakeven.store import queries
 from breakeven.store.rows import Label, Progress
@@ -52,7 +51,7 @@ def narrow(db: DuckDBPyConnection, targets: Sequence[str], methods: Sequence[str
 
 
 def _is_file_of(scenario: Scenario, target: str) -> bool:
-    file = file_of(scenario.data)
+    file = scenario.data.data_file
     return file is not None and file.path == os.path.realpath(target)
 
 

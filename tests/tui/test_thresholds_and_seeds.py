@@ -102,7 +102,7 @@ async def test_patterns_follow_each_catalogs_headline_until_a_measure_is_chosen(
         assert "own · auc" in screen and "threshold" not in screen.partition("settings")[0]
         assert "Accuracy, sensitivity and specificity at threshold 0.15" in await user.press("v")
         await user.press("m", *"brier", "enter", "c")
-        assert user.app.screen.studies == (["exploratory"], "brier")
+        assert user.app.screen.subject == (["exploratory"], "brier")
 
 
 async def test_patterns_open_on_the_headline_of_the_only_stored_catalog(using, ragged):

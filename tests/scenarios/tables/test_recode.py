@@ -10,7 +10,6 @@ from sklearn.metrics import log_loss, roc_auc_score
 from benchmarks.flaws.__main__ import shares
 from benchmarks.flaws.codes import FLAWS
 from breakeven.engine.exhibits.recoding import describe_recoding
-from breakeven.engine.publishing.ademp import _preparation
 from breakeven.scenarios.catalog import resolve
 from breakeven.scenarios.errors import ScenarioError
 from breakeven.scenarios.population import generate, load_table, table_key
@@ -186,7 +185,7 @@ def test_a_scenario_of_the_released_encoding_gets_no_new_fit_and_keeps_its_metho
     with pytest.raises(ScenarioError, match=r"encoded .* in another way.*Start a new run"):
         generate(old, 1)
     assert table_key(old) != table_key(fresh)  # or a run of both would share one table, unchecked
-    assert "wide gap" in _preparation(fresh) and _preparation(old) is None
+    assert "wide gap" in fresh.describe_preparation() and old.describe_preparation() is None
     assert generate(stored(data_of(exclude=["age"]), as_released), 1).sample(50, 1).names == ("sex=m",)
 
 
