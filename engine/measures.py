@@ -1,5 +1,7 @@
 """Scoring: prepare a fit's predictions for the measures in store/measures/, and take them."""
 
+from typing import Any
+
 import numpy as np
 
 from breakeven.engine.methods.contract import Floats, Outcomes
@@ -50,6 +52,15 @@ def prepare(y: Outcomes, risks: Floats, labels: Outcomes, scoring: Scoring) -> S
 def take(rows: ScoredRows, outcome: Outcome = BINARY) -> dict[str, float | None]:
     """Take every measure for this kind of outcome. One that is undefined is None."""
     return {measure.name: measure.compute(rows) for measure in measures_for(outcome.name)}
+
+
+def influences(rows: ScoredRows, signs: Floats, outcome: Outcome = BINARY) -> list[dict[str, Any]]:
+    """Give the signed sums of the test rows' influences on each measure that has them."""
+    return [
+        {"measure": measure.name, "sums": (measure.influence(rows) @ signs).round(6).tolist()}
+        for measure in measures_for(outcome.name)
+        if measure.influence
+    ]
 
 
 def curves(ranking: Ranking) -> dict[str, list[int] | None]:

@@ -13,10 +13,12 @@ from breakeven.store.schema import literal
 from breakeven.store.writing import sweeps
 
 
-def keep_methods(db: DuckDBPyConnection, methods: Collection[str]) -> None:
-    """From now on this connection shows each study as if no other method had been asked for."""
+def keep_methods(db: DuckDBPyConnection, scenarios: Collection[str], methods: Collection[str]) -> None:
+    """From now on this connection shows these studies as if no other method had been asked for."""
     kept = f"list_filter(asked, lambda grid: grid.method IN ({_listed(methods)}))"
-    _replace_definitions(db, f"SELECT * REPLACE ({kept} AS asked) FROM definitions")
+    _replace_definitions(
+        db, f"SELECT * REPLACE (if(scenario IN ({_listed(scenarios)}), {kept}, asked) AS asked) FROM definitions"
+    )
 
 
 def keep_up_to(db: DuckDBPyConnection, scenarios: Collection[str], revision: int) -> None:
@@ -31,9 +33,14 @@ def _listed(names: Collection[str]) -> str:
 
 
 def _replace_definitions(db: DuckDBPyConnection, query: str) -> None:
-    db.execute(f"CREATE OR REPLACE TABLE memory.definitions AS {query}")
+    from breakeven.store.comparing.refreshing import refresh  # it brings SciPy, which most readers have no use for
+
+    copied = {"definitions": query, "comparisons": "FROM comparisons", "compared": "FROM compared"}
+    for table, source in copied.items():
+        db.execute(f"CREATE OR REPLACE TABLE memory.{table} AS {source}")
     db.execute("USE memory")
-    for table in schema.tables().keys() - {"definitions"}:
+    for table in schema.tables().keys() - copied.keys():
         db.execute(f"CREATE OR REPLACE VIEW {table} AS FROM breakeven.{table}")
     schema.create_views(db)
     sweeps.update_view(db)
+    refresh(db)

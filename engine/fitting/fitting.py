@@ -19,7 +19,7 @@ from breakeven.engine import measures
 from breakeven.engine.kernels import cache as kernel_cache
 from breakeven.engine.methods import LEARNERS, estimator, null
 from breakeven.engine.methods.conditions import PatientProblem
-from breakeven.engine.methods.contract import CannotFit, Prediction, Problem
+from breakeven.engine.methods.contract import CannotFit, Floats, Prediction, Problem
 from breakeven.engine.methods.scales import is_binary
 from breakeven.engine.methods.searched import NOT_TUNED
 from breakeven.engine.study.arms import Arm, settings_for
@@ -97,7 +97,7 @@ def perform(task: Task, population: Population) -> Iterator[Rows]:
             problem = problem_of(request, population, sample, task.data)
             made = attempt(request, problem, with_message=not task.data.is_private)
         fit = keys | {"method_key": request.arm.key, "n": request.n, "replication": request.replication}
-        yield rows | {"fits": [fit | row_of(request, problem, sample, made)]}
+        yield rows | {"fits": [fit | row_of(request, problem, sample, made, population.test_signs)]}
         rows = {}
 
 
@@ -196,12 +196,15 @@ def labels_of(arm: Arm, problem: Problem, prediction: Prediction) -> Mask:
     return decision.labels(prediction.risks)
 
 
-def row_of(request: FitRequest, problem: Problem, sample: Sample, made: Attempt) -> dict[str, Any]:
-    """Give the columns of the table `fits` that say how a fit went."""
+def row_of(
+    request: FitRequest, problem: Problem, sample: Sample, made: Attempt, signs: Floats | None = None
+) -> dict[str, Any]:
+    """Give the columns of the table `fits` that say how a fit went. `signs` are the population's `test_signs`."""
     prediction = made.prediction
     y = sample.test.y
     notes = [*prediction.notes, *dict.fromkeys(warning.category.__name__ for warning in made.warned)]
     scored = measures.prepare(y, prediction.risks, labels_of(request.arm, problem, prediction), problem.scoring)
+    is_compared = request.arm.family != "baseline"
     return {
         "status": made.failure.status if made.failure else "ok",
         "cause": made.failure.cause if made.failure else None,
@@ -214,6 +217,9 @@ def row_of(request: FitRequest, problem: Problem, sample: Sample, made: Attempt)
         "test_rows": len(y),
         "test_cases": problem.outcome.events(y),
         **measures.take(scored, problem.outcome),
+        "influences": measures.influences(scored, signs, problem.outcome)
+        if signs is not None and is_compared
+        else None,
         **(measures.curves(scored.ranking) if request.replication == 1 else {}),
     }
 

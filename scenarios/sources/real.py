@@ -23,6 +23,7 @@ from breakeven.scenarios.sources.rows import (
     Rows,
     Sample,
     draw_learnable,
+    fixed_signs,
 )
 from breakeven.scenarios.sources.source import Source, keys_for_file
 from breakeven.scenarios.sources.splitting import split
@@ -268,7 +269,10 @@ def _population(data: RealData, seed: int, table: Table) -> Population:
             raw_columns=lambda: raw_columns(table.x[drawn]),
         )
 
-    return Population(key, sample, None, data.outcome)
+    if data.dataset:  # the published case studies have many fits and large test sets, and keep their speed
+        return Population(key, sample, None, data.outcome)
+    people = test_rows if groups is None else groups[test_rows]
+    return Population(key, sample, None, data.outcome, fixed_signs(people, len(y), stream(data.content(), "signs")))
 
 
 @lru_cache(maxsize=1)

@@ -13,6 +13,7 @@ Levels = Mapping[int, Sequence[str]]  # for each categorical column, by its posi
 T = TypeVar("T")
 
 MOST_REDRAWS = 20_000
+SIGNS = 40
 
 
 @dataclass(frozen=True)
@@ -71,6 +72,17 @@ class Population:
     sample: Callable[[int, int], Sample]  # from a size, and a replication counted from 1
     truth: Truth | None
     outcome: Outcome
+    test_signs: Floats | None = None  # of a user's data: see `fixed_signs`
+
+
+def fixed_signs(people: Ints, count: int, random: np.random.Generator) -> Floats:
+    """Give each of these rows SIGNS random signs, as rows × signs. `people` numbers their persons, of `count` in all.
+
+    With the same stream a person has the same signs in every split. A fit keeps only the signed sums of its test rows'
+    influences, which is enough to tell how much its result depends on who happens to be in the data.
+    """
+    bits = random.integers(2**SIGNS, size=count)[people, None] >> np.arange(SIGNS) & 1
+    return 2.0 * bits - 1
 
 
 def draw_learnable(outcome: Outcome, draw: Callable[[], tuple[T, Outcomes]]) -> tuple[T, Outcomes, int]:

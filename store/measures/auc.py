@@ -1,6 +1,6 @@
 """The area under the ROC curve."""
 
-from breakeven.store.measures.contract import Measure, ScoredRows
+from breakeven.store.measures.contract import Floats, Measure, ScoredRows, influence_on_mean
 
 
 def compute(rows: ScoredRows) -> float | None:
@@ -11,10 +11,21 @@ def compute(rows: ScoredRows) -> float | None:
     return float(rows.ranking.cases @ controls_below / rows.pairs)
 
 
+def influence(rows: ScoredRows) -> Floats:
+    """Give each row's influence on the AUC, through the share of its pairs that are in order."""
+    cases, controls = rows.ranking.cases, rows.ranking.controls
+    controls_below = (controls.cumsum() - controls / 2) / max(rows.confusion.controls, 1)
+    cases_above = 1 - (cases.cumsum() - cases / 2) / max(rows.confusion.cases, 1)
+    of_cases = influence_on_mean(controls_below[rows.places], among=rows.y)
+    return of_cases + influence_on_mean(cases_above[rows.places], among=~rows.y)
+
+
 MEASURE = Measure(
     name="auc",
     title="AUC",
     definition="the chance that a case has a higher predicted risk than a control, with ties counting half",
     better="higher",
     compute=compute,
+    influence=influence,
+    margin=0.01,
 )

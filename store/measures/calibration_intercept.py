@@ -18,4 +18,5 @@ MEASURE = Measure(
     better="nearer",
     ideal=0,
     compute=compute,
+    margin=0.05,
 )

@@ -25,4 +25,5 @@ MEASURE = Measure(
     better="nearer",
     ideal=1,
     compute=compute,
+    margin=0.05,
 )

@@ -4,13 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Literal
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, Literal
 
 if TYPE_CHECKING:  # every command imports the measures, and most have no use for NumPy
     import numpy as np
     from numpy.typing import NDArray
 
     Floats = NDArray[np.float64]
+else:
+    Floats = Any
 
 
 @dataclass(frozen=True)
@@ -57,10 +60,23 @@ class ScoredRows:
         """The number of pairs of a case and a control. It is zero if the test set lacks a class."""
         return self.confusion.cases * self.confusion.controls
 
+    @cached_property
+    def places(self) -> NDArray[np.intp]:
+        """For each row, the position of its risk in the ranking."""
+        return self.ranking.risks.searchsorted(self.risks)
+
     @property
     def logits(self) -> Floats:
         """The logits of the ranking's risks, after clipping."""
         return self.log_risks - self.log_complements
+
+
+def influence_on_mean(scores: Floats, among: NDArray[np.bool_] | None = None) -> Floats:
+    """Give each row's influence on the mean of the scores, over all rows or over those marked in `among`."""
+    if among is None:
+        return (scores - scores.mean()) / len(scores)
+    count = max(int(among.sum()), 1)
+    return among * (scores - scores @ among / count) / count
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -72,6 +88,9 @@ class Measure:
     definition: str  # words that can follow the title and a colon
     better: Literal["higher", "lower", "nearer"]
     compute: Callable[[ScoredRows], float | None]  # None where it is undefined
+    margin: float  # the smallest gain that would justify machine learning, unless a user says otherwise
+    # How far each test row moves the value, to first order. Without it, intervals on real data are wider.
+    influence: Callable[[ScoredRows], Floats] | None = None
     ideal: float | None = None  # the perfect value, if nearer is better
     uses_threshold: bool = False
     outcomes: tuple[str, ...] = ("binary",)  # the names of the kinds of outcome that it is for

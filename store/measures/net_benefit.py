@@ -1,6 +1,6 @@
 """Net benefit at the scenario's threshold."""
 
-from breakeven.store.measures.contract import Measure, ScoredRows
+from breakeven.store.measures.contract import Floats, Measure, ScoredRows, influence_on_mean
 
 
 def compute(rows: ScoredRows) -> float:
@@ -10,6 +10,12 @@ def compute(rows: ScoredRows) -> float:
     return (counts.true_positives - harm) / rows.count
 
 
+def influence(rows: ScoredRows) -> Floats:
+    """Give each row's influence on the net benefit."""
+    harm = rows.threshold / (1 - rows.threshold)
+    return influence_on_mean(rows.labels * (rows.y - harm * ~rows.y))
+
+
 MEASURE = Measure(
     name="net_benefit",
     title="net benefit",
@@ -17,4 +23,6 @@ MEASURE = Measure(
     better="higher",
     uses_threshold=True,
     compute=compute,
+    influence=influence,
+    margin=0.005,
 )

@@ -8,7 +8,7 @@ def pieces() -> dict[str, str]:
     """Give each piece by its name. The names of measures are plain words, so they need no escaping."""
     with_ideal = [name for name, measure in MEASURES.items() if measure.better == "nearer"]
     rows = [
-        f"('{name}', {position}, '{measure.better}', {'NULL' if measure.ideal is None else measure.ideal})"
+        f"('{name}', {position}, '{measure.better}', {'NULL' if measure.ideal is None else measure.ideal}, {measure.margin})"
         for position, (name, measure) in enumerate(MEASURES.items(), start=1)
     ]
     return {

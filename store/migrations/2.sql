@@ -23,3 +23,15 @@ ALTER TABLE definitions ALTER methods
         )
         FOR m IN methods
     ];
+
+-- Comparisons are stored, and filled in when the upgraded store is published. Old fits have no influences.
+ALTER TABLE definitions ADD COLUMN margin DOUBLE;
+ALTER TABLE fits ADD COLUMN influences STRUCT(measure VARCHAR, sums FLOAT[])[];
+CREATE TABLE compared (scenario VARCHAR NOT NULL, signature VARCHAR NOT NULL);
+CREATE TABLE comparisons (
+    scenario VARCHAR NOT NULL, measure VARCHAR NOT NULL, n INTEGER NOT NULL,
+    best_regression VARCHAR NOT NULL, best_ml VARCHAR NOT NULL, difference DOUBLE NOT NULL,
+    lower DOUBLE, upper DOUBLE, band_lower DOUBLE, band_upper DOUBLE, seeds BIGINT NOT NULL,
+    regression DOUBLE NOT NULL, ml DOUBLE NOT NULL, regression_methods BIGINT NOT NULL, ml_methods BIGINT NOT NULL,
+    se_seeds DOUBLE, se_rows DOUBLE, new_truths_lower DOUBLE, new_truths_upper DOUBLE
+);

@@ -38,5 +38,6 @@ CREATE TABLE definitions (
     spec VARCHAR NOT NULL,          -- JSON: the whole scenario
     built_in BOOLEAN,
     request VARCHAR,                -- the same for a run and its resumptions; see the table `withdrawals`
-    asked STRUCT(method VARCHAR, method_key BIGINT, sizes INTEGER[], seeds INTEGER[], replications INTEGER)[]
+    asked STRUCT(method VARCHAR, method_key BIGINT, sizes INTEGER[], seeds INTEGER[], replications INTEGER)[],
+    margin DOUBLE                   -- for the headline measure; NULL for that measure's default
 );

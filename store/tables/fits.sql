@@ -20,5 +20,6 @@ CREATE TABLE fits (
     model VARCHAR,                  -- the tree or rule as text, for replication 1 alone
     roc SMALLINT[],                 -- these three for replication 1 alone; see the views that read them
     predicted SMALLINT[],
-    observed SMALLINT[]
+    observed SMALLINT[],
+    influences STRUCT(measure VARCHAR, sums FLOAT[])[]  -- on a user's data; see `of_the_rows` in store/comparing/errors.py
 );

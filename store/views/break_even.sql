@@ -1,6 +1,6 @@
 -- One row per scenario and measure with a row in `differences`: the size at which the lead changes hands for the last
--- time, interpolated in log n. Its interval spans the last changes of all curves that fit inside the band. Sizes with
--- no verdict take no part, and nothing is extrapolated.
+-- time, interpolated in log n. The band says whether there is such a change, and the sizes' own intervals then say where.
+-- Sizes with no verdict take no part, and nothing is extrapolated.
 --
 -- scenario: the scenario's name
 -- measure: the measure's name
@@ -26,17 +26,21 @@ steps AS (
         lead(n) OVER rising AS next_n,
         lead(leader) OVER rising AS next_leader,
         lead(difference) OVER rising AS next_difference,
-        lead(band_lower) OVER rising AS next_lower,
-        lead(band_upper) OVER rising AS next_upper
+        lead(lower) OVER rising AS next_lower,
+        lead(upper) OVER rising AS next_upper,
+        lead(band_lower) OVER rising AS next_band_lower,
+        lead(band_upper) OVER rising AS next_band_upper
     FROM judged
     WINDOW rising AS (PARTITION BY scenario, measure ORDER BY n)
 ),
 crossings AS (
     SELECT *,
         CASE WHEN (difference > 1e-11) <> (next_difference > 1e-11) THEN {zero(difference; next_difference)} END AS even,
-        CASE WHEN (leader = 'ml') <> (next_leader = 'ml') THEN {zero(band_lower; next_lower)} END AS ml_edge,
-        CASE WHEN (leader = 'regression') <> (next_leader = 'regression') THEN {zero(band_upper; next_upper)} END
-            AS regression_edge
+        CASE WHEN (lower > 1e-11) <> (next_lower > 1e-11) THEN {zero(lower; next_lower)} END AS ml_edge,
+        CASE WHEN (upper < -1e-11) <> (next_upper < -1e-11) THEN {zero(upper; next_upper)} END AS regression_edge,
+        CASE WHEN leader <> next_leader THEN CASE leader
+            WHEN 'ml' THEN {zero(band_lower; next_band_lower)} WHEN 'regression' THEN {zero(band_upper; next_band_upper)}
+        END END AS end_of_lead
     FROM steps
 ),
 races AS (
@@ -46,7 +50,9 @@ races AS (
         min(leader) = max(leader) AS throughout,
         arg_max(leader, n) FILTER (WHERE leader <> 'undecided') AS last_decided,
         bool_or(leader = 'ml') AND bool_or(leader = 'regression') AS both_lead,
-        min(least(ml_edge, regression_edge)) AS first_edge,
+        min(end_of_lead) AS first_edge,
+        least(max(end_of_lead) FILTER (WHERE leader = 'ml'), max(end_of_lead) FILTER (WHERE leader = 'regression'))
+            AS last_end_of_other,
         max(ml_edge) AS last_ml_edge, max(regression_edge) AS last_regression_edge,
         arg_max(best_regression, n) AS best_regression, arg_max(best_ml, n) AS best_ml,
         arg_max(difference, n) AS gap, arg_max(lower, n) AS gap_lower, arg_max(upper, n) AS gap_upper,
@@ -65,7 +71,8 @@ SELECT
     END AS verdict,
     CASE WHEN last_decided IS NOT NULL THEN even END AS n,
     CASE
-        WHEN both_lead THEN CASE last_decided WHEN 'ml' THEN last_regression_edge ELSE last_ml_edge END
+        WHEN both_lead AND at_last <> 'undecided' THEN CASE last_decided WHEN 'ml' THEN last_regression_edge ELSE last_ml_edge END
+        WHEN both_lead THEN last_end_of_other
         WHEN at_first <> 'undecided' THEN first_edge
     END AS lower,
     CASE at_last WHEN 'ml' THEN last_ml_edge WHEN 'regression' THEN last_regression_edge END AS upper,

@@ -4,5 +4,6 @@
 -- position: its place in lists
 -- better: higher, lower, or nearer (to `ideal`)
 -- ideal: for a calibration measure, its perfect value
-SELECT measure, position, better, ideal::DOUBLE AS ideal
-FROM (VALUES {measure_rows}) AS t(measure, position, better, ideal)
+-- margin: the smallest gain that would justify machine learning, unless a scenario sets its own
+SELECT measure, position, better, ideal::DOUBLE AS ideal, margin::DOUBLE AS margin
+FROM (VALUES {measure_rows}) AS t(measure, position, better, ideal, margin)

@@ -69,6 +69,8 @@ def update_copy(
 
     A private copy is soon removed, so old values may stay in it.
     """
+    from breakeven.store.comparing.refreshing import refresh  # it brings SciPy, which only publishing needs
+
     damaged = []
     groups = list(spool.in_groups(batches))
     has_old_values = edit is not None
@@ -89,6 +91,7 @@ def update_copy(
                 if edit:
                     edit(db)
                 sweeps.update_view(db)
+                refresh(db)
             db.execute("CHECKPOINT breakeven")
             is_marked = schema.is_current(db, original)
         if not is_marked:

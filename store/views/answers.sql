@@ -1,0 +1,23 @@
+-- One row per scenario and measure with a row in `differences`: whether machine learning gains more than the margin,
+-- which is the smallest gain that would justify it. It goes by the interval at the largest size, and from there down
+-- for as long as each size's interval agrees. For another margin, select from answers_for(margin).
+--
+-- scenario: the scenario's name
+-- measure: the measure's name
+-- margin: the scenario's own for its headline measure, or else the measure's default
+-- answer: ML pays off (it gains more than the margin), regression is enough (it gains less), ML leads (it gains, perhaps less than the margin), too close to call, or too few seeds
+-- pays_from: if ML pays off, the size at which its gain last rises above the margin; NULL if it is above at every size
+-- pays_from_lower: lower limit of that size's 95% interval, also where ML only may pay off; NULL if that is open at the smallest size
+-- pays_from_upper: the upper limit; NULL if ML does not pay off, or is sure to at every size
+-- leads_from: the smallest size run from which every interval is above zero; NULL if the largest size's is not
+-- smallest_n: the smallest size with an interval, or the smallest of all if none has one
+-- largest_n: the largest such size
+-- best_regression: the best regression method at largest_n
+-- best_ml: the best machine-learning method there
+-- gain: the difference there; positive favours machine learning
+-- gain_lower: lower limit of its 95% interval
+-- gain_upper: upper limit
+-- seeds: seeds behind the gain
+-- se_seeds: the part of its standard error that more seeds would remove
+-- se_rows: the part that only more rows of real data would
+{answers(own_margin)}
