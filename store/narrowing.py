@@ -16,9 +16,8 @@ from breakeven.store.writing import sweeps
 def keep_methods(db: DuckDBPyConnection, scenarios: Collection[str], methods: Collection[str]) -> None:
     """From now on this connection shows these studies as if no other method had been asked for."""
     kept = f"list_filter(asked, lambda grid: grid.method IN ({_listed(methods)}))"
-    _replace_definitions(
-        db, f"SELECT * REPLACE (if(scenario IN ({_listed(scenarios)}), {kept}, asked) AS asked) FROM definitions"
-    )
+    asked = f"if(scenario IN ({_listed(scenarios)}), {kept}, asked)"
+    _replace_definitions(db, f"SELECT * REPLACE ({asked} AS asked) FROM definitions")
 
 
 def keep_up_to(db: DuckDBPyConnection, scenarios: Collection[str], revision: int) -> None:

@@ -1,4 +1,4 @@
-"""How a study's estimates err, for each kind of data. Arrays of results are seeds × sizes × methods, NaN where absent."""
+"""How a study's estimates err, for each kind of data. Results are seeds × sizes × methods, NaN where absent."""
 
 from dataclasses import dataclass
 

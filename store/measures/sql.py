@@ -7,10 +7,10 @@ from breakeven.store.measures import MEASURES
 def pieces() -> dict[str, str]:
     """Give each piece by its name. The names of measures are plain words, so they need no escaping."""
     with_ideal = [name for name, measure in MEASURES.items() if measure.better == "nearer"]
-    rows = [
-        f"('{name}', {position}, '{measure.better}', {'NULL' if measure.ideal is None else measure.ideal}, {measure.margin})"
-        for position, (name, measure) in enumerate(MEASURES.items(), start=1)
-    ]
+    rows = []
+    for position, (name, measure) in enumerate(MEASURES.items(), start=1):
+        ideal = "NULL" if measure.ideal is None else measure.ideal
+        rows.append(f"('{name}', {position}, '{measure.better}', {ideal}, {measure.margin})")
     return {
         "measure_columns": ", ".join(map(quoted, MEASURES)),
         "measure_column_types": ", ".join(f"{quoted(name)} DOUBLE" for name in MEASURES),
