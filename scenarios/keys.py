@@ -20,7 +20,7 @@ from breakeven.scenarios.spec import Data, Design, Scenario, Scoring
 from breakeven.scenarios.tables.model import TableOptions
 
 Keys = dict[str, Any]
-_OWN = ("about", "headline", "formula_order", "settings", "published", "same_settings_as")
+_OWN = ("about", "headline", "margin", "formula_order", "settings", "published", "same_settings_as")
 _SPLIT = ("rows", "test_share", "balance")
 _KINDS: dict[str, type[Spec]] = {  # the keys that tell the kind of data
     "effects": Simulation,
@@ -52,6 +52,7 @@ def scenario_from(name: str, catalog: str, folder: str, keys: Keys, factors: dic
             data=data,
             design=Design.model_validate({"sizes": data.default_sizes()} | design),
             scoring=Scoring.model_validate(scoring),
+            adds_seeds="seeds" not in design,
             factors=factors or {},
             folder=folder,
             **own,
@@ -114,6 +115,8 @@ def keys_of(scenario: Scenario) -> Keys:
     keys = scenario.data.scenario_keys()
     for part in (scenario.design, scenario.scoring):
         keys |= part.model_dump(mode="json", exclude_defaults=True)
+    if not scenario.adds_seeds:
+        keys["seeds"] = list(scenario.design.seeds)
     own = set(_OWN) - {"published", "same_settings_as"}
     keys |= scenario.model_dump(mode="json", include=own, exclude_defaults=True)
     for settings in keys.get("settings", {}).values():

@@ -70,6 +70,8 @@ class Scenario(Spec):
     design: Design
     scoring: Scoring = Scoring()
     headline: str = BINARY.headline  # the measure that is shown first
+    margin: Annotated[Number, Field(gt=0, le=1000)] | None = None  # the least gain in it that would justify ML
+    adds_seeds: bool = False  # whether a run adds seeds where they narrow the answer: true unless seeds were given
     formula_order: Annotated[Whole, Field(ge=1, le=10)] = 1
     settings: dict[Name, MethodSettings] = {}  # per method; the engine knows what each one takes
     published: dict[str, Pattern] = {}

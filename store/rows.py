@@ -79,6 +79,15 @@ class Difference(NamedTuple):
     band_upper: float | None
     leader: str | None
     seeds: int
+    se_seeds: float | None
+    se_rows: float | None
+    new_truths_lower: float | None
+    new_truths_upper: float | None
+
+    @property
+    def half_width(self) -> float | None:
+        """Half the width of the 95% interval, if there is one."""
+        return None if self.lower is None or self.upper is None else (self.upper - self.lower) / 2
 
 
 class BreakEven(NamedTuple):

@@ -7,38 +7,61 @@ from duckdb import DuckDBPyConnection
 
 from breakeven.store import queries
 from breakeven.store.queries import FEWEST_SEEDS
+from breakeven.store.rows import Difference
+
+# On real data, splits stop once what they add to the variance is this share of what the rows leave. Endless splits
+# would then narrow the interval by a tenth more, or by a twentieth where a precision was asked for.
+SHARE_LEFT_BY_DEFAULT = 0.25
+SHARE_LEFT_WHEN_ASKED = 0.1
+ROUGH_BELOW = 20  # seeds; a spread from fewer is so rough that a step at most doubles them
+STEP = 20  # seeds are added in such steps by default, so that sizes tend to have the same seeds
 
 
 class Precision(NamedTuple):
+    """The widest half-width of a study's 95% intervals, and the seeds behind that interval."""
+
     seeds: int
     half_width: float | None  # None while no size has an interval
 
 
 def precision(db: DuckDBPyConnection, scenario: str, measure: str) -> Precision:
-    """Give the widest half-width of the differences' 95% intervals, and the seeds behind that interval."""
+    """Find the widest interval of a study's differences."""
     rows = queries.differences(db, [scenario], measure)[scenario]
-    widths = [((r.upper - r.lower) / 2, r.seeds) for r in rows if r.lower is not None and r.upper is not None]
+    widths = [(row.half_width, row.seeds) for row in rows if row.half_width is not None]
     if not widths:
         return Precision(max((row.seeds for row in rows), default=0), None)
     half_width, seeds = max(widths)
     return Precision(seeds, half_width)
 
 
-def seeds_for(wanted: float, now: Precision, overlap: float = 0.0) -> int | None:
-    """Choose how many seeds to have next: `now.seeds` once that is enough, and None if no number would be.
+def seeds_for_precision(row: Difference, half_width: float) -> int:
+    """Give the seeds that a size should have next in order to reach a half-width that was asked for."""
+    if row.half_width is None:
+        return max(row.seeds, FEWEST_SEEDS)
+    needed = math.ceil(_seeds_needed(row, half_width, SHARE_LEFT_WHEN_ASKED))
+    if needed <= row.seeds:
+        return row.seeds
+    needed = max(needed, math.ceil(1.1 * row.seeds))
+    return min(needed, 2 * row.seeds) if row.seeds < ROUGH_BELOW else needed
 
-    `overlap` is that of `store.queries.basis`. Above 0 it sets a floor that more splits of the same rows cannot lower.
-    A step at most doubles the seeds, because a spread from few seeds is rough and t shrinks as they grow.
+
+def seeds_by_default(row: Difference, margin: float, *, is_largest: bool) -> int:
+    """Give the seeds that a size should have, to be known to ± the margin, or ± half of it at the largest size.
+
+    The largest size decides the answer. A step that would hardly narrow the interval is not worth a round of fits.
     """
-    if not wanted > 0:
-        raise ValueError(f"A half-width must be above 0, not {wanted}.")
-    if now.half_width is None:
-        return FEWEST_SEEDS if now.seeds < FEWEST_SEEDS else None
-    if now.half_width <= wanted:
-        return now.seeds
-    variance_now = 1 / now.seeds + overlap
-    room = variance_now * (wanted / now.half_width) ** 2 - overlap
-    if room > 0:
-        return max(math.ceil(min(1 / room, 2 * now.seeds)), now.seeds + 1)
-    # While the seeds still account for a good part of the width, it is too early to say that the floor is too high.
-    return 2 * now.seeds if overlap > 0 and 1 / now.seeds > overlap / 10 else None
+    if row.half_width is None:
+        return row.seeds
+    needed = _seeds_needed(row, margin / 2 if is_largest else margin, SHARE_LEFT_BY_DEFAULT)
+    return STEP * math.ceil(needed / STEP) if needed > 1.25 * row.seeds else row.seeds
+
+
+def _seeds_needed(row: Difference, half_width: float, share_left: float) -> float:
+    """Give the seeds at which the half-width is reached or, if that comes first, the rows set the floor."""
+    assert row.half_width is not None and row.se_seeds is not None and row.se_rows is not None
+    if row.half_width <= half_width:
+        return row.seeds
+    of_seeds = row.se_seeds**2
+    of_rows = row.se_rows**2
+    room = max((of_seeds + of_rows) * (half_width / row.half_width) ** 2 - of_rows, share_left * of_rows)
+    return row.seeds * of_seeds / room if room > 0 else row.seeds

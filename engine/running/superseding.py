@@ -72,5 +72,5 @@ def _queued_scenarios(store: Store, job: Job) -> list[Scenario]:
 
 def _differ(queued: Scenario, stored: Scenario) -> bool:
     """Say whether an edit changed which fits the scenario asks for."""
-    deciding = [(s.data.key, s.design, s.scoring, s.formula_order, s.settings) for s in (queued, stored)]
+    deciding = [(s.data.key, s.design, s.adds_seeds, s.scoring, s.formula_order, s.settings) for s in (queued, stored)]
     return deciding[0] != deciding[1]

@@ -1,5 +1,6 @@
 """What the store needs in order to show fits under a scenario's name."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from breakeven.engine.measures import ceiling_key
@@ -8,7 +9,7 @@ from breakeven.scenarios.identity import identity
 from breakeven.scenarios.spec import Design, Scenario
 
 
-def definition_of(scenario: Scenario, arms: dict[str, Arm], asked: Design | None = None) -> dict[str, Any]:
+def definition_of(scenario: Scenario, arms: dict[str, Arm], asked: Sequence[Design] = ()) -> dict[str, Any]:
     """Build a row of the table `definitions`, less its run, revision and request.
 
     `asked` is what the run asks for, if that is not the scenario's own design.
@@ -46,11 +47,20 @@ def definition_of(scenario: Scenario, arms: dict[str, Arm], asked: Design | None
         ],
         "published": [{"measure": measure, "pattern": label} for measure, label in scenario.published.items()],
         "spec": scenario.model_dump_json(),
+        "margin": scenario.margin,
         "built_in": not scenario.folder,
     }
-    asked = asked or design
-    grid = {"sizes": sorted(asked.sizes), "seeds": sorted(asked.seeds), "replications": asked.replications}
-    grids = [{"method": name, "method_key": arms[name].key, **grid} for name in sorted(asked.methods)]
+    grids = [
+        {
+            "method": name,
+            "method_key": arms[name].key,
+            "sizes": sorted(grid.sizes),
+            "seeds": sorted(grid.seeds),
+            "replications": grid.replications,
+        }
+        for grid in asked or [design]
+        for name in sorted(grid.methods)
+    ]
     # DuckDB 1.0 cannot read a list column without any element. The view `current_definitions` undoes this.
     filled = {name: row.get(name) or [None] for name in ("effects", "distinct_coefficients", "factors", "published")}
     filled["true_terms"] = row.get("true_terms") or [[None]]

@@ -108,12 +108,12 @@ def make_plan(store: Store, studies: Sequence[Study], job: Job | None = None, *,
     changed = []
     for study in studies:
         name = study.scenario.name
-        row = definition_of(study.scenario, study.arms, study.design)
+        row = definition_of(study.scenario, study.arms, study.grids())
         if not _is_recorded(row, known.get(name), earlier[name], job):
             definitions.append(row | ({"revision": job.id, "request": job.request} if job else {}))
         if name in known and _hides_results(row, known[name]):
             changed.append(name)
-    total = sum(study.design.fits for study in studies)
+    total = sum(grid.fits for study in studies for grid in study.grids())
     return Plan(studies, gaps, definitions, changed, total, counts["missing"], counts["shared"], forecast, left_out)
 
 
@@ -155,11 +155,13 @@ def _gaps(
     """
     design = study.design
     data_key = study.scenario.data.key
-    by_seed: dict[int, list[Gap]] = {seed: [] for seed in design.seeds}
+    by_seed: dict[int, list[Gap]] = defaultdict(list)
     for n in coarse_to_fine(design.sizes):
+        seeds = study.seeds_at(n)
         for arm in (study.arms[name] for name in design.methods):
             guess = arm.guess_seconds(study.scenario, n)
-            for seed, gaps in by_seed.items():
+            for seed in seeds:
+                gaps = by_seed[seed]
                 key = (data_key, arm.key, seed, n)
                 have, seconds = stored.get(key, (range(0), 0.0))
                 first = min(claimed.get(key, 0), design.replications) + 1

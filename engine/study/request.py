@@ -2,9 +2,10 @@
 
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 from functools import cached_property
+from itertools import count, islice
 from typing import Any
 
 from pydantic import ValidationError
@@ -16,6 +17,7 @@ from breakeven.scenarios.errors import ScenarioError, did_you_mean
 from breakeven.scenarios.population import file_of
 from breakeven.scenarios.sources.files import DataFile
 from breakeven.scenarios.spec import LARGEST_SEED, MOST_REPLICATIONS, Design, Scenario, Scoring
+from breakeven.store import measures
 from breakeven.store.queue import Job
 from breakeven.store.schema import MEASURES
 
@@ -24,6 +26,7 @@ MOST_POINTS = 2_000_000  # of method × size × seed
 MOST_FORMULA_COLUMNS = 100_000
 MOST_FORMULA_VALUES = 200_000_000  # rows × columns, 1.6 GB
 MOST_SEEDS = 200  # that --precision goes up to, by default
+MOST_SEEDS_UNASKED = 100  # that a run goes up to by itself
 LONGEST_RANGE = 100_000
 
 _DESIGN_RULES = {
@@ -50,6 +53,29 @@ class Study:
     retry_failed: bool = False
     precision: float | None = None
     most_seeds: int = MOST_SEEDS
+    adds_seeds: bool = False
+    seed_counts: Mapping[int, int] = field(default_factory=dict)  # by size, where seeds have been added
+
+    @property
+    def margin(self) -> float:
+        """The smallest gain in the headline measure that would justify machine learning."""
+        return self.scenario.margin or measures.MEASURES[self.scenario.headline].margin
+
+    def seeds_at(self, n: int) -> tuple[int, ...]:
+        """Give the seeds of a size: those of the design, and then the lowest others until it has its count."""
+        taken = set(self.design.seeds)
+        others = (seed for seed in count(1) if seed not in taken)
+        return (*self.design.seeds, *islice(others, max(self.seed_counts.get(n, 0) - len(taken), 0)))
+
+    def grids(self) -> list[Design]:
+        """Give all that the study asks for, as one design for each set of seeds."""
+        sizes_by_seeds: dict[tuple[int, ...], list[int]] = {}
+        for n in self.design.sizes:
+            sizes_by_seeds.setdefault(self.seeds_at(n), []).append(n)
+        return [
+            self.design.model_copy(update={"sizes": tuple(sizes), "seeds": seeds})
+            for seeds, sizes in sizes_by_seeds.items()
+        ]
 
 
 @dataclass(frozen=True)
@@ -102,7 +128,7 @@ class RunRequest:
     design: ChosenDesign = field(default_factory=ChosenDesign)
     threshold: float | None = None  # in place of each scenario's own
     precision: float | None = None  # add seeds until the differences' intervals are no wider than ± this
-    most_seeds: int | None = None  # where adding seeds stops; None: MOST_SEEDS
+    most_seeds: int | None = None  # where adding seeds stops; None: MOST_SEEDS, or MOST_SEEDS_UNASKED
     retry_failed: bool = False
     workers: int | None = None  # None: one per usable CPU
     memory: float | None = None  # GB for all workers; None: most of what the host allows
@@ -220,7 +246,8 @@ def _study(scenario: Scenario, request: RunRequest) -> Study:
         design=design,
         retry_failed=request.retry_failed,
         precision=request.precision,
-        most_seeds=request.most_seeds or MOST_SEEDS,
+        most_seeds=request.most_seeds or (MOST_SEEDS if request.precision else MOST_SEEDS_UNASKED),
+        adds_seeds=bool(request.precision) or (scenario.adds_seeds and request.design.seeds is None),
     )
 
 

@@ -67,7 +67,7 @@ def narrow(db: DuckDBPyConnection, scenarios: Sequence[str], methods: Sequence[s
                 f"Choose among {listed(known)}, or add it with `engine run --methods`."
             )
         chosen.append(found)
-    narrowing.keep_methods(db, chosen)
+    narrowing.keep_methods(db, scenarios, chosen)
 
 
 def _gives_the_same_fits(given: Scenario, stored: Scenario, definition: Definition, methods: Sequence[str]) -> bool:
