@@ -29,6 +29,7 @@ from breakeven.engine.study.definitions import definition_of
 from breakeven.scenarios.catalog import built_in_catalogs
 from breakeven.store import schema
 from breakeven.store.layout import Store
+from breakeven.store.measures import MEASURES
 from breakeven.store.writing import publisher, spool
 
 THESIS_CATALOGS = ("exploratory", "in-depth")
@@ -56,7 +57,7 @@ def make_store(store: Store, scale: int) -> int:
         f"0.5 + (0.3 + hash(data_key, method_key, {i}) % 100 / 1000)"
         f" * n / (n + 10 + hash({i}, method_key, data_key) % 60)"
         f" + (random() - 0.5) / sqrt(n) AS {measure}"
-        for i, measure in enumerate(schema.MEASURES)
+        for i, measure in enumerate(MEASURES)
     )
     with schema.attach(store.path, write=True) as db:
         db.execute(f"""

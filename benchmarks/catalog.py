@@ -11,9 +11,8 @@ import numpy as np
 from benchmarks.methods import compare, start, time_in_r
 from breakeven.engine.fitting import fitting
 from breakeven.engine.study.arms import arms_of
-from breakeven.engine.study.tasks import Order
+from breakeven.engine.study.tasks import FitRequest
 from breakeven.scenarios.catalog import resolve
-from breakeven.scenarios.population import generate
 
 # The thesis also cross-validated logistic regression, which has nothing to tune. It is charged one fit here.
 IN_THE_THESIS = {"logistic": "glm", "lasso": "glmnet", "knn": "caret", "random_forest": "randomForest"}
@@ -29,12 +28,12 @@ def main() -> None:
     sizes, cells = scenarios[0].design.sizes * options.per_size, []
     print("| Scenario | n | Ours, s | The thesis's pipeline, s | Fastest peers, s |\n|---|--:|--:|--:|--:|")
     for n, scenario in zip(sizes, generator.sample(scenarios, len(sizes)), strict=True):
-        population = generate(scenario.data, generator.choice(scenario.design.seeds))
+        population = scenario.data.population(generator.choice(scenario.design.seeds))
         arms, seconds = arms_of(scenario), np.zeros(3)
         for method, package in IN_THE_THESIS.items():
             ours, peers = compare(arms[method], population, n)
             sample = population.sample(n, 1)
-            problem = fitting.problem_of(Order(n, 1, arms[method], 0), population, sample)
+            problem = fitting.problem_of(FitRequest(n, 1, arms[method], 0), population, sample)
             thesis = peers.get(package) or time_in_r(arms[method], problem, sample.test.y, package)
             fastest = min(timing.seconds for timing in (thesis, *peers.values()))
             seconds += (ours.seconds, thesis.seconds, fastest)

@@ -14,6 +14,7 @@ from duckdb import DuckDBPyConnection
 from scipy import optimize, stats
 
 from breakeven.store import schema
+from breakeven.store.comparing.refreshing import refresh
 
 SIZES = (25, 50, 100, 200, 400, 800, 1600, 3200)
 # AUC by seed of logistic, random_forest and xgboost in a default run of `effects = [10, 1]` at n = 2,000, where the gap
@@ -156,7 +157,14 @@ def made_up_store(
         INSERT INTO fits BY NAME
         SELECT *, 1 AS replication, '' AS run, 'ok' AS status, 0 AS seconds, '' AS params, 0 AS redraws FROM made_up
     """)
+    refresh(db)
     return db
+
+
+def compare_again(db: DuckDBPyConnection) -> None:
+    """Work the differences out anew, after the made-up fits were edited."""
+    db.execute("DELETE FROM compared")
+    refresh(db)
 
 
 def simulate(truth: Truth, seeds: int, studies: int) -> DuckDBPyConnection:
@@ -218,6 +226,7 @@ def real_coverage(seeds: int, studies: int, rows: int = 200, tested: int = 50) -
     held_out = random.random((studies, seeds, 1, rows)).argsort(axis=-1) < tested
     db = made_up_store((right & held_out).sum(axis=-1, keepdims=True) / tested, ["regression", "ml"], [100], "accuracy")
     db.execute(f"UPDATE definitions SET source = 'real', data_rows = {rows}; UPDATE fits SET test_rows = {tested}")
+    compare_again(db)
     query = "SELECT avg((0 BETWEEN lower AND upper)::INT) FROM differences WHERE measure = 'accuracy'"
     return db.execute(query).fetchall()[0][0]
 

@@ -29,9 +29,8 @@ from breakeven.engine.methods.contract import Outcomes, Problem
 from breakeven.engine.methods.tuning import folds_of
 from breakeven.engine.running.provenance import processor
 from breakeven.engine.study.arms import Arm, arms_of
-from breakeven.engine.study.tasks import Order
+from breakeven.engine.study.tasks import FitRequest
 from breakeven.scenarios.catalog import resolve
-from breakeven.scenarios.population import generate
 from breakeven.scenarios.sources.rows import Population
 
 SCENARIOS = "E-39,E-21,E-124,E-130,E-36,E-30,adult-e1,diabetes-e1"
@@ -103,7 +102,7 @@ def time_in_r(arm: Arm, problem: Problem, truth: Outcomes, package: str, limit: 
 
 def compare(arm: Arm, population: Population, n: int, replication: int = 1) -> tuple[Timing, dict[str, Timing]]:
     sample = fitting.as_given_to(arm, population.sample(n, replication))
-    problem, truth = fitting.problem_of(Order(n, replication, arm, 0), population, sample), sample.test.y
+    problem, truth = fitting.problem_of(FitRequest(n, replication, arm, 0), population, sample), sample.test.y
     fitting.load_kernels(arm.learner)
     with threadpool_limits(1):
         ours = timed(lambda: fitting.labels_of(arm, problem, arm.method.fit(problem, arm.settings)), truth)
@@ -132,7 +131,7 @@ def main() -> None:
     print("| Method | Scenario | n | Ours, s (accuracy) | Peers, s (accuracy) | Ratio |\n|---|---|--:|--:|---|--:|")
     ratios = defaultdict(list)
     for scenario in resolve(options.scenarios.split(",")):
-        population, arms = generate(scenario.data, scenario.design.seeds[0]), arms_of(scenario)
+        population, arms = scenario.data.population(scenario.design.seeds[0]), arms_of(scenario)
         for n in map(int, options.sizes.split(",")):
             for method in IN_R | IN_PYTHON if options.methods == "all" else options.methods.split(","):
                 ours, peers = compare(arms[method], population, n)

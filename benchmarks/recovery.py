@@ -20,7 +20,6 @@ from breakeven.engine.kernels.annealing import Costs, Schedule, anneal
 from breakeven.engine.methods.contract import Floats, Problem
 from breakeven.engine.study.arms import arms_of
 from breakeven.scenarios.catalog import resolve
-from breakeven.scenarios.population import generate
 
 PEERS = {"ctree": "party", "cart": "rpart", "c_logic": None}
 
@@ -57,7 +56,7 @@ def main() -> None:
     options = parser.parse_args()
     start()
     [scenario] = resolve(["OR-4"])
-    arms, population = arms_of(scenario), generate(scenario.data, 1)
+    arms, population = arms_of(scenario), scenario.data.population(1)
     samples = [population.sample(options.n, number + 1) for number in range(options.samples)]
     problems = [Problem(sample.x, sample.y, sample.x, 1, key) for key, sample in enumerate(samples)]
     for name, peer in PEERS.items():

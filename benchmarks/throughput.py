@@ -24,7 +24,7 @@ from breakeven.engine.study.tasks import Finished, Task
 from breakeven.scenarios.catalog import resolve
 from breakeven.store import reading
 from breakeven.store.layout import Store
-from breakeven.store.schema import MEASURES
+from breakeven.store.measures import MEASURES
 
 
 class Dummies:

@@ -51,6 +51,3 @@ class Identified(Spec):
 
         Names are written out here and not taken from the class or its fields, so that a rename orphans no fit.
         """
-
-
-Source = Identified  # SWEEP: use Identified

@@ -17,7 +17,6 @@ from breakeven.store.contents import Contents, clear_the_way, columns_of, quoted
 from breakeven.store.errors import NO_LOCKS, StoreError, StoreHeld, diagnosis, no_locks
 from breakeven.store.measures import sql as measure_sql
 
-MEASURES = tuple(measures.MEASURES)  # SWEEP: use store.measures.MEASURES
 # The resolution of the stored ROC and calibration curves.
 ROC_STEPS = 40
 CALIBRATION_BINS = 10

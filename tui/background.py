@@ -73,6 +73,3 @@ class LatestOnlyWorker:
 
     def _notify(self, problem: str) -> None:
         self._owner.app.notify(problem, severity="error", markup=False, timeout=12)
-
-
-Lane = LatestOnlyWorker  # SWEEP: use LatestOnlyWorker

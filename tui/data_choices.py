@@ -8,7 +8,6 @@ from typing import Any
 
 from breakeven.scenarios.catalog import scenario_for_file
 from breakeven.scenarios.errors import ScenarioError
-from breakeven.scenarios.population import file_of
 from breakeven.scenarios.sources.files import DataFile
 from breakeven.scenarios.spec import Scenario
 from breakeven.scenarios.tables.model import Surveyed
@@ -124,7 +123,7 @@ class Understood:
     @property
     def file(self) -> DataFile | None:
         """Return the data file behind the scenario, once there is one."""
-        return file_of(self.scenario.data) if self.scenario else None
+        return self.scenario.data.data_file if self.scenario else None
 
 
 class Reader:

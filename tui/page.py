@@ -9,7 +9,7 @@ from textual.screen import Screen
 
 from breakeven.engine.render.text import printable
 from breakeven.engine.running import words
-from breakeven.store.schema import MEASURES
+from breakeven.store.measures import MEASURES
 from breakeven.tui.dialogs.picker import Picker
 from breakeven.tui.session import Session
 from breakeven.tui.widgets.bars import percent

@@ -6,8 +6,6 @@ from typing import Annotated, Any, TypeVar
 
 import typer
 
-from breakeven.engine.study.flags import flags_for, without_flags  # noqa: F401  # SWEEP: use engine.study.flags
-
 F = TypeVar("F", bound=Callable[..., None])
 
 _SINGLE = {

@@ -18,14 +18,12 @@ from breakeven.engine.study import library
 from breakeven.engine.words import counted
 from breakeven.scenarios.catalog import resolve
 from breakeven.scenarios.errors import ScenarioError
-from breakeven.scenarios.population import load_table
 from breakeven.scenarios.sources.files import PLAIN_ENCODING
 from breakeven.scenarios.sources.real import RealData
 from breakeven.scenarios.spec import Scenario
 from breakeven.scenarios.tables.encode import fixed_encoding
 from breakeven.scenarios.tables.model import Table
-from breakeven.store import queries as inference  # SWEEP: use queries
-from breakeven.store import reading
+from breakeven.store import queries, reading
 from breakeven.store.layout import Store
 
 
@@ -41,7 +39,7 @@ def infer(store: Store, target: str, data_keys: dict[str, Any], *, as_json: bool
     if data.file:
         plainly_encoded = data.file.model_copy(update={"encoding_revision": PLAIN_ENCODING})
         say("\n".join(describe_file(plainly_encoded)) + "\n")
-    table = data.file.load() if data.file else load_table(data)
+    table = data.file.load() if data.file else data.load_table()
     assert table
     found = _on_complete_rows(table, scenario.about, is_group_given=bool(data.file and data.file.options.group))
     for line in describe_rare_levels(table.summary.columns):
@@ -49,7 +47,7 @@ def infer(store: Store, target: str, data_keys: dict[str, Any], *, as_json: bool
     if waiting := saving.save(store, scenario.name, data.key, found, shlex.join(["engine", *sys.argv[1:]])):
         say(f"Not yet in the store's file: {waiting}")
     with reading.connect(store) as db:
-        rows = inference.inference(db, scenario.name)
+        rows = queries.inference(db, scenario.name)
     print(json.dumps(inference_json(rows), indent=1) if as_json else "\n".join(inference_lines(rows)))
 
 

@@ -2,7 +2,7 @@
 
 `load` gives a vector of consecutive array elements. Arithmetic, bit and comparison operators work lane by
 lane, and a scalar operand is repeated in every lane. All of it becomes LLVM's portable vector code, which
-LLVM maps onto whatever the CPU has (AVX-512, AVX2, NEON or plain registers). Lane counts are fixed in the
+LLVM maps onto whatever the CPU has (AVX-512, AVX2, NEON or plain registers). LatestOnlyWorker counts are fixed in the
 source, so sums are taken in the same order on every CPU.
 """
 

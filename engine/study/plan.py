@@ -10,7 +10,7 @@ from breakeven.engine.study.arms import Arm
 from breakeven.engine.study.definitions import definition_of
 from breakeven.engine.study.forecast import Forecast
 from breakeven.engine.study.request import Study
-from breakeven.engine.study.tasks import Order, Task
+from breakeven.engine.study.tasks import FitRequest, Task
 from breakeven.store import queries, reading
 from breakeven.store.layout import Store
 from breakeven.store.queue import Job
@@ -58,12 +58,12 @@ class Plan:
 
 
 def _batched(study: Study, seed: int, gaps: list[Gap], replications: range) -> Iterator[Task]:
-    orders: list[Order] = []
+    orders: list[FitRequest] = []
     seconds = 0.0
     for replication in replications if gaps else ():
         for gap in gaps:
             if replication in gap.wanted and replication not in gap.stored:
-                orders.append(Order(gap.n, replication, gap.arm, gap.guess))
+                orders.append(FitRequest(gap.n, replication, gap.arm, gap.guess))
                 seconds += gap.guess
                 if seconds >= TASK_SECONDS:
                     yield Task(study.scenario.data, seed, tuple(orders))

@@ -14,12 +14,10 @@ from breakeven.engine.study.arms import Arm, arms_of, unknown_method
 from breakeven.scenarios import session
 from breakeven.scenarios.base import LARGEST_N
 from breakeven.scenarios.errors import ScenarioError, did_you_mean
-from breakeven.scenarios.population import file_of
 from breakeven.scenarios.sources.files import DataFile
 from breakeven.scenarios.spec import LARGEST_SEED, MOST_REPLICATIONS, Design, Scenario, Scoring
-from breakeven.store import measures
+from breakeven.store.measures import MEASURES
 from breakeven.store.queue import Job
-from breakeven.store.schema import MEASURES
 
 MOST_FITS = 100_000_000
 MOST_POINTS = 2_000_000  # of method × size × seed
@@ -59,7 +57,7 @@ class Study:
     @property
     def margin(self) -> float:
         """The smallest gain in the headline measure that would justify machine learning."""
-        return self.scenario.margin or measures.MEASURES[self.scenario.headline].margin
+        return self.scenario.margin or MEASURES[self.scenario.headline].margin
 
     def seeds_at(self, n: int) -> tuple[int, ...]:
         """Give the seeds of a size: those of the design, and then the lowest others until it has its count."""
@@ -149,7 +147,7 @@ class RunRequest:
     @property
     def files(self) -> list[DataFile]:
         """The data files of its scenarios. One that several of them read in the same way is listed once."""
-        files = (file_of(scenario.data) for scenario in self.scenarios)
+        files = (scenario.data.data_file for scenario in self.scenarios)
         return list({file.summary: file for file in files if file}.values())
 
     @cached_property
@@ -223,10 +221,6 @@ def with_threshold(scenarios: Sequence[Scenario], threshold: float | None) -> li
         each.model_copy(update={"scoring": Scoring(threshold=threshold, risk_clip=each.scoring.risk_clip)})
         for each in scenarios
     ]
-
-
-def studies_of(scenarios: Sequence[Scenario], _: object) -> list[Study]:  # SWEEP: use RunRequest(scenarios).studies
-    return RunRequest(scenarios).studies
 
 
 def parse_methods(text: str | None) -> list[str]:

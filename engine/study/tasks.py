@@ -26,9 +26,6 @@ class FitRequest(NamedTuple):
     failure: Failure | None = None  # set once the fit has proved fatal: it is then only scored
 
 
-Order = FitRequest  # SWEEP: use FitRequest
-
-
 class Task(NamedTuple):
     """Fits on one population."""
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Literal
 
 from breakeven.scenarios import session
-from breakeven.scenarios.base import Source, Spec
+from breakeven.scenarios.base import Identified, Spec
 from breakeven.scenarios.disclosure import numbered_level
 from breakeven.scenarios.errors import ScenarioError
 from breakeven.scenarios.tables.model import Column, Summary, Table, TableOptions
@@ -85,7 +85,7 @@ class DataFile(Spec):
             return f"{self.path} has been moved or removed since it was read."
 
 
-def withhold_cells(source: Source, field: str, terms: Iterable[str] = ()) -> None:
+def withhold_cells(source: Identified, field: str, terms: Iterable[str] = ()) -> None:
     """Take all that quotes a cell out of a new source's file, as the last step of validating it.
 
     So no scenario has any, and none can get into the store, the queue or a report. The source's key depends on the

@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from breakeven.scenarios.errors import ScenarioError
+from breakeven.scenarios.outcomes.binary import BINARY
 from breakeven.scenarios.tables.copies import exact_copies
-from breakeven.scenarios.tables.levels import events_of
 from breakeven.scenarios.tables.likeness import FEW_ROWS
 from breakeven.scenarios.tables.model import Codes, Column, Dropped, Floats, Mask, TableOptions
 from breakeven.scenarios.tables.near_copies import near_copies
@@ -127,7 +127,7 @@ def _by_found_column(reading: Reading, options: TableOptions, outcome: Cells, ro
     def named_in(*flags: str) -> set[str]:
         return {reading.sheet.find(name, flag).name for flag in flags for name in getattr(options, flag)}
 
-    y = events_of(reading.values(outcome, rows), options.positive)[0]
+    y = BINARY.read_column(reading.values(outcome, rows), options.positive)[0]
     excluded = named_in("exclude")
     wanted = named_in("predictors", "keep", "numeric", "categorical")
     unlisted = {cells.name for cells in reading.sheet.columns} - wanted if options.predictors else set()

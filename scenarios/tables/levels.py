@@ -7,7 +7,7 @@ import numpy as np
 from breakeven.scenarios.errors import ScenarioError
 from breakeven.scenarios.tables.model import Floats, Mask
 from breakeven.scenarios.tables.numbers import readings, spelt
-from breakeven.scenarios.tables.questions import Answer, ask
+from breakeven.scenarios.tables.questions import Proposal, ask
 from breakeven.scenarios.tables.sheet import fold, listed
 from breakeven.scenarios.tables.values import NO_WORD, Values
 
@@ -61,7 +61,7 @@ def events_of(values: Values, positive: str | None) -> tuple[Mask, str, str]:
             raise ScenarioError(f"{start} --positive {positive!r} is neither. Name the event with --positive.")
         likely, reason = _likely_event(names, codes)
         text = f"{start} either could be the event. Name the event with --positive. Proposed: {likely}, {reason}."
-        raise ask("event", values.name, text, Answer("positive", likely))
+        raise ask("event", values.name, text, Proposal("positive", likely))
     return codes == event, names[event], names[1 - event]
 
 

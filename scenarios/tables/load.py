@@ -9,12 +9,12 @@ from pathlib import Path
 import numpy as np
 
 from breakeven.scenarios.errors import ScenarioError
+from breakeven.scenarios.outcomes.binary import BINARY
 from breakeven.scenarios.tables.capped import at_limits
 from breakeven.scenarios.tables.formats import read_sheet
 from breakeven.scenarios.tables.grouping import group_by_column, join_copies
 from breakeven.scenarios.tables.hindsight import hindsight_questions
 from breakeven.scenarios.tables.leaks import filled_for_one_outcome, separation
-from breakeven.scenarios.tables.levels import events_of
 from breakeven.scenarios.tables.model import (
     Codes,
     Kind,
@@ -171,7 +171,7 @@ def _table(sheet: Sheet, options: TableOptions) -> Table:
     if roles.outcome:
         with _asking_the_decimal_mark(sheet, roles.outcome):
             outcome = reading.values(roles.outcome, np.arange(len(sheet.lines)))
-        (y, event, other) = events_of(outcome, options.positive)
+        (y, event, other) = BINARY.read_column(outcome, options.positive)
         has_outcome = outcome.present
     grouping = group_by_column(reading, options, roles.outcome, roles.group, has_outcome)
     roles = replace(roles, group=grouping.column)

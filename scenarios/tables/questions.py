@@ -65,6 +65,3 @@ def to_exclude(topic: Topic, columns: Iterable[str], text: str) -> Question:
     """Make a question whose proposed answer is to exclude all of these columns."""
     names = tuple(columns)
     return Question(topic, names, text, tuple(Proposal("exclude", name) for name in names))
-
-
-Answer = Proposal  # SWEEP: use Proposal

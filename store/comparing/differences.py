@@ -42,10 +42,10 @@ def differences(results: Results) -> list[dict[str, Any]]:
     merits = np.nan_to_num(means if results.higher_is_better else -means, nan=-np.inf)
     race = Race(merits, results.is_ml)
     has_value = np.isfinite(merits)
-    is_compared = has_value[:, results.is_ml].any(axis=1) & has_value[:, ~results.is_ml].any(axis=1)
+    is_compared = np.asarray(has_value[:, results.is_ml].any(axis=1) & has_value[:, ~results.is_ml].any(axis=1))
 
     rows = {}
-    for size in np.flatnonzero(is_compared):
+    for size in np.flatnonzero(is_compared).tolist():
         ml, regression = race.best_ml[size], race.best_regression[size]
         rows[size] = {
             "n": int(results.sizes[size]),
@@ -93,11 +93,12 @@ def _uncertainty(
         "se_rows": np.sqrt(sum((race.variance(cause) for cause in of_rows), np.zeros(len(judged)))),
     }
     found = {
-        size: {name: round(float(column[at]), 12) for name, column in columns.items()} for at, size in enumerate(judged)
+        size: {name: round(float(column[at]), 12) for name, column in columns.items()}
+        for at, size in enumerate(judged.tolist())
     }
     if (takes_truths_as_given & has_seeds).any():
         for_new_truths = limits_of(race.estimates(between))
-        for at, size in enumerate(judged):
+        for at, size in enumerate(judged.tolist()):
             if takes_truths_as_given[size] and has_seeds[size]:
                 found[size]["new_truths_lower"] = round(float(for_new_truths.lower[at]), 12)
                 found[size]["new_truths_upper"] = round(float(for_new_truths.upper[at]), 12)

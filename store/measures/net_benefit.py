@@ -13,7 +13,7 @@ def compute(rows: ScoredRows) -> float:
 def influence(rows: ScoredRows) -> Floats:
     """Give each row's influence on the net benefit."""
     harm = rows.threshold / (1 - rows.threshold)
-    return influence_on_mean(rows.labels * (rows.y - harm * ~rows.y))
+    return influence_on_mean(rows.labels.astype(float) * (rows.y - harm * ~rows.y))
 
 
 MEASURE = Measure(

@@ -10,7 +10,7 @@ import pytest
 from breakeven.engine.running.executors.local import LocalPool
 from breakeven.engine.running.machine import GB
 from breakeven.engine.study.arms import arms_of
-from breakeven.engine.study.tasks import Order, Task
+from breakeven.engine.study.tasks import FitRequest, Task
 from breakeven.scenarios.catalog import resolve
 
 MODELS = """
@@ -110,7 +110,7 @@ def fits(write):
     def fits(*ways, limit=""):
         scenario = write(list(ways), limit)
         arms = arms_of(scenario)
-        orders = tuple(Order(40, replication, arms[way], 0.0) for replication, way in enumerate(ways, 1))
+        orders = tuple(FitRequest(40, replication, arms[way], 0.0) for replication, way in enumerate(ways, 1))
         made = [fit.rows["fits"][0] for some in pool.run(iter([Task(scenario.data, 1, orders)])) for fit in some]
         assert [fit["replication"] for fit in made] == [order.replication for order in orders]
         return made

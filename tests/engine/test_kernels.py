@@ -18,7 +18,6 @@ from breakeven.engine.methods import knn, random_forest, svm
 from breakeven.engine.methods.contract import Problem
 from breakeven.engine.study.arms import arms_of
 from breakeven.scenarios.catalog import resolve
-from breakeven.scenarios.population import generate
 
 
 def made_up(seed, n, binary, continuous=0):
@@ -210,7 +209,7 @@ def test_rows_far_on_the_wrong_side_do_not_stop_a_fit_short(alpha, far):
 def test_the_lasso_path_converges_where_the_classes_are_nearly_separated():
     for name in ("E-41", "E-51"):
         [scenario] = resolve([name])
-        arm, population = arms_of(scenario)["lasso"], generate(scenario.data, 1)
+        arm, population = arms_of(scenario)["lasso"], scenario.data.population(1)
         for replication in range(1, 9):
             sample = population.sample(196, replication)
             assert arm.method.fit(Problem(sample.x, sample.y, sample.x, 3, replication), arm.settings).notes == ()

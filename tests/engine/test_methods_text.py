@@ -10,9 +10,8 @@ from breakeven.engine.fitting.fitting import perform
 from breakeven.engine.methods import METHODS, contract, search, tuning
 from breakeven.engine.publishing import ademp
 from breakeven.engine.study.arms import arms_of
-from breakeven.engine.study.tasks import Order, Task
+from breakeven.engine.study.tasks import FitRequest, Task
 from breakeven.scenarios.catalog import resolve
-from breakeven.scenarios.population import generate
 from breakeven.store import reading
 from breakeven.store.rows import MethodRun
 
@@ -43,8 +42,8 @@ def scenario_of(tmp_path):
 
 
 def fit_of(scenario, method, n):
-    task = Task(scenario.data, 1, (Order(n, 1, arms_of(scenario)[method], 0),))
-    return next(perform(task, generate(scenario.data, 1)))["fits"][0]
+    task = Task(scenario.data, 1, (FitRequest(n, 1, arms_of(scenario)[method], 0),))
+    return next(perform(task, scenario.data.population(1)))["fits"][0]
 
 
 @pytest.mark.parametrize("data", [GROUPED, UNGROUPED], ids=["grouped", "ungrouped"])

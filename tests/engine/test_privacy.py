@@ -16,16 +16,16 @@ from breakeven.engine.publishing.report import write_report
 from breakeven.engine.publishing.reproduction import shareable
 from breakeven.engine.study import request
 from breakeven.engine.study.arms import arms_of
-from breakeven.engine.study.tasks import Order, Task
+from breakeven.engine.study.tasks import FitRequest, Task
 from breakeven.scenarios.catalog import resolve
 from breakeven.scenarios.errors import ScenarioError
-from breakeven.scenarios.population import generate, table_key
 from breakeven.scenarios.spec import Scenario
 from breakeven.store.migrations.scrub import scrub
+from breakeven.store.queue import Job
 from tests.fixtures import canaries
 
 STUDIES = list(canaries.STUDIES)
-PLANTED = re.compile(r"SECRET\w*|\d3\.217\b|9876\d\d")
+PLANTED = re.compile(r"SECRET\w*|\d3\.217\b|(?<![\d.])9876\d\d")
 TABLES = ("definitions", "fits", "inferences", "runs")
 
 
@@ -57,8 +57,8 @@ def as_released(folder, name):
 
 
 def fit_of(scenario, method, seed=1):
-    task = Task(scenario.data, seed, (Order(150, 1, arms_of(scenario)[method], 0),))
-    [rows] = perform(task, generate(scenario.data, seed))
+    task = Task(scenario.data, seed, (FitRequest(150, 1, arms_of(scenario)[method], 0),))
+    [rows] = perform(task, scenario.data.population(seed))
     return rows["fits"][0]
 
 
@@ -83,8 +83,8 @@ def test_nothing_planted_is_stored_or_reported_and_replay_shows_it(folder, engin
 @pytest.mark.parametrize("name", STUDIES)
 def test_a_queued_scenario_has_the_released_key_and_fits(folder, old_store, name):
     fresh = as_released(folder, name)
-    queued = json.dumps(request.encode([fresh], {}))
-    [back] = request.decode(json.loads(queued))
+    queued = json.dumps(request.RunRequest([fresh]).to_queued())
+    [back] = request.RunRequest.from_queued(json.loads(queued), Job(1, "", [], "", 1, "")).studies
     assert back.scenario == fresh and "SECRET" not in queued
     for method in ("logistic", "cart"):
         fit = fit_of(back.scenario, method)
@@ -106,7 +106,7 @@ def test_scrubbing_leaves_what_a_new_run_would_define_and_every_measure(folder, 
     assert all(queued[name] == study(folder, name) for name in ("stated", "once"))
     assert queued["real"].data.key == as_released(folder, "real").data.key
     with pytest.raises(ScenarioError, match="encoded"):
-        generate(queued["real"].data, 1)
+        queued["real"].data.population(1)
 
     scrub(old_store)
     assert "SECRET" not in everything()
@@ -135,7 +135,7 @@ def test_a_level_is_rare_by_its_rows_or_its_patients(tmp_path):
     one, other = (resolve([str(tmp_path / name)], {"outcome": "died"})[0].data for name in ("a.csv", "b.csv"))
     labels = [column.labels for column in one.file.load().summary.columns]
     assert labels == [("most", "(level 2)", "ten"), ("others", "(level 2)"), ("no", "yes")]
-    assert one.key != other.key and table_key(one) != table_key(other)
+    assert one.key != other.key and one.table_key != other.table_key
 
 
 @pytest.mark.parametrize(

@@ -6,9 +6,8 @@ import pytest
 
 from breakeven.engine.fitting.fitting import perform
 from breakeven.engine.study.arms import arms_of
-from breakeven.engine.study.tasks import Order, Task
+from breakeven.engine.study.tasks import FitRequest, Task
 from breakeven.scenarios.catalog import resolve
-from breakeven.scenarios.population import generate
 
 QUICK = ["--seeds", "1-8", "--methods", "logistic,random_forest"]
 MEASURED = "SELECT method, n, seed, auc, brier FROM replications WHERE scenario = '{}' ORDER BY ALL"
@@ -64,10 +63,10 @@ def test_repeated_rows_with_shuffled_outcomes_give_no_signal(tmp_path, keys):
         frame = patients(120, seed).assign(score=np.random.default_rng(seed).random(120))
         frame["Died"] = np.random.default_rng(seed).permutation(frame["Died"])
         scenario = scenario_of(pd.concat([frame] * 3), tmp_path, **keys)
-        arms, made = arms_of(scenario), generate(scenario.data, seed)
+        arms, made = arms_of(scenario), scenario.data.population(seed)
         sample = made.sample(scenario.data.largest_n, 1)
         assert not set(sample.x[:, -1]) & set(sample.test.x[:, -1])
-        orders = tuple(Order(200, 1, arms[name], 0) for name in ("logistic", "knn", "random_forest", "svm_radial"))
+        orders = tuple(FitRequest(200, 1, arms[name], 0) for name in ("logistic", "knn", "random_forest", "svm_radial"))
         for order, stored in zip(orders, perform(Task(scenario.data, seed, orders), made), strict=True):
             aucs.setdefault(order.arm.name, []).append(stored["fits"][0]["auc"])
     for values in aucs.values():
@@ -79,7 +78,7 @@ def test_rare_events_are_on_both_sides_and_preparation_is_learnt_from_the_sample
     scenario = scenario_of(frame, tmp_path)
     assert scenario.design.sizes[::7] == (150, 375)
     for seed in range(10):
-        sample = generate(scenario.data, seed).sample(150, 1)
+        sample = scenario.data.population(seed).sample(150, 1)
         assert (sample.test.y.sum(), len(sample.test.y), sample.y.any()) == (2, 125, True)
         values, counts = np.unique(sample.test.x[:, 0], return_counts=True)
         assert values[counts.argmax()] == np.median(sample.x[:, 0])
@@ -90,7 +89,7 @@ def test_a_case_study_is_balanced_and_needs_its_data(engine, shared, monkeypatch
     assert "engine data framingham" in engine("run", "framingham-e1", code=2).stderr
     monkeypatch.setenv("BREAKEVEN_DATA", str(shared / "data"))
     assert "3,826 rows, 1,011 cases" in engine("data", "framingham-e1").stdout
-    sample = generate(resolve(["framingham-e1"])[0].data, 9).sample(1618, 1)
+    sample = resolve(["framingham-e1"])[0].data.population(9).sample(1618, 1)
     assert (sample.y.sum(), sample.test.y.sum(), sample.test.x.shape) == (809, 202, (404, 20))
 
 

@@ -7,7 +7,6 @@ from breakeven.engine.study.arms import arms_of
 from breakeven.engine.study.request import RunRequest
 from breakeven.scenarios.catalog import built_in_catalogs, parse_catalog, resolve
 from breakeven.scenarios.errors import ScenarioError
-from breakeven.scenarios.population import generate
 from breakeven.scenarios.spec import Scenario
 from breakeven.scenarios.writing import text_like
 
@@ -31,7 +30,7 @@ def test_every_entry_can_be_drawn_and_stored(catalog):
     for scenario in {
         each.data.key: each for each in catalog.scenarios if not getattr(each.data, "dataset", 0)
     }.values():
-        sample = generate(scenario.data, scenario.design.seeds[0]).sample(16, 1)
+        sample = scenario.data.population(scenario.design.seeds[0]).sample(16, 1)
         assert sample.x.shape == (16, scenario.data.width)
         assert 0 < sample.y.sum() < 16
 

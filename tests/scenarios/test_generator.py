@@ -15,7 +15,6 @@ from breakeven.scenarios import writing
 from breakeven.scenarios.catalog import parse_catalog
 from breakeven.scenarios.errors import ScenarioError
 from breakeven.scenarios.expressions import evaluate, parse
-from breakeven.scenarios.population import generate
 from breakeven.scenarios.rules import true_terms
 from breakeven.scenarios.spec import Scoring
 
@@ -27,7 +26,7 @@ def scenarios(text, folder=Path()):
 
 
 def population(text, seed=1, folder=Path()):
-    return generate(scenarios(text, folder)[0].data, seed)
+    return scenarios(text, folder)[0].data.population(seed)
 
 
 @pytest.mark.parametrize(
@@ -75,7 +74,7 @@ def test_logistic_regression_does_as_in_samplesizedev(n, slope, auc):
     text = 'covariates = { "x1..x10" = "normal" }\nprevalence = 0.2\ntrue_auc = 0.85\n[coefficients]\n'
     [scenario], found = scenarios(text + "\n".join(f"x{j} = 1" for j in range(1, 11))), []
     for seed in range(40):
-        made = generate(scenario.data, seed)
+        made = scenario.data.population(seed)
         for sample in (made.sample(n, replication) for replication in range(1, 6)):
             risks = logistic.fit(Problem(sample.x, sample.y, sample.test.x, 1, 0), Settings()).risks
             scores = measures.take(measures.prepare(sample.test.y, risks, risks > 0.5, Scoring()))
@@ -92,7 +91,7 @@ def test_the_interaction_study_has_the_risks_of_its_design():
     from breakeven.scenarios.catalog import resolve
 
     [scenario] = resolve(["OR-4"])
-    assert np.unique(generate(scenario.data, 1).truth.risks) == pytest.approx([0.420332, 0.743623], abs=5e-4)
+    assert np.unique(scenario.data.population(1).truth.risks) == pytest.approx([0.420332, 0.743623], abs=5e-4)
     assert sorted(scenario.data.true_terms) == [[(f"X{j}", True), (f"X{j + 1}", True)] for j in (1, 3, 5)]
 
 

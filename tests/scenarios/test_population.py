@@ -7,7 +7,6 @@ import pytest
 
 from breakeven.scenarios.catalog import resolve
 from breakeven.scenarios.errors import ScenarioError
-from breakeven.scenarios.population import generate
 from breakeven.scenarios.sources.draws import Draws, seeded_as_r
 from breakeven.scenarios.sources.effects import combination_at
 from breakeven.scenarios.sources.thesis import draw_pool
@@ -51,7 +50,7 @@ def test_replications_past_the_catalogs_get_fresh_outcomes_at_the_true_risks():
 
 
 def test_a_sample_has_both_classes_and_counts_its_redraws():
-    population = generate(Simulation.model_validate({"effects": [3], "continuous": 3}), 1)
+    population = Simulation.model_validate({"effects": [3], "continuous": 3}).population(1)
     samples = [population.sample(2, replication) for replication in range(1, 201)]
     assert all(sample.y.sum() == 1 for sample in samples)
     assert np.mean([sample.redraws for sample in samples]) == pytest.approx(1, abs=0.35)  # geometric, p = 1/2
@@ -61,4 +60,4 @@ def test_a_sample_has_both_classes_and_counts_its_redraws():
 def test_an_outcome_variance_out_of_reach_is_named():
     data = Simulation.model_validate({"effects": [2], "distinct_coefficients": [1]})
     with pytest.raises(ScenarioError, match=r"allow 0\.12"):
-        generate(data, 1)
+        data.population(1)

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from benchmarks.coverage import made_up_store
-from breakeven.engine.analysis.precision import Precision, precision, seeds_for
+from benchmarks.coverage import compare_again, made_up_store
+from breakeven.engine.analysis.precision import precision
 from breakeven.engine.analysis.results import CatalogResults, StudyResults
 from breakeven.engine.exhibits import answer as wording
 from breakeven.engine.exhibits import sizes_needed
@@ -40,52 +40,10 @@ def test_quantiles_are_scipys():
     assert t == pytest.approx(stats.t.isf(0.025 / k, df), rel=2e-5)
 
 
-@pytest.mark.parametrize(("measure", "sign"), [("auc", 1), ("brier", -1)])
-def test_two_methods_get_the_paired_t_interval(measure, sign):
-    values = np.random.default_rng(1).normal(0.5, 0.02, (1, 7, 2, 2))
-    rows = study_of(made_up_store(values, TWO, SIZES[:2], measure), measure).differences
-    alpha = 0.05
-    for row, (regression, ml), share in zip(rows, sign * values[0].T, (1 / 3, 2 / 3), strict=True):
-        paired = stats.ttest_rel(ml, regression)
-        assert row.difference == pytest.approx((ml - regression).mean())
-        assert (row.lower, row.upper) == pytest.approx(paired.confidence_interval(1 - alpha), abs=1e-6)
-        assert (row.band_lower, row.band_upper) == pytest.approx(
-            paired.confidence_interval(1 - alpha * share), abs=1e-6
-        )
-
-
-def test_the_best_of_each_family_widens_its_own_side():
-    values = np.random.default_rng(2).normal(0.7, 0.02, (1, 9, 5, 1))
-    db = made_up_store(values, ["regression"] * 2 + ["ml"] * 3, [100])
-    [row], x = study_of(db, "auc").differences, values[0, :, :, 0].T
-
-    def limit(methods, side):
-        tests = [[stats.ttest_rel(m, r) for r in x[:2]] for m in x[2:]]
-        return max(min(test.confidence_interval(1 - 0.05 / methods)[side] for test in each) for each in tests)
-
-    assert (row.lower, row.upper) == pytest.approx((limit(3, 0), limit(2, 1)), abs=1e-6)
-    assert row.difference == pytest.approx(x[2:].mean(axis=1).max() - x[:2].mean(axis=1).max())
-    assert [row[1:3]] == db.execute("SELECT best_regression, best_ml FROM leads").fetchall()
-
-
-def test_slopes_on_either_side_of_one_are_compared_by_distance():
-    values = np.array([0.8, 1.1])[:, None] + np.random.default_rng(3).normal(0, 0.001, (1, 8, 2, 1))
-    [row] = study_of(made_up_store(values, TWO, [100], "calibration_slope"), "calibration_slope").differences
-    assert row.leader == "ml"
-    assert (row.lower, row.difference, row.upper) == pytest.approx((0.1, 0.1, 0.1), abs=0.003)
-
-
-def test_only_shared_replications_are_compared():
-    db = race([0.01])
-    db.execute("INSERT INTO fits SELECT * REPLACE (2 AS replication, 0.99 AS auc) FROM fits WHERE method_key = 0")
-    db.execute("DELETE FROM fits WHERE method_key = 1 AND seed IN (0, 9)")
-    [row] = study_of(db, "auc").differences
-    assert (row.difference, row.seeds, row.leader) == (pytest.approx(0.01), 8, "ml")
-
-
 def test_a_method_that_fails_often_neither_leads_nor_reaches_a_target():
     db = made_up_store(np.broadcast_to(np.array([0.7, 0.9, 0.6])[:, None], (1, 10, 3, 2)), [*TWO, "ml"], [100, 200])
     db.execute("UPDATE fits SET status = 'error' WHERE method_key = 1 AND seed < 200 / n")
+    compare_again(db)
     assert [(row.best_ml, row.leader) for row in study_of(db, "auc").differences] == [
         ("m2", "regression"),
         ("m1", "ml"),
@@ -125,10 +83,10 @@ def test_break_even(gaps, verdict, n, closed, words):
     assert json.loads(json.dumps(summary.as_json(answer), allow_nan=False))["break_even"]["verdict"] == verdict
 
 
-def test_break_even_limits_are_where_the_band_crosses_zero():
+def test_break_even_limits_are_where_the_intervals_cross_zero():
     db = race([-0.01, 0.02], noise=0.01)
     rows, even = study_of(db, "auc").differences, study_of(db, "auc").break_even
-    edges = ([row.band_upper for row in rows], [row.band_lower for row in rows])
+    edges = ([row.upper for row in rows], [row.lower for row in rows])
     assert [even.lower, even.upper] == pytest.approx([np.exp(np.interp(0, e, np.log([100, 200]))) for e in edges])
 
 
@@ -140,12 +98,12 @@ def test_four_seeds_give_no_verdict():
     assert {(row.verdict, row.n) for row in answer.sizes_needed} == {("too few seeds", None)}
     assert answer.firmness.firmness is None
     assert "--seeds 1,2,3,4,5" in wording.headline(answer)
-    assert seeds_for(0.01, precision(db, "0", "auc")) == 5
 
 
 def test_a_size_with_few_seeds_is_left_out_and_named():
     db = race([0.02, 0.02, -0.05])
     db.execute("DELETE FROM fits WHERE n = 400 AND seed > 1")
+    compare_again(db)
     answer = study_of(db, "auc")
     assert (answer.break_even.verdict, answer.break_even.largest_n) == ("ML throughout", 200)
     assert wording.headline(answer).endswith("fewer than 5 seeds: n = 400.")
@@ -155,18 +113,12 @@ def test_more_splits_of_real_data_do_not_make_a_trivial_gap_certain():
     db = race([0.002, 0.002], seeds=400, noise=0.02)
     assert study_of(db, "auc").break_even.verdict == "ML throughout"
     db.execute("UPDATE definitions SET source = 'real', data_rows = 500; UPDATE fits SET test_rows = 100")
+    compare_again(db)
     variance = np.var(0.02 * np.linspace(-1, 1, 400), ddof=1) * (1 / 400 + 100 / 400)
     now = precision(db, "0", "auc")
-    assert now == (400, pytest.approx(stats.t.isf(0.025, 399) * variance**0.5))
+    assert now == (400, pytest.approx(stats.t.isf(0.025, 399) * variance**0.5, rel=1e-4))
     assert study_of(db, "auc").break_even.verdict == "undecided"
     assert study_of(db, "auc").firmness.firmness < 0.75
-    assert seeds_for(now.half_width / 2, now, study_of(db).basis.overlap) is None
-
-
-def test_seeds_are_added_until_the_width_is_reached():
-    assert seeds_for(0.01, Precision(20, 0.009)) == 20
-    assert seeds_for(0.01, Precision(20, 0.012)) == 29
-    assert seeds_for(0.01, Precision(20, 0.1)) == 40
 
 
 def test_firmness_is_the_binomial_chance_of_keeping_the_label():

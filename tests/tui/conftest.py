@@ -8,7 +8,7 @@ import pytest
 from breakeven.engine.running import actions
 from breakeven.scenarios.catalog import resolve
 from breakeven.store import reading
-from breakeven.store.schema import MEASURES
+from breakeven.store.measures import MEASURES
 from breakeven.tui.app import Breakeven
 from breakeven.tui.session import Session
 

@@ -6,7 +6,7 @@ from breakeven.engine.exhibits.exhibit import Exhibit
 from breakeven.engine.render.parts import Chart, Panel, Series, Table
 from breakeven.scenarios.catalog import resolve
 from breakeven.store import reading
-from breakeven.store.schema import MEASURES
+from breakeven.store.measures import MEASURES
 from breakeven.tui.results import VIEWS, further
 from breakeven.tui.screens.results import ResultsPage
 

@@ -1,6 +1,6 @@
 from breakeven.store import reading
 from breakeven.store.census import CROSSED_MEASURES, take_census
-from breakeven.store.schema import MEASURES
+from breakeven.store.measures import MEASURES
 
 
 async def test_each_table_leads_to_its_scenarios(using, studied):

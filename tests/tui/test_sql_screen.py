@@ -3,8 +3,7 @@ import threading
 import pytest
 
 from breakeven.store.errors import StoreError
-from breakeven.tui import console
-from breakeven.tui import example_queries as browsing  # SWEEP: use example_queries
+from breakeven.tui import console, example_queries
 from breakeven.tui.widgets.editor import Editor
 
 ENDLESS = "SELECT sum(hash(i)) FROM range(1000000000000) t(i)"
@@ -17,7 +16,7 @@ async def run(user, query):
 
 
 def test_every_example_gives_rows(store, studied):
-    for title, query in browsing.EXAMPLES.items():
+    for title, query in example_queries.EXAMPLES.items():
         assert console.run_query(store, query, threading.Event()).rows, title
 
 
@@ -28,7 +27,7 @@ async def test_an_example_is_run_charted_and_recalled(using, studied):
         assert "se against n by method" in await user.press("y")
         await run(user, "SELECT 1")
         await user.press("ctrl+o", "down", "enter")
-        assert user.app.screen.query_one(Editor).text == browsing.EXAMPLES["One set of curves"]
+        assert user.app.screen.query_one(Editor).text == example_queries.EXAMPLES["One set of curves"]
 
 
 async def test_bad_sql_and_odd_values_are_shown_as_text(using, studied, tmp_path):

@@ -1,6 +1,6 @@
 from breakeven.scenarios.catalog import resolve
 from breakeven.scenarios.spec import Design
-from breakeven.store.schema import MEASURES
+from breakeven.store.measures import MEASURES
 from breakeven.tui.session import OpenResults
 
 

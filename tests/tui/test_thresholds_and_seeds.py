@@ -9,7 +9,7 @@ from breakeven.engine.publishing import summary
 from breakeven.engine.render import documents, figures
 from breakeven.scenarios.catalog import resolve
 from breakeven.store import reading
-from breakeven.store.schema import MEASURES
+from breakeven.store.measures import MEASURES
 from breakeven.tui.session import OpenResults
 
 [E21] = resolve(["E-21"])

@@ -4,7 +4,7 @@ import duckdb
 
 from breakeven.scenarios.catalog import resolve
 from breakeven.store import schema
-from breakeven.store.schema import MEASURES
+from breakeven.store.measures import MEASURES
 
 
 async def test_without_a_store_every_screen_says_what_to_do(using, store):

@@ -13,9 +13,9 @@ from textual.binding import Binding
 from textual.containers import Container, VerticalScroll
 from textual.widgets import Input, Label, Static
 
-from breakeven.engine.cli.data_flags import flags_for
 from breakeven.engine.exhibits.data_preview import describe_column, describe_file
 from breakeven.engine.render.text import printable
+from breakeven.engine.study.flags import flags_for
 from breakeven.engine.words import counted
 from breakeven.scenarios.spec import Scenario
 from breakeven.scenarios.tables.model import Summary, Surveyed

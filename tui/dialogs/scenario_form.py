@@ -14,7 +14,7 @@ from textual.containers import Container, Horizontal
 from textual.widgets import Input, Label, TextArea
 
 from breakeven.engine import words
-from breakeven.engine.study.request import studies_of
+from breakeven.engine.study.request import RunRequest
 from breakeven.scenarios.catalog import parse_catalog
 from breakeven.scenarios.errors import ScenarioError
 from breakeven.scenarios.keys import Keys
@@ -210,7 +210,7 @@ def _checked(typed: str, text: str) -> Sequence[Scenario]:
     if os.path.lexists(path):
         raise ScenarioError(f"{path} exists already. Choose another name.")
     scenarios = parse_catalog(path, text).scenarios
-    studies_of(scenarios, {})
+    _ = RunRequest(scenarios).studies  # this raises what would stop a run
     return scenarios
 
 

@@ -9,11 +9,11 @@ from textual import on
 from textual.app import ComposeResult
 from textual.binding import Binding
 
-from breakeven.engine.analysis.results import StudyResults as Findings  # SWEEP: use StudyResults
+from breakeven.engine.analysis.results import StudyResults
 from breakeven.engine.render.text import printable
 from breakeven.engine.running import actions, words
 from breakeven.engine.study import library
-from breakeven.store import queries as browsing  # SWEEP: use queries
+from breakeven.store import queries
 from breakeven.store.queue import ACTIVE, ENDED, Job
 from breakeven.tui.background import LatestOnlyWorker
 from breakeven.tui.findings import read_findings
@@ -118,10 +118,10 @@ class RunsPage(Page):
         self._note.say(note)
         session = self.session
 
-        def read(db: DuckDBPyConnection | None) -> Findings | None:
+        def read(db: DuckDBPyConnection | None) -> StudyResults | None:
             name = job.scenarios[0]
             if db and len(job.scenarios) > 1:
-                name = browsing.latest_scenario(db, job.scenarios) or name
+                name = queries.latest_scenario(db, job.scenarios) or name
             scenario = session.scenarios.get(name) or library.known_scenarios(db).get(name)
             return read_findings(db, scenario, scenario.headline, is_own=False) if scenario else None
 

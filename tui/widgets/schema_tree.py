@@ -8,7 +8,7 @@ from textual.message import Message
 from textual.widgets import Tree
 
 from breakeven.store import schema
-from breakeven.tui import example_queries as browsing  # SWEEP: use example_queries
+from breakeven.tui import example_queries
 
 
 @dataclass(frozen=True)
@@ -49,12 +49,12 @@ class SchemaTree(Tree[Item]):
         self.auto_expand = False
         self.guide_depth = 2
         examples = self.root.add(Text("Examples", "bold"), expand=True)
-        for title, query in browsing.EXAMPLES.items():
+        for title, query in example_queries.EXAMPLES.items():
             examples.add_leaf(Text(title), Item(Text("Enter runs this example."), query, is_query=True))
         views = self.root.add(Text("Views", "bold"), expand=True)
         for _, view in sorted(schema.views().items()):
             node = views.add(
-                Text(view.name), Item(_meaning(view.name, view.summary), browsing.peek(view.name), is_query=True)
+                Text(view.name), Item(_meaning(view.name, view.summary), example_queries.peek(view.name), is_query=True)
             )
             for column, meaning in view.columns.items():
                 node.add_leaf(Text(column), Item(_meaning(f"{view.name}.{column}", meaning), column, is_query=False))

@@ -27,7 +27,6 @@ from breakeven.engine.running.executors import TICK
 from breakeven.engine.study.tasks import Finished, Rows, Task
 from breakeven.scenarios import user_code
 from breakeven.scenarios.errors import ScenarioError
-from breakeven.scenarios.population import load_table, table_key
 from breakeven.scenarios.tables.model import Table
 
 DECIDING_PACKAGES = ("numpy", "scipy", "numba", "scikit-learn")
@@ -196,11 +195,11 @@ class Cluster:
                 future.cancel()
 
     def _submit(self, number: int, task: Task) -> Any:
-        key = table_key(task.data)
+        key = task.data.table_key
         workers = list(self._accepted)
         if key != self._table_key:
             self._table_key = key
-            self._rows = load_table(task.data)
+            self._rows = task.data.load_table()
             self._table_workers = frozenset()
         if self._accepted.isdisjoint(self._table_workers):
             # As a task's result, not scattered data, so that it outlives any one worker.

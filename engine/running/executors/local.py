@@ -16,7 +16,6 @@ from breakeven.engine.running.executors.sharing import SharedTable
 from breakeven.engine.running.executors.worker import READY, Report, Worker
 from breakeven.engine.running.machine import GB, memory_budget, usable_cpus
 from breakeven.engine.study.tasks import Failure, Finished, Task
-from breakeven.scenarios.population import load_table
 from breakeven.scenarios.spec import Data
 from breakeven.scenarios.tables.model import Table
 
@@ -32,7 +31,10 @@ class LocalPool:
     """An executor on this machine. `memory` is the bytes that all its workers may use together."""
 
     def __init__(
-        self, workers: int, memory: float | None = None, tables: Callable[[Data], Table | None] = load_table
+        self,
+        workers: int,
+        memory: float | None = None,
+        tables: Callable[[Data], Table | None] = lambda data: data.load_table(),
     ) -> None:
         self._most = self._allowed = workers  # fewer are allowed while memory is short
         self._cpus = usable_cpus()

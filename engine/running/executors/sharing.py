@@ -16,7 +16,6 @@ from typing import IO
 import numpy as np
 
 from breakeven.engine.errors import RunFailed
-from breakeven.scenarios.population import table_key
 from breakeven.scenarios.spec import Data
 from breakeven.scenarios.tables.model import Table
 
@@ -31,7 +30,7 @@ class SharedTable:
 
     def hold(self, data: Data) -> None:
         """Put the rows of this source in the place of those that are held, unless they are the same."""
-        if table_key(data) != self._key and (table := self._load(data)):
+        if data.table_key != self._key and (table := self._load(data)):
             self.close()
             try:
                 self._file = TemporaryFile()  # noqa: SIM115 (it lives until `close`)
@@ -41,7 +40,7 @@ class SharedTable:
                 raise RunFailed(
                     f"Cannot write a temporary file: {error.strerror}. Set TMPDIR to a larger disk."
                 ) from None
-            self._key = table_key(data)
+            self._key = data.table_key
             self._rest = replace(table, x=np.empty((0, 0)))
 
     def send(self, connection: Connection, pid: int | None) -> None:

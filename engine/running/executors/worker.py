@@ -16,10 +16,9 @@ import psutil
 
 from breakeven.engine.errors import RunFailed
 from breakeven.engine.running.executors import sharing, usage
-from breakeven.engine.study.tasks import Order, Rows, Task
+from breakeven.engine.study.tasks import FitRequest, Rows, Task
 from breakeven.scenarios import user_code
 from breakeven.scenarios.errors import ScenarioError
-from breakeven.scenarios.population import table_key
 
 READY = "ready"
 NICENESS = 10
@@ -62,7 +61,7 @@ def serve(connection: Connection) -> None:
                 table = sharing.receive(connection, task)
                 continue
             try:
-                population = fitting.prepare(task, table if table_key(task.data) else None)
+                population = fitting.prepare(task, table if task.data.table_key else None)
                 connection.send(READY)
                 for report in _reports(task, fitting.perform(task, population)):
                     connection.send(report)
@@ -124,7 +123,7 @@ class Worker:
         self._orders_given = 0
         self.has_users_code = False
         self._table_key: object = None
-        self.orders: deque[Order] = deque()
+        self.orders: deque[FitRequest] = deque()
         self.is_fitting = False
         self.silence = 0.0  # seconds since it was last heard from
 
@@ -135,7 +134,7 @@ class Worker:
 
     def give(self, task: Task, shared: sharing.SharedTable) -> None:
         """Send it a task, with the table and the user's objects that it does not have yet."""
-        key = table_key(task.data)
+        key = task.data.table_key
         is_new = key not in (None, self._table_key)
         if is_new:
             shared.hold(task.data)

@@ -12,7 +12,6 @@ from benchmarks.flaws.codes import FLAWS
 from breakeven.engine.exhibits.recoding import describe_recoding
 from breakeven.scenarios.catalog import resolve
 from breakeven.scenarios.errors import ScenarioError
-from breakeven.scenarios.population import generate, load_table, table_key
 from breakeven.scenarios.sources.real import RealData
 from breakeven.scenarios.tables.encode import learn_encoding
 from breakeven.scenarios.tables.evidence import lack_of_fit_p_value
@@ -166,14 +165,14 @@ def as_released(file):
 
 def test_numeric_undoes_it_under_another_key(data_of):
     default, undone = data_of(), data_of(numeric=["age"])
-    assert generate(default, 1).sample(300, 1).names == ("Age", "Age=999", "sex=m")
-    assert generate(undone, 1).sample(300, 1).x[:, 0].max() == 999
+    assert default.population(1).sample(300, 1).names == ("Age", "Age=999", "sex=m")
+    assert undone.population(1).sample(300, 1).x[:, 0].max() == 999
     assert default.key != undone.key
     assert "Age (999)" in describe_recoding(default.file)[0] and describe_recoding(undone.file) == []
 
 
 def test_a_file_with_nothing_to_recode_has_the_plain_encoding(data_of):
-    table = load_table(data_of(numeric=["age"]))
+    table = data_of(numeric=["age"]).load_table()
     recoding = learn_recoding(table.x, table.y, None, table.summary.columns, [0])
     assert recoding.apply(table.x).flags.c_contiguous
     assert np.array_equal(recoding.apply(table.x), learn_encoding(table.x, table.summary.columns).apply(table.x))
@@ -183,14 +182,14 @@ def test_a_scenario_of_the_released_encoding_gets_no_new_fit_and_keeps_its_metho
     fresh = data_of()
     old = stored(fresh, as_released)
     with pytest.raises(ScenarioError, match=r"encoded .* in another way.*Start a new run"):
-        generate(old, 1)
-    assert table_key(old) != table_key(fresh)  # or a run of both would share one table, unchecked
+        old.population(1)
+    assert old.table_key != fresh.table_key  # or a run of both would share one table, unchecked
     assert "wide gap" in fresh.describe_preparation() and old.describe_preparation() is None
-    assert generate(stored(data_of(exclude=["age"]), as_released), 1).sample(50, 1).names == ("sex=m",)
+    assert stored(data_of(exclude=["age"]), as_released).population(1).sample(50, 1).names == ("sex=m",)
 
 
 def test_a_scenario_whose_file_is_now_read_differently_gets_no_new_fit(data_of):
     old = stored(data_of(), lambda file: file["summary"].update(key=1))
     with pytest.raises(ScenarioError, match=r"read .* in another way"):
-        generate(old, 1)
+        old.population(1)
     assert old.file.full_summary() == old.file.summary
