@@ -34,6 +34,8 @@ class Results:
 def differences(results: Results) -> list[dict[str, Any]]:
     """Give the rows of the table `comparisons`, less the scenario and the measure."""
     takes_part = np.isfinite(results.values).any(axis=(0, 1))
+    if not takes_part.any():
+        return []
     # Methods are compared on the samples that they all have, so that every difference is paired.
     is_shared = (np.isfinite(results.values) | ~takes_part).all(axis=3, keepdims=True)
     values = np.where(is_shared, results.values, np.nan)

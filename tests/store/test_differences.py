@@ -64,7 +64,11 @@ def test_sizes_that_err_together_narrow_the_band():
             [(r["band_upper"] - r["band_lower"]) / (r["upper"] - r["lower"]) for r in compared(values, sizes=SIZES)]
         )
 
-    assert widening(values[:, :, [0] * 4]) < 1.13 < 1.25 < widening(values)
+    def expected(shares):
+        return stats.norm.isf(0.025 * np.array(shares)).mean() / stats.norm.isf(0.025)
+
+    assert widening(values[:, :, [0] * 4]) == pytest.approx(expected([1 / 4, 1 / 3, 1 / 2, 1]), rel=0.03)
+    assert widening(values) == pytest.approx(expected([0.12, 0.16, 0.24, 0.48]), rel=0.04)
 
 
 def test_drawn_truths_with_replications_are_taken_as_given():
