@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 
 from breakeven.engine import errors as engine_errors
-from breakeven.engine.render.text import printable
+from breakeven.engine.printable import printable
 from breakeven.engine.words import counted
 from breakeven.scenarios.errors import ScenarioError
 from breakeven.scenarios.tables import questions

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from breakeven.engine.methods import METHODS
-from breakeven.engine.render.text import printable
+from breakeven.engine.printable import printable
 from breakeven.scenarios.spec import Design, Scenario
 from breakeven.scenarios.wording import counted, listed
 from breakeven.store.measures import MEASURES

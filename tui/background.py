@@ -9,7 +9,7 @@ from duckdb import DuckDBPyConnection
 from textual.dom import DOMNode
 
 from breakeven.engine.errors import BAD_INPUT, message_of
-from breakeven.engine.render.text import printable
+from breakeven.engine.printable import printable
 from breakeven.store import reading
 from breakeven.tui.session import Session
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from textual.dom import DOMNode
 
-from breakeven.engine.render.text import printable
+from breakeven.engine.printable import printable
 from breakeven.store.layout import Store
 
 

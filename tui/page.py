@@ -7,7 +7,7 @@ from textual import on
 from textual.app import ComposeResult
 from textual.screen import Screen
 
-from breakeven.engine.render.text import printable
+from breakeven.engine.printable import printable
 from breakeven.engine.running import words
 from breakeven.store.measures import MEASURES
 from breakeven.tui.dialogs.picker import Picker

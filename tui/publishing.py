@@ -7,7 +7,7 @@ from functools import partial
 
 from textual.binding import Binding
 
-from breakeven.engine.render.text import printable
+from breakeven.engine.printable import printable
 from breakeven.store import reading
 from breakeven.tui.background import LatestOnlyWorker
 from breakeven.tui.dialogs.picker import Picker

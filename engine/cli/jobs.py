@@ -5,7 +5,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import asdict
 
 from breakeven.engine.cli.terminal import stop_signals
-from breakeven.engine.render.text import printable, table_lines
+from breakeven.engine.printable import printable
+from breakeven.engine.render.text import table_lines
 from breakeven.engine.running import actions, server
 from breakeven.engine.running.sessions import ONLY_FROM_PYTHON
 from breakeven.engine.running.words import job_progress

@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+from breakeven.engine.printable import printable
 from breakeven.engine.publishing import export as exports
 from breakeven.engine.publishing.listing import exportable
-from breakeven.engine.render.text import printable, table_lines
+from breakeven.engine.render.text import table_lines
 from breakeven.engine.study.request import parse_methods
 from breakeven.scenarios.errors import ScenarioError
 from breakeven.store import reading

@@ -3,7 +3,7 @@
 import shlex
 from collections.abc import Sequence
 
-from breakeven.engine.render.text import printable
+from breakeven.engine.printable import printable
 from breakeven.engine.study.flags import flags_for, without_flags
 from breakeven.engine.words import counted
 from breakeven.scenarios.tables.questions import OpenQuestions

@@ -13,7 +13,8 @@ from threadpoolctl import threadpool_limits
 from breakeven.engine.errors import Exit
 from breakeven.engine.fitting import fitting
 from breakeven.engine.methods.contract import Floats, Problem, Tuning
-from breakeven.engine.render.text import printable, table_lines, write_csv
+from breakeven.engine.printable import printable
+from breakeven.engine.render.text import table_lines, write_csv
 from breakeven.engine.study import library
 from breakeven.engine.study.arms import arms_of, unknown_method
 from breakeven.engine.study.tasks import FitRequest, Task

@@ -7,7 +7,7 @@ from itertools import groupby
 from breakeven.engine.analysis.results import Studies, StudyResults
 from breakeven.engine.exhibits.curves import value_text
 from breakeven.engine.exhibits.sizes_needed import by_target, needed_text
-from breakeven.engine.render.text import printable
+from breakeven.engine.printable import printable
 from breakeven.engine.words import (
     FAMILIES,
     PATTERNS,

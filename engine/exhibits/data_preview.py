@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from breakeven.engine.exhibits.recoding import describe_recoding
-from breakeven.engine.render.text import printable, table_lines
+from breakeven.engine.printable import printable
+from breakeven.engine.render.text import table_lines
 from breakeven.engine.words import counted
 from breakeven.scenarios.sources.files import DataFile
 from breakeven.scenarios.tables.model import Column

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 
 from breakeven.engine.analysis.results import Studies, StudyResults
 from breakeven.engine.exhibits.exhibit import Exhibit, size_by_method
+from breakeven.engine.printable import printable
 from breakeven.engine.render.parts import Table
-from breakeven.engine.render.text import printable
 from breakeven.engine.words import counted
 from breakeven.scenarios.spec import Scenario
 from breakeven.store import queries

@@ -5,8 +5,9 @@ from itertools import groupby, islice
 
 from breakeven.engine.analysis.results import Studies, StudyResults
 from breakeven.engine.exhibits.exhibit import TREES, Exhibit
+from breakeven.engine.printable import printable
 from breakeven.engine.render.parts import Code, Table
-from breakeven.engine.render.text import cell_text, printable
+from breakeven.engine.render.text import cell_text
 from breakeven.engine.words import counted
 from breakeven.store import queries
 from breakeven.store.rows import Cut, Model

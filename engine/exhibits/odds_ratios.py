@@ -9,8 +9,9 @@ from rich.cells import cell_len, chop_cells
 
 from breakeven.engine.analysis.results import Studies
 from breakeven.engine.exhibits.exhibit import Exhibit, Need
+from breakeven.engine.printable import printable
 from breakeven.engine.render.parts import Table
-from breakeven.engine.render.text import printable, table_lines
+from breakeven.engine.render.text import table_lines
 from breakeven.engine.words import counted, prose
 from breakeven.store import queries
 from breakeven.store.rows import InferenceRow

@@ -12,8 +12,8 @@ from breakeven.engine.exhibits.design import DESIGN
 from breakeven.engine.exhibits.exhibit import which
 from breakeven.engine.exhibits.methods import METHODS
 from breakeven.engine.methods.searched import NOT_TUNED
+from breakeven.engine.printable import printable
 from breakeven.engine.render.parts import Table
-from breakeven.engine.render.text import printable
 from breakeven.engine.words import counted, listed, measure_name
 from breakeven.scenarios.datasets.registry import DATASETS
 from breakeven.scenarios.spec import Data

@@ -22,9 +22,9 @@ from breakeven.engine.exhibits import (
 )
 from breakeven.engine.exhibits.registry import further_exhibits
 from breakeven.engine.exhibits.seeds import explain_fewer_seeds
+from breakeven.engine.printable import printable
 from breakeven.engine.render import chart
 from breakeven.engine.render.terminal import code_text, heading, table_texts
-from breakeven.engine.render.text import printable
 from breakeven.scenarios.spec import Scenario
 from breakeven.store import queries
 

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Sequence
 
+from breakeven.engine.printable import printable
 from breakeven.engine.render.parts import Table
-from breakeven.engine.render.text import printable
 
 ROWS_PER_PAGE = 40
 LONG_CELL = 48  # characters from which a column wraps

@@ -17,9 +17,9 @@ from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.figure import Figure
 
+from breakeven.engine.printable import printable
 from breakeven.engine.render import parts
 from breakeven.engine.render.parts import Chart, Limits
-from breakeven.engine.render.text import printable
 from breakeven.scenarios.errors import ScenarioError
 
 SINGLE_COLUMN = 85.0  # mm

@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 import jinja2
 
+from breakeven.engine.printable import printable
 from breakeven.engine.render import documents, figures
 from breakeven.engine.render.parts import Chart, Code, Table
-from breakeven.engine.render.text import printable
 
 
 class Heading(NamedTuple):

@@ -4,7 +4,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
-from breakeven.engine.render.text import printable, table_lines
+from breakeven.engine.printable import printable
+from breakeven.engine.render.text import table_lines
 
 FEWER_SEEDS = "†"  # marks a value that rests on fewer seeds than the others
 Limits = tuple[float, float] | None

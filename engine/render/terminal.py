@@ -4,9 +4,9 @@ from collections.abc import Iterable, Iterator, Mapping
 
 from rich.text import Text
 
+from breakeven.engine.printable import printable
 from breakeven.engine.render import chart
 from breakeven.engine.render.parts import Chart, Code, Table
-from breakeven.engine.render.text import printable
 
 
 def unwrapped(lines: Iterable[str]) -> Text:

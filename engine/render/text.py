@@ -10,15 +10,11 @@ from typing import Any, TextIO
 
 from rich.cells import cell_len
 
+from breakeven.engine.printable import printable
+
 Rows = Iterable[Sequence[Any]]
-_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
 _FORMULA = re.compile(r"[=+\-@\t\r]")
 _NUMBER = re.compile(r"[+-]?\d*\.?\d+([eE][+-]?\d+)?")
-
-
-def printable(text: str) -> str:
-    """Spell out control characters, so that a name cannot steer a terminal or break a line."""
-    return _CONTROL.sub(lambda found: repr(found[0])[1:-1], text)
 
 
 def cell_text(value: Any) -> str:

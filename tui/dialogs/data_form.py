@@ -14,7 +14,7 @@ from textual.containers import Container, VerticalScroll
 from textual.widgets import Input, Label, Static
 
 from breakeven.engine.exhibits.data_preview import describe_column, describe_file
-from breakeven.engine.render.text import printable
+from breakeven.engine.printable import printable
 from breakeven.engine.study.flags import flags_for
 from breakeven.engine.words import counted
 from breakeven.scenarios.spec import Scenario

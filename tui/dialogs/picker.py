@@ -7,7 +7,7 @@ from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.widgets import Input
 
-from breakeven.engine.render.text import printable
+from breakeven.engine.printable import printable
 from breakeven.tui.dialogs.dialog import Dialog, field
 from breakeven.tui.widgets.grid import Grid
 

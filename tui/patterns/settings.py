@@ -10,9 +10,9 @@ from textual.binding import Binding
 
 from breakeven.engine.analysis.results import CatalogResults
 from breakeven.engine.exhibits.catalog import answers_table, levels_table, varying_settings
+from breakeven.engine.printable import printable
 from breakeven.engine.render import chart
 from breakeven.engine.render.parts import Mark, Points, Rule
-from breakeven.engine.render.text import printable
 from breakeven.store.rows import SETTINGS
 from breakeven.tui.background import LatestOnlyWorker
 from breakeven.tui.page import step

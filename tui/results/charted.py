@@ -11,8 +11,8 @@ from textual.containers import Horizontal
 
 from breakeven.engine.exhibits.curves import value_text
 from breakeven.engine.exhibits.seeds import most_seeds, seeds_mark
+from breakeven.engine.printable import printable
 from breakeven.engine.render import chart
-from breakeven.engine.render.text import printable
 from breakeven.store.rows import Point
 from breakeven.tui.page import WIDE
 from breakeven.tui.results.shown import Adjust, ResultsView, Shown

@@ -9,9 +9,9 @@ from textual.binding import Binding
 
 from breakeven.engine.analysis.results import StudyResults
 from breakeven.engine.exhibits import found, recovery
+from breakeven.engine.printable import printable
 from breakeven.engine.render import chart
 from breakeven.engine.render.terminal import code_text, unwrapped
-from breakeven.engine.render.text import printable
 from breakeven.store import queries
 from breakeven.store.rows import Rate
 from breakeven.tui.results.shown import Shown

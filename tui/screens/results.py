@@ -13,7 +13,7 @@ from breakeven.engine import words
 from breakeven.engine.analysis.results import Studies, StudyResults
 from breakeven.engine.exhibits.curves import method_styles
 from breakeven.engine.exhibits.registry import further_exhibits
-from breakeven.engine.render.text import printable
+from breakeven.engine.printable import printable
 from breakeven.engine.running.words import job_progress
 from breakeven.engine.study import library
 from breakeven.scenarios.errors import ScenarioError

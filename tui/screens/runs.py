@@ -10,7 +10,7 @@ from textual.app import ComposeResult
 from textual.binding import Binding
 
 from breakeven.engine.analysis.results import StudyResults
-from breakeven.engine.render.text import printable
+from breakeven.engine.printable import printable
 from breakeven.engine.running import actions, words
 from breakeven.engine.study import library
 from breakeven.store import queries

@@ -14,8 +14,9 @@ from textual.binding import Binding
 from textual.containers import Horizontal, Vertical
 
 from breakeven.engine import words
+from breakeven.engine.printable import printable
 from breakeven.engine.render import chart
-from breakeven.engine.render.text import cell_text, printable
+from breakeven.engine.render.text import cell_text
 from breakeven.tui import console, history
 from breakeven.tui.background import LatestOnlyWorker
 from breakeven.tui.console import Axes, Result

@@ -16,7 +16,8 @@ from textual.message import Message
 from textual.scroll_view import ScrollView
 from textual.strip import Strip
 
-from breakeven.engine.render.text import cell_text, is_number, printable
+from breakeven.engine.printable import printable
+from breakeven.engine.render.text import cell_text, is_number
 from breakeven.tui.widgets.canvas import notice, strip_of
 
 ROWS_MEASURED = 160  # from the top, and as many again from the rest

@@ -4,7 +4,7 @@ from dataclasses import asdict
 from typing import Any
 
 from breakeven.engine.analysis.inference.result import Inference
-from breakeven.engine.render.text import printable
+from breakeven.engine.printable import printable
 from breakeven.engine.running.provenance import describe_run
 from breakeven.store import reading
 from breakeven.store.errors import StoreError, StoreHeld
