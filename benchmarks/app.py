@@ -76,7 +76,9 @@ def make_store(store: Store, scale: int) -> int:
             ORDER BY length(scenario), scenario, replication > 1, seed, replication, n;
             CHECKPOINT breakeven
         """)
-        return db.execute("SELECT count(*) FROM fits").fetchall()[0][0]
+        [(count,)] = db.execute("SELECT count(*) FROM fits").fetchall()
+    publisher.publish(store)  # which works out the differences
+    return count
 
 
 class Terminal:

@@ -8,18 +8,22 @@
 -- complete: whether the scenario's whole design is stored; if not, the label is provisional
 -- sizes: the number of sizes behind the label
 WITH races AS (
-    SELECT scenario, measure, count(*) AS sizes, {pattern} AS pattern
+    -- A union, because DuckDB carries a filter on the scenario through it, and not through an outer join.
+    SELECT scenario, measure, count(*) AS sizes, {pattern} AS pattern, NULL AS published_pattern
     FROM leads
     GROUP BY scenario, measure
+    UNION ALL
+    SELECT scenario, p.measure, 0, NULL, p.pattern FROM (SELECT scenario, unnest(published) AS p FROM current_definitions)
+    UNION ALL
+    SELECT scenario, measure, 0, NULL, NULL FROM current_definitions CROSS JOIN measures
 ),
-published AS (
-    SELECT scenario, p.measure, p.pattern
-    FROM (SELECT scenario, unnest(published) AS p FROM current_definitions)
+labels AS (
+    SELECT scenario, measure, max(pattern) AS pattern, max(published_pattern) AS published_pattern, max(sizes) AS sizes
+    FROM races
+    GROUP BY scenario, measure
 )
-SELECT
-    scenario, catalog, measure, races.pattern, published.pattern AS published_pattern, complete,
-    coalesce(races.sizes, 0) AS sizes
-FROM (SELECT scenario, catalog, measure FROM current_definitions CROSS JOIN measures)
+SELECT scenario, catalog, measure, pattern, published_pattern, complete, sizes
+FROM labels
+JOIN (SELECT scenario, catalog FROM current_definitions) USING (scenario)
+JOIN (SELECT measure FROM measures) USING (measure)
 JOIN progress USING (scenario)
-LEFT JOIN races USING (scenario, measure)
-LEFT JOIN published USING (scenario, measure)

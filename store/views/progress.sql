@@ -33,16 +33,16 @@ totals AS (
     GROUP BY scenario
 ),
 counts AS (
-    SELECT
-        scenario,
-        coalesce(CASE WHEN built_in THEN designed ELSE asked END, 0)::BIGINT AS planned,
-        coalesce(stored, 0)::BIGINT AS stored,
-        coalesce(failed, 0)::BIGINT AS failed,
-        coalesce(asked, 0)::BIGINT AS asked,
-        coalesce(made, 0)::BIGINT AS made
-    FROM designs
-    LEFT JOIN (SELECT scenario, sum(replications) AS asked FROM points GROUP BY scenario) USING (scenario)
-    LEFT JOIN totals USING (scenario)
+    -- A union, because DuckDB carries a filter on the scenario through it, and not through an outer join.
+    SELECT scenario, sum(replications) AS asked, 0 AS made, 0 AS stored, 0 AS failed FROM study_points GROUP BY scenario
+    UNION ALL SELECT scenario, 0, made, stored, failed FROM totals
+    UNION ALL SELECT scenario, 0, 0, 0, 0 FROM current_definitions
 )
 SELECT scenario, planned, stored, failed, stored = planned AS complete, asked, made
-FROM counts
+FROM (
+    SELECT
+        scenario, CASE WHEN built_in THEN designed ELSE sum(asked) END::BIGINT AS planned,
+        sum(stored)::BIGINT AS stored, sum(failed)::BIGINT AS failed, sum(asked)::BIGINT AS asked, sum(made)::BIGINT AS made
+    FROM counts JOIN designs USING (scenario)
+    GROUP BY scenario, built_in, designed
+)
