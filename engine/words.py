@@ -28,6 +28,12 @@ def some_of(names: Sequence[str]) -> str:
     return printable(listed([*names[:MOST_NAMED], counted(rest, "other")] if rest > 1 else names))
 
 
+def counted_range(counts: Sequence[int], noun: str) -> str:
+    """Count something of which there are several numbers, as in "20 to 100 seeds"."""
+    most = counted(max(counts), noun)
+    return most if min(counts) == max(counts) else f"{min(counts):,} to {most}"
+
+
 def prose(*sentences: str) -> str:
     """Join the sentences that are not empty."""
     return " ".join(filter(None, sentences))
@@ -119,14 +125,12 @@ def describe(scenario: Scenario) -> str:
     return printable(prose(scenario.about, scenario.data.describe(), formula, threshold))
 
 
-def describe_design(design: Design) -> str:
-    """Count a design's methods, sizes, seeds and replications."""
+def describe_design(design: Design, seed_counts: Sequence[int] = ()) -> str:
+    """Count a design's methods, sizes, seeds and replications. `seed_counts` are those of its sizes, if they differ."""
     low, high = min(design.sizes), max(design.sizes)
     sizes = f"{len(design.sizes)} sizes from {low:,} to {high:,}" if low < high else f"size {low:,}"
-    return (
-        f"{counted(len(design.methods), 'method')}, {sizes}, "
-        f"{counted(len(design.seeds), 'seed')} × {counted(design.replications, 'replication')}"
-    )
+    seeds = counted_range(seed_counts or [len(design.seeds)], "seed")
+    return f"{counted(len(design.methods), 'method')}, {sizes}, {seeds} × {counted(design.replications, 'replication')}"
 
 
 def pattern_text(label: Label) -> str:

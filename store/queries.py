@@ -82,6 +82,14 @@ def break_evens(db: DuckDBPyConnection, names: Names, measure: str) -> ByScenari
     return _by_scenario(db, rows.BreakEven, "break_even", names, measure=measure)
 
 
+def answers(db: DuckDBPyConnection, names: Names, measure: str, margin: float) -> ByScenario[rows.Answer]:
+    return _by_scenario(db, rows.Answer, f"answers_for({literal(margin)})", names, measure=measure)
+
+
+def truth_break_evens(db: DuckDBPyConnection, names: Names, measure: str) -> ByScenario[rows.TruthBreakEven]:
+    return _by_scenario(db, rows.TruthBreakEven, "truth_break_evens", names, "seed", measure=measure)
+
+
 def sizes_needed(db: DuckDBPyConnection, names: Names, target: rows.Target | None) -> ByScenario[rows.SizeNeeded]:
     """Find the sizes for the given target, or else for the default ones."""
     source = "sizes_needed"
@@ -176,6 +184,11 @@ def basis(db: DuckDBPyConnection, scenario: str) -> rows.Basis | None:
 
 def progress(db: DuckDBPyConnection, names: Names) -> ByScenario[rows.Progress]:
     return _by_scenario(db, rows.Progress, "progress", names)
+
+
+def seed_counts(db: DuckDBPyConnection, names: Names) -> ByScenario[rows.SeedCount]:
+    source = "(SELECT scenario, n, count(DISTINCT seed) AS seeds FROM study_points GROUP BY ALL)"
+    return _by_scenario(db, rows.SeedCount, source, names)
 
 
 def truths(db: DuckDBPyConnection, names: Names) -> ByScenario[rows.Truth]:

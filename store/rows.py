@@ -108,6 +108,43 @@ class BreakEven(NamedTuple):
     seeds: int
 
 
+class Answer(NamedTuple):
+    """A row of `answers`."""
+
+    answer: str
+    margin: float
+    pays_from: float | None
+    pays_from_lower: float | None
+    pays_from_upper: float | None
+    leads_from: int | None
+    smallest_n: int
+    largest_n: int
+    best_regression: str
+    best_ml: str
+    gain: float
+    gain_lower: float | None
+    gain_upper: float | None
+    seeds: int
+    se_seeds: float | None
+    se_rows: float | None
+
+
+class TruthBreakEven(NamedTuple):
+    """A row of `truth_break_evens`."""
+
+    seed: int
+    n: float | None
+    leader: str
+    gap: float
+
+
+class SeedCount(NamedTuple):
+    """How many seeds a study has asked for at one size."""
+
+    n: int
+    seeds: int
+
+
 class Target(NamedTuple):
     """A level of a measure for which the size needed is asked."""
 
@@ -236,6 +273,11 @@ class Driver(NamedTuple):
     gap: float
     gap_lower: float | None
     gap_upper: float | None
+    answer: str
+    margin: float
+    pays_from: float | None
+    pays_from_lower: float | None
+    pays_from_upper: float | None
     covariates: int | None
     continuous: int | None
     interactions: int | None
@@ -264,6 +306,8 @@ class Level(NamedTuple):
     median_gap: float
     overtakes: int
     median_break_even: float | None
+    ml_pays_off: int
+    regression_is_enough: int
 
 
 class Factor(NamedTuple):

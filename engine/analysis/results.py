@@ -17,12 +17,14 @@ from duckdb import DuckDBPyConnection
 from breakeven.engine.methods import METHODS
 from breakeven.engine.methods.contract import Method
 from breakeven.engine.study import library
-from breakeven.engine.study.request import check_measure
+from breakeven.engine.study.request import check_measure, check_number
 from breakeven.engine.study.stored import as_stored
 from breakeven.engine.words import measure_text, some_of
 from breakeven.scenarios.errors import ScenarioError
 from breakeven.scenarios.spec import Scenario
 from breakeven.store import queries, rows
+from breakeven.store.margins import use_margins
+from breakeven.store.measures import MEASURES
 
 Row = TypeVar("Row")
 Query = Callable[..., queries.ByScenario[Row]]
@@ -31,7 +33,7 @@ Query = Callable[..., queries.ByScenario[Row]]
 class StudyResults:
     """The results of one scenario in one measure. Without a connection, a study has no results.
 
-    `targets` are those for which sizes are needed, in place of the default ones.
+    `targets` are those for which sizes are needed, in place of the default ones. `margin` stands in for the scenario's.
     """
 
     def __init__(
@@ -40,12 +42,15 @@ class StudyResults:
         scenario: Scenario,
         measure: str | None = None,
         targets: Sequence[rows.Target] = (),
+        margin: float | None = None,
     ) -> None:
         self.db = db
         self.scenario = scenario
         self.name = scenario.name
         self.measure = measure or scenario.headline
         self.targets = targets
+        own_margin = scenario.margin if self.measure == scenario.headline else None
+        self.margin = margin or own_margin or MEASURES[self.measure].margin
         self._read_with = [self.name]
         self._readings: dict[object, queries.ByScenario[Any]] = {}
 
@@ -99,6 +104,14 @@ class StudyResults:
         return self._first(queries.break_evens, self.measure)
 
     @property
+    def answer(self) -> rows.Answer | None:
+        return self._first(queries.answers, self.measure, self.margin)
+
+    @property
+    def truth_break_evens(self) -> list[rows.TruthBreakEven]:
+        return self.read(queries.truth_break_evens, self.measure) if self.scenario.data.estimand == "drawn" else []
+
+    @property
     def sizes_needed(self) -> list[rows.SizeNeeded]:
         targets: Sequence[rows.Target | None] = self.targets or (None,)
         return [row for target in targets for row in self.read(queries.sizes_needed, target)]
@@ -134,6 +147,11 @@ class StudyResults:
     @property
     def counts(self) -> list[rows.Count]:
         return self.read(queries.counts)
+
+    @property
+    def seed_counts(self) -> list[int]:
+        """These are the numbers of seeds that were asked for, one for each size."""
+        return [row.seeds for row in self.read(queries.seed_counts)]
 
     @property
     def blocks(self) -> list[rows.Block]:
@@ -223,10 +241,11 @@ class Studies:
     measure: str
     inferences: Sequence[str] = ()  # names that have odds ratios
     not_run: Sequence[str] = ()  # asked for, but without fits as they stand
+    margin: float | None = None  # in place of each scenario's own
 
     @cached_property
     def _members(self) -> list[StudyResults]:
-        members = [StudyResults(self.db, scenario, self.measure) for scenario in self.scenarios]
+        members = [StudyResults(self.db, scenario, self.measure, margin=self.margin) for scenario in self.scenarios]
         for study in members:
             study._read_with = self.names
             study._readings = members[0]._readings
@@ -255,7 +274,13 @@ class Studies:
 
     def only(self, scenarios: Sequence[Scenario]) -> "Studies":
         """Give some of these studies, to be read without the others."""
-        return self if len(scenarios) == len(self) else Studies(self.db, scenarios, self.measure)
+        if len(scenarios) == len(self):
+            return self
+        return Studies(self.db, scenarios, self.measure, margin=self.margin)
+
+    def apply_margins(self) -> None:
+        """Make the connection's views go by these studies' margins, which an option or an edit may have changed."""
+        use_margins(self.db, self.measure, {study.name: study.margin for study in self})
 
     def having_rows(self, view: str) -> set[str]:
         """Name the studies that have a row in the view."""
@@ -277,11 +302,15 @@ class Studies:
         return set(self.names) == queries.having_rows(self.db, "replications", self.catalog.thresholds)
 
 
-def open_studies(db: DuckDBPyConnection, targets: Sequence[str], measure: str | None = None) -> Studies:
+def open_studies(
+    db: DuckDBPyConnection, targets: Sequence[str], measure: str | None = None, margin: float | None = None
+) -> Studies:
     """Find the stored studies that names of scenarios, names of catalogs and paths of files stand for.
 
     The measure is by default their commonest headline measure. It is an error if nothing is stored for the targets.
+    From then on the connection's views go by the studies' margins, or by `margin` if it is given.
     """
+    check_number("margin", margin)
     measure = measure and check_measure(measure.casefold())
     known = library.known_scenarios(db)
     inferred = queries.inference_names(db)
@@ -301,13 +330,16 @@ def open_studies(db: DuckDBPyConnection, targets: Sequence[str], measure: str | 
         raise ScenarioError(f"Nothing is stored for {some_of(targets)}. Make its fits with `engine run` first.")
     headlines = Counter(each.headline for each in stored or asked.values()).most_common(1)
     covered = {*inferences, *(each.name for each in stored)}
-    return Studies(
+    studies = Studies(
         db,
         stored,
         measure or (headlines[0][0] if headlines else "auc"),
         inferences=list(dict.fromkeys(inferences)),
         not_run=[name for name in asked if name not in covered],
+        margin=margin,
     )
+    studies.apply_margins()
+    return studies
 
 
 def odds_ratios_of(db: DuckDBPyConnection, scenario: Scenario) -> list[rows.InferenceRow]:

@@ -4,10 +4,10 @@ from collections.abc import Iterator, Sequence
 
 from breakeven.engine.analysis.results import Studies, StudyResults
 from breakeven.engine.exhibits.exhibit import FAMILY_KEY, SIZE_LABEL, Exhibit, families_of, short_name, size_by_method
-from breakeven.engine.exhibits.seeds import explain_fewer_seeds, has_fewer_seeds, most_seeds, seeds_mark
+from breakeven.engine.exhibits.seeds import explain_fewer_seeds, has_fewer_seeds, most_seeds, seeds_mark, usual_seeds
 from breakeven.engine.render.chart import Style, styles_for
 from breakeven.engine.render.parts import Axis, Chart, Limits, Mark, Panel, Rule, Series, Table, around, limits_of
-from breakeven.engine.words import at_threshold, capital, counted, measure_name, prose, range_text
+from breakeven.engine.words import at_threshold, capital, counted, counted_range, measure_name, prose, range_text
 from breakeven.store.measures import MEASURES
 from breakeven.store.queries import CALIBRATED_WITHIN
 from breakeven.store.rows import Point
@@ -123,7 +123,8 @@ def _means_table(study: StudyResults) -> Table:
         seeds = f" ({counted(point.seeds, 'seed')})" if has_fewer_seeds(point, most) else ""
         cells[point.n, point.method] = mean_text(point) + seeds
     note = prose(
-        f"Mean ± {_error_meaning([study])}. Means cover {counted(most, 'seed')} unless the cell says otherwise.",
+        f"Mean ± {_error_meaning([study])}.",
+        f"Means cover {counted_range(usual_seeds(study.curves), 'seed')} unless the cell says otherwise.",
         "Failed fits are scored as the null model.",
         f"The true risks achieve {study.ceiling.mean:.3f}." if study.ceiling else "",
     )

@@ -3,10 +3,11 @@
 from collections.abc import Iterable, Sequence
 
 from breakeven.engine.render.parts import FEWER_SEEDS
-from breakeven.engine.words import counted
+from breakeven.engine.words import counted_range
 from breakeven.store.rows import Difference, Point
 
 Seeded = Point | Difference
+PLENTY = 20  # a run adds seeds to some sizes and not to others, so this many need no mark
 
 
 def most_seeds(rows: Iterable[Seeded]) -> int:
@@ -15,7 +16,13 @@ def most_seeds(rows: Iterable[Seeded]) -> int:
 
 def has_fewer_seeds(row: Seeded, most: int) -> bool:
     """Say whether a point gets the mark. One with no seeds has no value to mark."""
-    return 0 < row.seeds < most
+    return 0 < row.seeds < min(most, PLENTY)
+
+
+def usual_seeds(rows: Sequence[Seeded]) -> list[int]:
+    """Give the numbers of seeds behind the values that have no mark."""
+    most = most_seeds(rows)
+    return [row.seeds for row in rows if row.seeds >= min(most, PLENTY)]
 
 
 def seeds_mark(row: Seeded, most: int) -> str:
@@ -28,7 +35,5 @@ def explain_fewer_seeds(rows: Sequence[Seeded]) -> str:
     counts = [row.seeds for row in rows if has_fewer_seeds(row, most)]
     if not counts:
         return ""
-    fewer = counted(max(counts), "seed")
-    if min(counts) < max(counts):
-        fewer = f"{min(counts):,} to {fewer}"
-    return f"{FEWER_SEEDS} marks a value from only {fewer}; the others have {most:,}."
+    others = counted_range(usual_seeds(rows), "seed").rpartition(" ")[0]
+    return f"{FEWER_SEEDS} marks a value from only {counted_range(counts, 'seed')}; the others have {others}."

@@ -34,6 +34,7 @@ _DESIGN_RULES = {
     "methods": "Name at least one method.",
 }
 _NUMBER_RULES = {  # the type, the least and the greatest value, and how to say so
+    "margin": (float, 1e-6, 1000, "the smallest gain that would justify machine learning, above 0, such as 0.01"),
     "precision": (float, 1e-6, math.inf, "a width of 0.000001 or more, such as 0.01"),
     "most_seeds": (int, 5, 100_000, "a whole number from 5 to 100,000"),
     "workers": (int, 1, 1024, "a whole number from 1 to 1,024"),
@@ -127,17 +128,15 @@ class RunRequest:
     threshold: float | None = None  # in place of each scenario's own
     precision: float | None = None  # add seeds until the differences' intervals are no wider than ± this
     most_seeds: int | None = None  # where adding seeds stops; None: MOST_SEEDS, or MOST_SEEDS_UNASKED
+    margin: float | None = None  # in place of each scenario's own, for its headline measure
     retry_failed: bool = False
     workers: int | None = None  # None: one per usable CPU
     memory: float | None = None  # GB for all workers; None: most of what the host allows
     scheduler: str | None = None  # the address of a Dask cluster to run on
 
     def __post_init__(self) -> None:
-        for name, (kind, least, greatest, allowed) in _NUMBER_RULES.items():
-            value = getattr(self, name)
-            is_allowed = type(value) in (int, kind) and math.isfinite(value) and least <= value <= greatest
-            if value is not None and not is_allowed:
-                raise ScenarioError(f"--{name.replace('_', '-')} cannot take {value!r}. Give {allowed}.")
+        for name in _NUMBER_RULES:
+            check_number(name, getattr(self, name))
 
     @property
     def names(self) -> list[str]:
@@ -153,7 +152,8 @@ class RunRequest:
     @cached_property
     def studies(self) -> list[Study]:
         """Its scenarios as they are to be run. A ScenarioError says why one cannot be."""
-        studies = [_study(scenario, self) for scenario in with_threshold(self.scenarios, self.threshold)]
+        scenarios = with_margin(with_threshold(self.scenarios, self.threshold), self.margin)
+        studies = [_study(scenario, self) for scenario in scenarios]
         fits = sum(study.design.fits for study in studies)
         points = sum(study.design.fits // study.design.replications for study in studies)
         if fits > MOST_FITS or points > MOST_POINTS:
@@ -221,6 +221,19 @@ def with_threshold(scenarios: Sequence[Scenario], threshold: float | None) -> li
         each.model_copy(update={"scoring": Scoring(threshold=threshold, risk_clip=each.scoring.risk_clip)})
         for each in scenarios
     ]
+
+
+def with_margin(scenarios: Sequence[Scenario], margin: float | None) -> list[Scenario]:
+    """Give the scenarios with this margin in place of their own, or as they are if it is None."""
+    return [each if margin is None else each.model_copy(update={"margin": float(margin)}) for each in scenarios]
+
+
+def check_number(name: str, value: Any) -> None:
+    """Raise a ScenarioError if the option with this name cannot take the value. None stands for its default."""
+    kind, least, greatest, allowed = _NUMBER_RULES[name]
+    is_allowed = type(value) in (int, kind) and math.isfinite(value) and least <= value <= greatest
+    if value is not None and not is_allowed:
+        raise ScenarioError(f"--{name.replace('_', '-')} cannot take {value!r}. Give {allowed}.")
 
 
 def parse_methods(text: str | None) -> list[str]:

@@ -34,7 +34,7 @@ def as_stored(db: DuckDBPyConnection | None, given: Iterable[Scenario]) -> dict[
 
     A scenario's file may have been edited since its last run. The results are still its own unless the edit changed
     the data, the scoring or a method of the study. What is returned is the stored scenario, with the design that was
-    asked for. Only `about` and `headline`, which say nothing of how a result was made, are the given one's.
+    asked for. Only `about`, `headline` and `margin`, which change no fit, are the given one's.
     """
     if db is None:
         return {}
@@ -46,8 +46,8 @@ def as_stored(db: DuckDBPyConnection | None, given: Iterable[Scenario]) -> dict[
         definition, design = definitions[scenario.name], designs[scenario.name]
         stored = scenario_of(definition)
         if _gives_the_same_fits(scenario, stored, definition, design.methods):
-            changes = {"design": _design(stored, design), "about": scenario.about, "headline": scenario.headline}
-            found[scenario.name] = stored.model_copy(update=changes)
+            changes = {key: getattr(scenario, key) for key in ("about", "headline", "margin")}
+            found[scenario.name] = stored.model_copy(update=changes | {"design": _design(stored, design)})
     return found
 
 

@@ -12,13 +12,15 @@
 -- median_gap: the median difference at the largest size, over all of them
 -- overtakes: those with the verdict ML overtakes
 -- median_break_even: the median break-even size of those alone
+-- ml_pays_off: scenarios whose answer is ML pays off
+-- regression_is_enough: those whose answer is regression is enough
 WITH own AS (
     SELECT scenario, list({'name': factor, 'value': value, 'swept': true}) AS factors, list(factor) AS names
     FROM factors
     GROUP BY scenario
 ),
 levels AS (
-    SELECT catalog, measure, verdict, leader, gap, break_even, names, unnest(list_concat(
+    SELECT catalog, measure, answer, verdict, leader, gap, break_even, names, unnest(list_concat(
         [
             {'name': 'covariates', 'value': covariates::VARCHAR, 'swept': false},
             {'name': 'continuous', 'value': continuous::VARCHAR, 'swept': false},
@@ -43,7 +45,9 @@ SELECT
     count(*) FILTER (WHERE leader = 'regression') AS regression_leads,
     median(gap) AS median_gap,
     count(*) FILTER (WHERE verdict = 'ML overtakes') AS overtakes,
-    median(break_even) FILTER (WHERE verdict = 'ML overtakes') AS median_break_even
+    median(break_even) FILTER (WHERE verdict = 'ML overtakes') AS median_break_even,
+    count(*) FILTER (WHERE answer = 'ML pays off') AS ml_pays_off,
+    count(*) FILTER (WHERE answer = 'regression is enough') AS regression_is_enough
 FROM levels
 WHERE s.value IS NOT NULL AND (s.swept OR names IS NULL OR NOT list_contains(names, s.name))
 GROUP BY catalog, measure, s.name, s.value

@@ -23,8 +23,18 @@
 -- noise: covariates without an effect
 -- prevalence: the mean true risk
 -- unexpressed: the share of the true logit's variance that the regression formula cannot express
+-- answer: as in `answers`: whether machine learning gains more than the margin
+-- margin: the smallest gain that would justify it
+-- pays_from: if ML pays off, the size from which it does; NULL if its gain is above the margin at every size
+-- pays_from_lower: lower limit of that size's 95% interval; NULL if open
+-- pays_from_upper: the upper limit, as in `answers`
 SELECT
     scenario, catalog, measure, verdict, n AS break_even, lower, upper, leader, largest_n, gap, gap_lower, gap_upper,
     covariates, continuous, (list_sum(effects) - effects[1])::BIGINT AS interactions, interaction_depth,
-    outcome_variance, formula_order, true_auc, correlation, noise, prevalence, unexpressed
-FROM break_even JOIN scenarios USING (scenario)
+    outcome_variance, formula_order, true_auc, correlation, noise, prevalence, unexpressed,
+    answer, margin, pays_from, pays_from_lower, pays_from_upper
+FROM break_even
+JOIN scenarios USING (scenario)
+JOIN (
+    SELECT scenario, measure, answer, margin, pays_from, pays_from_lower, pays_from_upper FROM answers
+) USING (scenario, measure)
