@@ -16,12 +16,12 @@ class Narrator:
     """Tells the user about a run, unless it is quiet. A notebook shows stderr as an alarm, so there it uses stdout."""
 
     def __init__(self, *, quiet: bool) -> None:
-        self._is_quiet = quiet
+        self.is_quiet = quiet
         self._is_in_notebook = type(sys.stdout).__module__.startswith("ipykernel")
 
     def say(self, *lines: str) -> None:
         """Print these lines in Python's terms."""
-        if self._is_quiet:
+        if self.is_quiet:
             return
         for line in map(in_python_terms, lines):
             if self._is_in_notebook:
@@ -32,7 +32,7 @@ class Narrator:
     @contextmanager
     def progress(self, own: int) -> Iterator[Callable[[Job], None]]:
         """Give a function that shows the progress towards the job `own`."""
-        if self._is_quiet:
+        if self.is_quiet:
             yield lambda _: None
         else:
             with _notebook_bar(own) if self._is_in_notebook else terminal.progress_display(own) as watch:

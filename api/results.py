@@ -18,9 +18,10 @@ from breakeven.engine.exhibits.answer import sentences
 from breakeven.engine.publishing import export as exporting
 from breakeven.engine.publishing.listing import exportable
 from breakeven.engine.study import library
-from breakeven.engine.study.request import check_measure
+from breakeven.engine.study.request import check_measure, check_number
 from breakeven.engine.words import some_of
 from breakeven.errors import Error, translated
+from breakeven.inputs import plain_number
 from breakeven.scenarios import session
 from breakeven.scenarios.errors import ScenarioError, did_you_mean
 from breakeven.store import console, narrowing, reading, schema
@@ -88,16 +89,25 @@ class Study:
     after_run: int | None = None  # later runs under the same names do not show
     methods: Sequence[str] = ()  # if any are named, the others do not show
     measure: str | None = None
+    margin: float | None = None  # in place of each scenario's own
     loans: Sequence[session.Loan] = field(default=(), compare=False)  # its frames and objects, for `replay`
 
-    def only(self, *, methods: Sequence[str] | None = None, measure: str | None = None) -> "Study":
-        """Give the study as if only these methods had been run, or for one measure in place of its headline."""
+    def only(
+        self, *, methods: Sequence[str] | None = None, measure: str | None = None, margin: float | None = None
+    ) -> "Study":
+        """Give the study as if only these methods had been run, or for another measure or margin than its own."""
         with translated():
+            margin = plain_number(margin)
+            check_number("margin", margin)
+            named = check_measure(measure.casefold()) if measure else self.measure
+            if margin is None and named == self.measure:  # a margin is in the units of its measure
+                margin = self.margin
             chosen = [methods] if isinstance(methods, str) else methods
             narrowed = replace(
                 self,
                 methods=self.methods if chosen is None else tuple(chosen),
-                measure=check_measure(measure.casefold()) if measure else self.measure,
+                measure=named,
+                margin=margin,
             )
         with narrowed._connect():  # this refuses a method that was not run
             return narrowed
@@ -118,7 +128,7 @@ class Study:
 
     @property
     def answer(self) -> str:
-        """Who leads, from which size and by how much, and the sizes needed. With several scenarios, each has a line."""
+        """Whether machine learning pays off, and from which size. With several scenarios, each has a line."""
         with self._open() as studies:
             answers = {study.name: in_python_terms(" ".join(sentences(study))) for study in studies}
         if len(self) == 1:
@@ -145,6 +155,8 @@ class Study:
         with self._connect() as db:
             if name not in schema.views():
                 raise ScenarioError(f"No view is named {name}.{did_you_mean(name, schema.views())}")
+            if self.margin:
+                open_studies(db, self.names, self.measure, self.margin)  # the views now go by that margin
             columns = db.table(name).columns
             names = ", ".join(map(schema.literal, self.names))
             conditions = ["true"]
@@ -188,7 +200,15 @@ class Study:
         self._check_is_latest()
         with translated():
             file = Path(path) if path else None
-            return write_report(self.store, self.names, file, measure=self.measure, methods=self.methods, force=force)
+            return write_report(
+                self.store,
+                self.names,
+                file,
+                measure=self.measure,
+                margin=self.margin,
+                methods=self.methods,
+                force=force,
+            )
 
     def export(
         self, name: str, path: str | os.PathLike[str], *, width: float | None = None, force: bool = False
@@ -202,6 +222,7 @@ class Study:
                 self.names,
                 Path(path),
                 measure=self.measure,
+                margin=self.margin,
                 methods=self.methods,
                 width=width,
                 force=force,
@@ -247,7 +268,7 @@ class Study:
 
     def _summary(self) -> list[str]:
         if len(self) > MOST_DESCRIBED:
-            return [f"{len(self):,} scenarios. .break_even has the verdict of each, and study[name] gives one."]
+            return [f"{len(self):,} scenarios. .answers has the answer of each, and study[name] gives one."]
         try:
             return self.answer.splitlines()
         except Error as error:
@@ -264,7 +285,7 @@ class Study:
     @contextmanager
     def _open(self) -> Iterator[Studies]:
         with self._connect() as db:
-            yield open_studies(db, self.names, self.measure)
+            yield open_studies(db, self.names, self.measure, self.margin)
 
 
 def _as_png(figure: "Figure") -> bytes:

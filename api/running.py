@@ -7,6 +7,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from contextlib import ExitStack
 from typing import Any, Literal, TypedDict, Unpack
 
+from breakeven.engine.cli import rough
 from breakeven.engine.exhibits.data_preview import describe_file
 from breakeven.engine.running import actions, driving, words
 from breakeven.engine.running.estimate import Estimate, estimate
@@ -65,6 +66,7 @@ def run(
     replications: int | None = None,
     settings: Mapping[str, Mapping[str, Any]] | None = None,
     threshold: float | None = None,
+    margin: float | None = None,
     precision: float | None = None,
     most_seeds: int | None = None,
     retry_failed: bool = False,
@@ -97,6 +99,7 @@ def run(
             design=chosen_design(names, sizes, seeds, replications),
             scenarios=inputs.scenarios(target, dict(keys), sweeps.overlay(estimators, dict(settings or {}))),
             threshold=plain_number(threshold),
+            margin=plain_number(margin),
             precision=plain_number(precision),
             most_seeds=plain_number(most_seeds),
             retry_failed=bool(retry_failed),
@@ -138,7 +141,8 @@ def _carry_out(
             actions.start_engine(store)
             narrator.say(f"Queued as run {job.id}. `engine status` shows its progress.")
             return job.id
-        with narrator.progress(job.id) as show:
+        with narrator.progress(job.id) as bar:
+            show = bar if narrator.is_quiet else rough.in_rounds(store, request, job, bar, narrator.say)
 
             def watch(current: Job) -> None:
                 show(current)

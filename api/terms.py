@@ -10,7 +10,7 @@ _LISTS = {name for name, field in TableOptions.model_fields.items() if field.def
 _OPTIONS = {
     *TableOptions.model_fields,
     *("name", "methods", "sizes", "seeds", "replications", "threshold", "precision", "most-seeds", "retry-failed"),
-    *("workers", "memory", "scheduler", "store", "measure", "width"),
+    *("workers", "memory", "scheduler", "store", "measure", "margin", "width"),
 }
 _PHRASES = {
     "`engine run E-21`": 'breakeven.run("E-21")',
@@ -30,7 +30,7 @@ _FRAME_PATH = re.compile(r"/<frame \w+>/frame")
 _FLAG = re.compile(
     r"""`engine [^`]*`  # another command, which keeps its flags
     | (?<![\w-])--(?P<name>[a-z]+(?:-[a-z]+)*)
-      (?:\ (?P<value>"[^"]*" | '[^']*' | [.,](?=\s|$) | (?:off|cp1252|COLUMN)\b | \d+(?:,\d+)*\b))?
+      (?:\ (?P<value>"[^"]*" | '[^']*' | [.,](?=\s|$) | (?:off|cp1252|COLUMN)\b | \d+(?:[,-]\d+)*\b))?
       (?P<is_subject>(?=:|\ cannot\ |\ is\ for\ |\ must\ |\ names\ |\ needs\ |\ narrows\ ))?""",
     re.VERBOSE,
 )
@@ -59,7 +59,9 @@ def _as_keyword(flag: re.Match[str]) -> str:
     if value is None:
         return f"{name}=[…]" if name in _LISTS else f"{name}=…"
     if name == "seeds":  # they are advised from 1 up, so the last is the count
-        return f"seeds={value.rpartition(',')[2]}"
+        return f"seeds={re.split('[,-]', value)[-1]}"
+    if name == "replications":
+        return f"replications={value}"
     if value[0] in "\"'":
         value = value[1:-1]
     return keywords({name: [value] if name in _LISTS else value})

@@ -10,13 +10,13 @@ from breakeven.store.measures import MEASURES
 from breakeven.store.rows import Label
 
 PATTERNS = {
-    "A": "machine learning leads at every size",
-    "B": "regression leads at every size",
-    "C": "regression leads in the end, but only with a penalty: plain logistic regression trails it",
-    "D": "machine learning leads at both ends, and regression somewhere between",
-    "E": "machine learning leads at first, and regression in the end",
-    "F": "regression leads at first, and machine learning in the end",
-    "G": "regression leads at both ends, and machine learning somewhere between",
+    "A": "the means favour machine learning at every size",
+    "B": "the means favour regression at every size",
+    "C": "the means favour regression in the end, but only with a penalty, not plain logistic regression",
+    "D": "the means favour machine learning at both ends, and regression between",
+    "E": "the means favour machine learning at first, and regression in the end",
+    "F": "the means favour regression at first, and machine learning in the end",
+    "G": "the means favour regression at both ends, and machine learning between",
 }
 MOST_NAMED = 4
 FAMILIES = {"ml": "machine learning", "regression": "regression", "baseline": "baseline"}
@@ -93,6 +93,21 @@ def range_text(middle: float, half_width: float) -> str:
 def size_text(n: float) -> str:
     """Round an interpolated size to three significant digits."""
     return f"{round(float(f'{n:.3g}')):,}"
+
+
+def rough_size(n: float) -> str:
+    """Round a size to two significant digits, for a sentence."""
+    return f"{round(float(f'{n:.2g}')):,}"
+
+
+def rows_needed(n: float, lower: float | None, upper: float | None) -> str:
+    """Put an estimated size and its interval into words. A limit of None is open, and two of them leave no words."""
+    if lower and upper:
+        text = rough_size if rough_size(lower) != rough_size(upper) else size_text
+        return f"about {text(n)} rows ({text(lower)} to {text(upper)})"
+    if upper:
+        return f"about {rough_size(n)} rows ({rough_size(upper)} at most)"
+    return f"about {rough_size(n)} rows (at least {rough_size(lower)})" if lower else ""
 
 
 def size_interval(lower: float | None, upper: float | None, smallest: int, largest: int) -> str:

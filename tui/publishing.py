@@ -29,6 +29,11 @@ class PublishingPage(TabbedPage[Shown]):
         """None while there are no results in sight."""
         raise NotImplementedError
 
+    @property
+    def chosen_margin(self) -> float | None:
+        """The margin that the screen goes by, if it is not each scenario's own."""
+        return None
+
     def _subject_or_say(self) -> Subject | None:
         if self.subject is None:
             self.notify("There are no results here to write yet.", severity="warning")
@@ -60,6 +65,8 @@ class PublishingPage(TabbedPage[Shown]):
         def write(path: str, **flags: None) -> None:
             self.notify(printable(f"Writing {path}…"), markup=False, timeout=3)
             options = {"output": path, "measure": measure, **flags}
+            if self.chosen_margin:
+                options["margin"] = str(self.chosen_margin)
             EngineSubprocess(self.session.store, command, words, options).start(self, self._written)
 
         def named(path: str | None) -> None:

@@ -58,14 +58,21 @@ def run(
     ],
     methods: Annotated[str | None, Option(metavar="A,B", help="These methods, not the scenario's.")] = None,
     sizes: Annotated[str | None, Option(metavar="16,36", help="These training sizes.")] = None,
-    seeds: Annotated[str | None, Option(metavar="1,2|1-5", help="These seeds.")] = None,
+    seeds: Annotated[str | None, Option(metavar="1,2|1-5", help="These seeds, and no more.")] = None,
     replications: Annotated[str | None, Option(metavar="N", help="Replications per seed.")] = None,
     threshold: Annotated[float | None, Option(metavar="RISK", help="The cut-off for a positive label.")] = None,
+    margin: Annotated[
+        float | None,
+        Option(metavar="GAIN", help="The smallest gain that would justify machine learning. Default: 0.01 in AUC."),
+    ] = None,
     precision: Annotated[
         float | None, Option(min=1e-6, metavar="WIDTH", help="Add seeds until every difference is known to ± this.")
     ] = None,
     most_seeds: Annotated[
-        int | None, Option(min=5, max=100_000, metavar="N", help="For --precision. Default: 200.")
+        int | None,
+        Option(
+            min=5, max=100_000, metavar="N", help="Add no seeds beyond this. Default: 100, or 200 with --precision."
+        ),
     ] = None,
     workers: Annotated[int | None, Option(min=1, max=1024, metavar="N", help="Default: one per usable CPU.")] = None,
     memory: Annotated[
@@ -87,6 +94,7 @@ def run(
         design=ChosenDesign.parse(methods, sizes, seeds, replications),
         scenarios=resolve(targets, data_keys(flags)),
         threshold=threshold,
+        margin=margin,
         precision=precision,
         most_seeds=most_seeds,
         retry_failed=retry_failed,
@@ -113,6 +121,7 @@ def list_(
 def show(
     targets: Annotated[list[str], Argument(metavar="TARGET...", help="A scenario, a catalog or a .toml file.")],
     measure: Measure = None,
+    margin: publish_options.Margin = None,
     methods: publish_options.Methods = None,
     linear: Annotated[bool, Option("--linear", help="Sizes on a linear axis, not a log one.")] = False,
     table: Annotated[bool, Option("--table", help="Also print the means, differences and sizes needed.")] = False,
@@ -120,11 +129,12 @@ def show(
     as_json: Annotated[bool, Option("--json", help="Print JSON.")] = False,
     store: StorePath = DEFAULT_STORE,
 ) -> None:
-    """Draw a scenario's learning curves and say who leads from which size."""
+    """Draw a scenario's learning curves and say whether machine learning pays off."""
     from breakeven.engine.cli.show import Showing, show
     from breakeven.engine.study.request import parse_methods
 
-    show(Store.at(store), targets, Showing(measure, target or (), not linear, table, as_json, parse_methods(methods)))
+    how = Showing(measure, target or (), not linear, table, as_json, parse_methods(methods), margin)
+    show(Store.at(store), targets, how)
 
 
 @app.command()

@@ -14,11 +14,20 @@ from breakeven.store.layout import Store
 
 
 def report(
-    store: Store, targets: Sequence[str], output: Path | None, measure: str | None, methods: str | None, *, force: bool
+    store: Store,
+    targets: Sequence[str],
+    output: Path | None,
+    measure: str | None,
+    methods: str | None,
+    *,
+    margin: float | None,
+    force: bool,
 ) -> None:
     from breakeven.engine.publishing.report import write_report  # this brings in matplotlib
 
-    path = write_report(store, targets, output, measure=measure, methods=parse_methods(methods), force=force)
+    path = write_report(
+        store, targets, output, measure=measure, margin=margin, methods=parse_methods(methods), force=force
+    )
     print(printable(f"Wrote {path}."))
 
 
@@ -30,6 +39,7 @@ def export(
     methods: str | None,
     width: float | None,
     *,
+    margin: float | None,
     force: bool,
 ) -> None:
     if not words or output is None:
@@ -37,7 +47,15 @@ def export(
             "Say what to export and where, as in `engine export curves E-21 --output curves.pdf`, or give --list."
         )
     caption = exports.export(
-        store, words[0], words[1:], output, measure=measure, methods=parse_methods(methods), width=width, force=force
+        store,
+        words[0],
+        words[1:],
+        output,
+        measure=measure,
+        margin=margin,
+        methods=parse_methods(methods),
+        width=width,
+        force=force,
     )
     print(printable(f"Wrote {output}."))
     if caption:

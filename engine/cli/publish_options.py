@@ -14,6 +14,10 @@ StorePath = Annotated[
 ]
 Force = Annotated[bool, Option("--force", help="Replace the file if it exists.")]
 Methods = Annotated[str | None, Option(metavar="A,B", help="Only these of the study's methods.")]
+Margin = Annotated[
+    float | None,
+    Option(metavar="GAIN", help="The smallest gain that would justify machine learning, for this output alone."),
+]
 DEFAULT_STORE = Path("results.duckdb")
 
 
@@ -33,6 +37,7 @@ def report(
     measure: Annotated[
         str | None, Option(metavar="NAME", help="auc, accuracy, brier... Default: the scenarios' headline.")
     ] = None,
+    margin: Margin = None,
     methods: Methods = None,
     force: Force = False,
     store: StorePath = DEFAULT_STORE,
@@ -40,7 +45,7 @@ def report(
     """Write one self-contained HTML file with the answer, figures, tables and methods."""
     from breakeven.engine.cli.publish import report
 
-    report(Store.at(store), targets, output, measure, methods, force=force)
+    report(Store.at(store), targets, output, measure, methods, margin=margin, force=force)
 
 
 def export(
@@ -61,6 +66,7 @@ def export(
     measure: Annotated[
         str | None, Option(metavar="NAME", help="Default: the scenarios' headline; for a view, every measure.")
     ] = None,
+    margin: Margin = None,
     width: Annotated[
         float | None, Option(metavar="MM", help="A figure's width. Default: 85 for one panel, 170 for several.")
     ] = None,
@@ -75,4 +81,4 @@ def export(
     if list_only:
         list_exports(Store.at(store), words or [])
     else:
-        export(Store.at(store), words or [], output, measure, methods, width, force=force)
+        export(Store.at(store), words or [], output, measure, methods, width, margin=margin, force=force)

@@ -3,7 +3,7 @@
 import shlex
 import sys
 
-from breakeven.engine.cli import browse
+from breakeven.engine.cli import browse, rough
 from breakeven.engine.cli.show import MOST_CHARTS, Showing, show
 from breakeven.engine.cli.terminal import progress_display, say, stop_signals
 from breakeven.engine.errors import Exit
@@ -32,7 +32,7 @@ def run(store: Store, request: RunRequest, *, dry_run: bool = False, detach: boo
             return Exit.DONE
         if job:
             with progress_display(job.id) as watch:
-                job = driving.run_to_end(store, job, stop, watch)
+                job = driving.run_to_end(store, job, stop, rough.in_rounds(store, request, job, watch, say))
             say(*words.explain_ending(job))
             if job.state != "done":
                 return Exit.INTERRUPTED

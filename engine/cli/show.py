@@ -15,7 +15,7 @@ from breakeven.engine.analysis.results import Studies, StudyResults
 from breakeven.engine.cli.browse import optional
 from breakeven.engine.publishing import summary
 from breakeven.engine.study import library
-from breakeven.engine.study.request import check_measure
+from breakeven.engine.study.request import check_measure, check_number
 from breakeven.engine.study.stored import as_stored
 from breakeven.scenarios.errors import ScenarioError
 from breakeven.scenarios.spec import Scenario
@@ -35,11 +35,13 @@ class Showing:
     table: bool = False
     as_json: bool = False
     methods: Sequence[str] = ()
+    margin: float | None = None
 
 
 def show(store: Store, names: Sequence[str], how: Showing, after_run: int | None = None) -> None:
     """Print the results. With `after_run` they are that run's, even if a later one has redefined the scenarios."""
     measure = how.measure and check_measure(how.measure.casefold())
+    check_number("margin", how.margin)
     console = Console(highlight=False)
     with optional(store) as db:
         targets = [_target(text) for text in how.targets]
@@ -49,7 +51,7 @@ def show(store: Store, names: Sequence[str], how: Showing, after_run: int | None
             library.narrow(db, names, how.methods)
         picked = library.pick(names, library.known_scenarios(db))
         stored = as_stored(db, picked)
-        studies = {name: StudyResults(db, scenario, measure, targets) for name, scenario in stored.items()}
+        studies = {name: StudyResults(db, scenario, measure, targets, how.margin) for name, scenario in stored.items()}
         if how.as_json:
             if not studies:
                 raise ScenarioError(f"Nothing is stored for {words.listed(names)}. `engine run` makes the fits.")
@@ -59,7 +61,8 @@ def show(store: Store, names: Sequence[str], how: Showing, after_run: int | None
         parts: list[Text] = []
         if len(picked) > MOST_CHARTS:
             if db:
-                parts += _tables(db, list(stored.values()), measure, console.width if console.is_terminal else None)
+                width = console.width if console.is_terminal else None
+                parts += _tables(db, list(stored.values()), measure, how.margin, width)
             count = f"{len(stored):,} of {len(picked):,} scenarios have results."
             parts.append(Text(f"\n{count} `engine show NAME` draws one."))
         else:
@@ -105,8 +108,8 @@ def _target(text: str) -> Target:
 
 
 def _tables(
-    db: DuckDBPyConnection, scenarios: Sequence[Scenario], measure: str | None, width: int | None
+    db: DuckDBPyConnection, scenarios: Sequence[Scenario], measure: str | None, margin: float | None, width: int | None
 ) -> Iterator[Text]:
     for catalog, shown in {each.catalog: measure or each.headline for each in scenarios}.items():
         own = [each for each in scenarios if each.catalog == catalog]
-        yield from summary.catalog_texts(Studies(db, own, shown), width)
+        yield from summary.catalog_texts(Studies(db, own, shown, margin=margin), width)

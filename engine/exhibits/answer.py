@@ -1,182 +1,172 @@
-"""The answer in sentences. Every sentence that says who leads, and how surely, is written here."""
+"""The answer in sentences, for a reader who knows no statistics.
+
+The verdict comes first, then the course of the race, and then the small print.
+"""
 
 from collections import Counter
-from collections.abc import Sequence
 from itertools import groupby
 
 from breakeven.engine.analysis.results import Studies, StudyResults
+from breakeven.engine.exhibits import certainty, course
 from breakeven.engine.exhibits.curves import value_text
-from breakeven.engine.exhibits.sizes_needed import by_target, needed_text
-from breakeven.engine.printable import printable
+from breakeven.engine.exhibits.sizes_needed import by_target, needed_words
+from breakeven.engine.render.text import printable
 from breakeven.engine.words import (
     FAMILIES,
     PATTERNS,
-    capital_if_ours,
     compared_text,
     counted,
     decimals_for,
     is_calibration,
     listed,
     method_name,
-    size_interval,
-    size_text,
+    prose,
+    rough_size,
+    rows_needed,
 )
+from breakeven.scenarios.catalog import built_in_catalogs
 from breakeven.store.queries import FEWEST_SEEDS
-from breakeven.store.rows import BreakEven, Difference, Firmness, Label
+from breakeven.store.rows import Answer, Difference, Firmness, Label, SizeNeeded
 
 
 def sentences(study: StudyResults) -> list[str]:
-    """Give a study's answer, and then the smaller print that goes with it."""
-    if not study.break_even:
-        return _recovered(study) or [headline(study), *_largest_values(study)]
-    found = [headline(study), *_recovered(study)]
-    if len(study.sizes) > 1:
-        found += explain_sizes(study)
-    if study.break_even.leader:
-        found.append(estimand(study))
-    return found
+    """Give a study's answer as paragraphs, the verdict first."""
+    if not study.answer:
+        return _recovered(study) or [verdict(study), *_largest_values(study)]
+    sizes_needed = explain_sizes(study) if len(study.sizes) > 1 else []
+    paragraphs = [verdict(study), details(study), *_recovered(study), *sizes_needed, small_print(study)]
+    return [paragraph for paragraph in paragraphs if paragraph]
 
 
 def catalog_sentences(studies: Studies) -> list[str]:
-    """Sum up how the races of several studies end. There is nothing to say if none has a comparison."""
-    drivers = [study.driver for study in studies if study.driver]
-    if not drivers:
+    """Count the answers of several studies. There is nothing to say if none has a comparison."""
+    found = [study.answer for study in studies if study.answer]
+    if not found:
         return []
-    leaders = Counter(row.leader for row in drivers)
+    answers = Counter(row.answer for row in found)
     ends = {
-        "machine learning leads in": leaders["ml"],
-        "regression leads in": leaders["regression"],
-        "the race is undecided in": leaders["undecided"],
-        "there are too few seeds for a verdict in": leaders[None],
-        "there is no comparison yet in": len(studies) - len(drivers),
+        "machine learning pays off in": answers["ML pays off"],
+        "regression is enough in": answers["regression is enough"],
+        "machine learning leads by what may not matter in": answers["ML leads"],
+        "it is too close to call in": answers["too close to call"],
+        "there are too few seeds for an answer in": answers["too few seeds"],
+        "there is no comparison yet in": len(studies) - len(found),
     }
-    verdicts = Counter(row.verdict for row in drivers).most_common()
+    counts = listed([f"{text} {count}" for text, count in ends.items() if count])
+    margins = " or ".join(f"{margin:g}" for margin in sorted({row.margin for row in found}))
     return [
-        f"Of {counted(len(studies), 'scenario')}, each judged by {studies.measure_text} at its largest size, "
-        f"{listed([f'{text} {count}' for text, count in ends.items() if count])}.",
-        f"Verdicts on whole curves: {listed([f'{text} ({count})' for text, count in verdicts])}.",
+        f"Of {counted(len(studies), 'scenario')}, {counts}.",
+        f"Each is judged by {studies.measure_text} at its largest size. To pay off, machine learning has to gain more "
+        f"than {margins} (the margin).",
     ]
 
 
-def curves_name(study: StudyResults) -> str:
-    """Say what crosses at the break-even size."""
-    return "distances" if is_calibration(study.measure) else "means"
+def headline(study: StudyResults) -> str:
+    """Give the verdict and its details as one text."""
+    return prose(verdict(study), details(study))
+
+
+def verdict(study: StudyResults) -> str:
+    """Give one of the four answers, with the gain at the largest size and the margin that it is held against."""
+    found = study.answer
+    if found is None:
+        in_most = " in most fits" if is_calibration(study.measure) else ""
+        return (
+            f"No answer yet: that takes a size at which a regression and a machine-learning method both have "
+            f"a value for {study.measure_text}{in_most} and fail on at most a tenth of their fits."
+        )
+    if found.gain_lower is None or found.gain_upper is None:
+        return _too_few_seeds(study)
+    at = f"{found.largest_n:,} rows"
+    measure = _compared(study)
+    digits = decimals_for(found.gain_lower, found.gain_upper, found.margin)
+    gain, lower, upper = (f"{abs(value):.{digits}f}" for value in (found.gain, found.gain_lower, found.gain_upper))
+    margin = f"the margin of {found.margin:g} that would make it worthwhile"
+    if found.answer == "ML pays off":
+        return (
+            f"Machine learning pays off {_paying_sizes(found)}. At {at} it gains {gain} ({lower} to {upper}) in "
+            f"{measure}, more than the margin of {found.margin:g} that makes it worthwhile."
+        )
+    if found.answer == "ML leads":
+        return (
+            f"Machine learning leads, but perhaps by too little to matter. At {at} it gains {gain} "
+            f"({lower} to {upper}) in {measure}, which may be less than {margin}."
+        )
+    if found.answer == "too close to call":
+        between = certainty.between_text(found.gain_lower, found.gain_upper)
+        return (
+            f"Too close to call: at {at} machine learning is {between} in {measure}. "
+            f"It may gain nothing, or more than {margin}."
+        )
+    if found.gain_upper < 0:
+        return f"Regression is enough. At {at} machine learning is {gain} ({upper} to {lower}) worse in {measure}."
+    return f"Regression is enough. At {at} machine learning gains at most {upper} in {measure}, less than {margin}."
+
+
+def _paying_sizes(found: Answer) -> str:
+    if found.smallest_n == found.largest_n:
+        return f"at {found.largest_n:,} rows, the only size compared"
+    if found.pays_from_upper is None:
+        return f"at every size tried, from {found.smallest_n:,} rows on"
+    if found.pays_from is None:
+        return f"from {rough_size(found.pays_from_upper)} rows on, and perhaps sooner"
+    return f"from {rows_needed(found.pays_from, found.pays_from_lower, found.pays_from_upper)}"
+
+
+def _too_few_seeds(study: StudyResults) -> str:
+    seeds = max(row.seeds for row in study.differences)
+    means = _means(study.differences[-1], study)
+    if seeds >= FEWEST_SEEDS:
+        return f"No verdict: the sizes of the test sets are not stored. {means}"
+    return (
+        f"No verdict from {counted(seeds, 'seed')}: it takes {FEWEST_SEEDS} on which every method has a value. "
+        f"Run it with --seeds {','.join(str(seed + 1) for seed in range(FEWEST_SEEDS))} or more. {means}"
+    )
+
+
+def details(study: StudyResults) -> str:
+    """Give what follows the verdict: the methods, the leads, the break-even size and what would settle it."""
+    found = study.answer
+    if found is None or found.answer == "too few seeds":
+        return ""
+    limit = ""
+    if found.answer == "regression is enough":
+        limit = "Larger samples were not tried."
+    elif found.answer != "ML pays off" and found.pays_from_lower:
+        limit = f"A lasting pay-off would not begin before {rough_size(found.pays_from_lower)} rows."
+    [last] = [row for row in study.differences if row.n == found.largest_n]
+    return prose(
+        _means(last, study),
+        *course.explain_leads(study),
+        course.explain_break_even(study),
+        limit,
+        *course.explain_truths(study),
+        certainty.explain_settling(study),
+    )
+
+
+def small_print(study: StudyResults) -> str:
+    """Say what the answer speaks of, and what would narrow its interval."""
+    if study.answer is None or study.answer.answer == "too few seeds":
+        return ""
+    return prose(certainty.estimand(study), certainty.explain_new_truths(study), certainty.explain_narrowing(study))
 
 
 def _compared(study: StudyResults) -> str:
     return compared_text(study.measure, [study.threshold])
 
 
-def headline(study: StudyResults) -> str:
-    """Say who leads, from which size and by how much."""
-    even = study.break_even
-    if even is None:
-        in_most = " in most fits" if is_calibration(study.measure) else ""
-        return (
-            f"No answer yet: that takes a size at which a regression and a machine-learning method both have "
-            f"a value for {study.measure_text}{in_most} and fail on at most a tenth of their fits."
-        )
-    if even.verdict == "too few seeds":
-        seeds = max(row.seeds for row in study.differences)
-        means = f"{_means(study.differences[-1], study)}."
-        if seeds >= FEWEST_SEEDS:
-            return f"No verdict: the sizes of the test sets are not stored. {means}"
-        return (
-            f"No verdict from {counted(seeds, 'seed')}: it takes {FEWEST_SEEDS} on which every method has a value. "
-            f"Run it with --seeds {','.join(str(seed + 1) for seed in range(FEWEST_SEEDS))} or more. {means}"
-        )
-    judged = [row for row in study.differences if row.leader]
-    sentences = _race(even, judged, study)
-    if thin := [f"{row.n:,}" for row in study.differences if not row.leader]:
-        sentences.append(f"Left out for having fewer than {FEWEST_SEEDS} seeds: n = {listed(thin)}.")
-    return " ".join(sentences)
-
-
-def _race(even: BreakEven, rows: Sequence[Difference], study: StudyResults) -> list[str]:
-    runs = [list(run) for _, run in groupby(rows, key=lambda row: row.leader)]
-    decided = [run for run in runs if run[0].leader != "undecided"]
-    last = rows[-1]
-    interval = size_interval(even.lower, even.upper, even.smallest_n, even.largest_n)
-    every = f"at every size from {rows[0].n:,} to {last.n:,}" if len(rows) > 1 else "at the only size compared"
-    crossing = f"n ≈ {size_text(even.n)} ({interval})" if even.n else ""
-    crossed = [f"The {curves_name(study)} last cross at {crossing}."] if crossing else []
-    if last.leader == "undecided":
-        gap = (
-            f"At n = {last.n:,} the advantage of {method_name(last.best_ml)} over {method_name(last.best_regression)} "
-            f"is {_gap(last, 1, _compared(study))}."
-        )
-        if _excludes_zero(last):
-            gap += " That interval is for one size; the band over all sizes includes zero."
-        if not decided:
-            return ["Undecided: neither family is shown to lead.", gap]
-        return [*map(_stretch, decided), "Beyond that it is undecided.", *crossed, gap]
-    by = f"by {_gap(last, 1 if last.leader == 'ml' else -1, _compared(study))} at n = {last.n:,}"
-    winner = _side(runs[-1])
-    if winner == FAMILIES[str(last.leader)]:
-        by += f" with {method_name(_best(last))}"
-    if len(runs) == 1:
-        return [f"{capital_if_ours(winner)} leads {every}, {by}."]
-    if len(decided) == 2 and decided[0] is runs[0] and decided[0][0].leader != last.leader:
-        return [
-            f"{capital_if_ours(_side(runs[0]))} leads up to {crossing}.",
-            f"{capital_if_ours(winner)} leads from there, {by}.",
-        ]
-    ending = f"{capital_if_ours(winner)} leads from n = {runs[-1][0].n:,}, {by}."
-    earlier = decided[:-1]
-    if earlier and all(_side(run) == winner for run in earlier):
-        ending, earlier = f"{ending} It also leads {listed([_where(run) for run in earlier])}.", []
-    rest = ["At the other sizes it is undecided."] if len(decided) < len(runs) else []
-    return [*map(_stretch, earlier), ending, *rest, *crossed]
-
-
-def _excludes_zero(row: Difference) -> bool:
-    return row.lower is not None and row.upper is not None and (row.lower > 0 or row.upper < 0)
-
-
-def _best(row: Difference) -> str:
-    return row.best_ml if row.leader == "ml" else row.best_regression
-
-
-def _side(run: Sequence[Difference]) -> str:
-    """The method, if it is its family's best all along these sizes, and else the family."""
-    best = {_best(row) for row in run}
-    return method_name(best.pop()) if len(best) == 1 else FAMILIES[str(run[0].leader)]
-
-
-def _stretch(run: Sequence[Difference]) -> str:
-    return f"{capital_if_ours(_side(run))} leads {_where(run)}."
-
-
-def _where(run: Sequence[Difference]) -> str:
-    return f"from n = {run[0].n:,} to {run[-1].n:,}" if len(run) > 1 else f"at n = {run[0].n:,}"
-
-
 def _means(row: Difference, study: StudyResults) -> str:
     what = _compared(study) if is_calibration(study.measure) else f"the mean {_compared(study)}"
     return (
-        f"At n = {row.n:,} {what} is {row.regression:.3f} for "
-        f"{method_name(row.best_regression)} and {row.ml:.3f} for {method_name(row.best_ml)}"
+        f"With {row.n:,} rows {what} is {row.regression:.3f} for "
+        f"{method_name(row.best_regression)} and {row.ml:.3f} for {method_name(row.best_ml)}."
     )
 
 
-def _gap(row: Difference, sign: int, compared: str) -> str:
-    lower, upper = sorted(sign * limit for limit in (row.lower, row.upper) if limit is not None)
-    digits = decimals_for(lower, upper)
-    gap, low, high = (f"{value + 0:.{digits}f}" for value in (sign * row.difference, lower, upper))
-    return f"{gap} ({low} to {high}) in {compared}"
-
-
-def estimand(study: StudyResults) -> str:
-    """Say what was estimated."""
-    if study.basis is None:
-        return ""
-    rows = f"{study.basis.data_rows:,} " if study.basis.data_rows else ""
-    return {
-        "drawn": "Intervals are 95%, for performance averaged over truths that each seed draws anew.",
-        "fixed": "Intervals are 95%, for performance under one fixed truth, averaged over training samples.",
-        "real": f"Seeds are splits of the same {rows}rows, so this is an answer for this data set, not for its "
-        "population. The 95% intervals are widened for that reuse, and more seeds cannot shrink them to nothing.",
-    }[study.basis.source]
+def shows_pattern(study: StudyResults) -> bool:
+    """Say whether the study's pattern is given. It follows the means alone, so a user's own study does without."""
+    return study.scenario.catalog in built_in_catalogs() and study.label is not None and not study.has_one_size
 
 
 def explain_firmness(firm: Firmness | None) -> str:
@@ -198,16 +188,18 @@ def explain_sizes(study: StudyResults) -> list[str]:
     sentences = []
     for target, group in by_target(study).items():
         judged = [row for row in group if row.assurance == "average" and row.verdict != "too few seeds"]
-        parts = []
-        for family, members in groupby(judged, key=lambda row: row.family):
-            first = min(members, key=lambda row: (row.n is None, row.n, row.lower or 0))
-            who = method_name(first.method) if first.n else FAMILIES[family]
-            size = needed_text(first)
-            parts.append(f"{who} n {'' if size[0] in '≤>' else '≈ '}{size}")
-        if parts:
+        parts = [_fewest_rows(list(members)) for _, members in groupby(judged, key=lambda row: row.family)]
+        if parts := [part for part in parts if part]:
             usually = "in most fits" if is_calibration(group[0].measure) else "on average"
-            sentences.append(f"For {target} {usually}: {', '.join(parts)}.")
+            sentences.append(f"To reach {target} {usually}, {', and '.join(parts)}.")
     return sentences
+
+
+def _fewest_rows(family: list[SizeNeeded]) -> str:
+    first = min(family, key=lambda row: (row.n is None, row.n, row.lower or 0))
+    who = method_name(first.method) if first.n else FAMILIES[first.family]
+    size = needed_words(first)
+    return f"{who} needs {size}" if size else ""
 
 
 def explain_pattern(label: Label) -> str:
@@ -216,7 +208,9 @@ def explain_pattern(label: Label) -> str:
     if label.pattern is None:
         return f"No pattern yet: that takes two sizes with both regression and machine learning.{published}"
     provisional = "" if label.complete else " (provisional)"
-    return f"Pattern {label.pattern}{provisional}: {PATTERNS[label.pattern]}.{published}"
+    return (
+        f"Pattern {label.pattern}{provisional}: {PATTERNS[label.pattern]}. That is a shape, not a verdict.{published}"
+    )
 
 
 def _largest_values(study: StudyResults) -> list[str]:

@@ -5,10 +5,10 @@ from collections.abc import Iterator, Sequence
 from breakeven.engine.analysis.results import CatalogResults, Studies
 from breakeven.engine.exhibits.exhibit import CATALOG, SEVERAL, Exhibit, whole_catalogs
 from breakeven.engine.render.parts import Table
-from breakeven.engine.words import measure_text, size_text, with_interval
+from breakeven.engine.words import measure_text, rough_size, with_interval
 from breakeven.store.rows import SETTINGS, Driver
 
-_ANSWER_COLUMNS = ["verdict", "break-even", "its interval", "largest n", "final gap", "95% interval"]
+_ANSWER_COLUMNS = ["answer", "pays off from", "break-even", "largest n", "final gap", "95% interval"]
 
 
 def varying_settings(catalog: CatalogResults) -> dict[str, dict[str, str]]:
@@ -40,16 +40,42 @@ def answers_table(
         for name in (drivers if names is None else names)
         if name in drivers
     ]
-    note = "A positive gap favours machine learning. An open limit lies outside the sizes run."
+    note = (
+        f"A positive gap favours machine learning (ML), which pays off if it gains more than {_margins(catalog)}. "
+        "Where it only leads, the gain may be less. Sizes have their 95% intervals, or the one limit that is known."
+    )
     return Table(f"{_subject(catalog)} by scenario", ["scenario", *before, *_ANSWER_COLUMNS, *after], rows, note)
 
 
+def _margins(catalog: CatalogResults) -> str:
+    margins = {row.margin for row in catalog.drivers}
+    return f"the margin of {margins.pop():g}" if len(margins) == 1 else "the scenario's margin"
+
+
 def _answer_cells(row: Driver) -> list[str]:
-    crossing = ["", ""]
-    if row.break_even:
-        limits = [size_text(n) if n else "open" for n in (row.lower, row.upper)]
-        crossing = [size_text(row.break_even), " to ".join(limits)]
-    return [row.verdict, *crossing, f"{row.largest_n:,}", *with_interval(row.gap, row.gap_lower, row.gap_upper)]
+    pays_from = _size_cell(row.pays_from, row.pays_from_lower, row.pays_from_upper)
+    if row.answer == "ML pays off" and not pays_from:
+        pays_from = "the start"
+    return [
+        row.answer,
+        pays_from,
+        _size_cell(row.break_even, row.lower, row.upper) if row.break_even or not row.upper else "",
+        f"{row.largest_n:,}",
+        *with_interval(row.gap, row.gap_lower, row.gap_upper),
+    ]
+
+
+def _size_cell(n: float | None, lower: float | None, upper: float | None) -> str:
+    """Write a size with the limits that are not open. With neither limit, nothing is known."""
+    if lower and upper:
+        limits = f"{rough_size(lower)} to {rough_size(upper)}"
+    elif upper:
+        limits = f"≤ {rough_size(upper)}"
+    elif lower:
+        limits = f"≥ {rough_size(lower)}"
+    else:
+        return ""
+    return f"{rough_size(n)} ({limits})" if n else limits
 
 
 def levels_table(catalog: CatalogResults) -> Table:
@@ -58,17 +84,17 @@ def levels_table(catalog: CatalogResults) -> Table:
         [
             row.setting,
             row.level,
-            *map(str, (row.scenarios, row.ml_leads, row.regression_leads)),
+            *map(str, (row.scenarios, row.ml_pays_off, row.regression_is_enough)),
             f"{row.median_gap + 0:+.3f}",
-            f"{size_text(row.median_break_even)} (of {row.overtakes})" if row.median_break_even else "",
+            f"{rough_size(row.median_break_even)} (of {row.overtakes})" if row.median_break_even else "",
         ]
         for row in catalog.levels
     ]
     return Table(
         f"{_subject(catalog)} by setting",
-        ["setting", "level", "scenarios", "ML leads", "regression leads", "median gap", "median break-even"],
+        ["setting", "level", "scenarios", "ML pays off", "regression is enough", "median gap", "median break-even"],
         rows,
-        "Leads and gaps are at each scenario's largest size. The median break-even covers only scenarios in which "
+        "Answers and gaps are at each scenario's largest size. The median break-even covers only scenarios in which "
         "machine learning overtakes. Settings that vary together are not told apart.",
     )
 
@@ -86,7 +112,7 @@ ANSWERS = Exhibit(
     name="answers",
     needs=SEVERAL,
     tables=_answers_tables,
-    about_tables="Each scenario's verdict, break-even size and final gap",
+    about_tables="Each scenario's answer, break-even size and final gap",
 )
 LEVELS = Exhibit(
     name="levels",

@@ -19,7 +19,9 @@ def ranges(numbers: Sequence[int]) -> list[str]:
 
 def few_blocks(blocks: Sequence[Block]) -> tuple[Block, ...]:
     """Give the blocks or, if a run was stopped at a ragged edge, one that encloses them and is not whole."""
-    if len(blocks) <= MOST_BLOCKS and all(block.whole for block in blocks):
+    sizes = [n for block in blocks for n in block.sizes]
+    differ_by_size_alone = len(sizes) == len(set(sizes)) and len({block.methods for block in blocks}) == 1
+    if (len(blocks) <= MOST_BLOCKS or differ_by_size_alone) and all(block.whole for block in blocks):
         return tuple(blocks)
     return (
         Block(

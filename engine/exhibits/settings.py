@@ -130,19 +130,22 @@ def break_even_chart(studies: Studies) -> Chart | None:
     none = sizes[-1] * step**2.5
 
     def spans(x: float, row: Driver) -> list[Span]:
-        if not row.break_even:
+        if not row.break_even or not (row.lower or row.upper):
             return []
         sides = (row.lower, sizes_of[row.scenario][0]), (row.upper, row.largest_n)
         return [Span(x, row.break_even, limit or edge, is_open=limit is None) for limit, edge in sides]
 
+    def height(row: Driver) -> float:
+        return row.break_even if row.break_even and (row.lower or row.upper) else none
+
     caption = (
         f"The break-even size in {studies.measure_text}, with its 95% interval (dotted where it is open), "
         "against each setting. In the grey strip are scenarios without one: within the sizes run, the means never "
-        f"cross or no size is decided. {SPREAD_NOTE}"
+        f"cross or the interval is open at both ends. {SPREAD_NOTE}"
     )
     strip = Strip("none", none / step, none, none * step)
     y_axis = Axis(sizes=sizes, limits=(sizes[0] / math.sqrt(step), strip.high))
-    panels = _panels(studies, lambda row: row.break_even or none, spans, strip, y_axis)
+    panels = _panels(studies, height, spans, strip, y_axis)
     return Chart(panels, caption, y_label="Break-even size (log scale)", same_y=True)
 
 

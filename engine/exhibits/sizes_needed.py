@@ -5,7 +5,16 @@ from itertools import groupby
 from breakeven.engine.analysis.results import StudyResults
 from breakeven.engine.exhibits.exhibit import Exhibit
 from breakeven.engine.render.parts import Table
-from breakeven.engine.words import at_threshold, is_calibration, measure_name, range_text, size_interval, size_text
+from breakeven.engine.words import (
+    at_threshold,
+    is_calibration,
+    measure_name,
+    range_text,
+    rough_size,
+    rows_needed,
+    size_interval,
+    size_text,
+)
 from breakeven.store.measures import MEASURES
 from breakeven.store.rows import SizeNeeded, Target
 
@@ -29,11 +38,28 @@ def needed_text(row: SizeNeeded) -> str:
         return f"≤ {row.smallest_n:,}"
     if row.lower == row.largest_n:
         return f"> {row.largest_n:,}"
+    if row.lower is None and row.upper is None:
+        return "cannot tell"
     if row.n is None:
         size = f"> {row.largest_n:,}"
     else:
         size = f"≤ {row.smallest_n:,}" if row.verdict == "from the start" else size_text(row.n)
     return f"{size} ({size_interval(row.lower, row.upper, row.smallest_n, row.largest_n)})"
+
+
+def needed_words(row: SizeNeeded) -> str:
+    """Put a size into words that follow "needs". There are none if its interval is open at both ends."""
+    if row.verdict == "too few seeds":
+        return ""
+    if row.upper == row.smallest_n:
+        return f"at most {row.smallest_n:,} rows"
+    if row.lower == row.largest_n:
+        return f"more than {row.largest_n:,} rows"
+    if row.n is None:
+        return f"probably more than {row.largest_n:,} rows (at least {size_text(row.lower)})" if row.lower else ""
+    if row.verdict == "from the start":
+        return f"at most {rough_size(row.upper)} rows" if row.upper else ""
+    return rows_needed(row.n, row.lower, row.upper)
 
 
 def by_target(study: StudyResults) -> dict[str, list[SizeNeeded]]:

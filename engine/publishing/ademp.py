@@ -7,7 +7,7 @@ from pathlib import Path
 
 from breakeven.engine import words
 from breakeven.engine.analysis.results import Studies
-from breakeven.engine.exhibits import answer
+from breakeven.engine.exhibits import certainty
 from breakeven.engine.exhibits.design import DESIGN
 from breakeven.engine.exhibits.exhibit import which
 from breakeven.engine.exhibits.methods import METHODS
@@ -30,14 +30,32 @@ CALIBRATION_SUMMARY = (
 )
 COMPARISON = (
     "At each size the best machine-learning method was compared with the best regression, paired by seed and "
-    "replication. The 95% intervals are t intervals over seeds, widened to allow for choosing each family's best. "
-    "The 95% band holds over all sizes at once, and a family is said to lead only where the band excludes zero. The "
-    "break-even size is where the mean difference changes sign for the last time, interpolated in log n; its interval "
-    f"comes from the band. Nothing is extrapolated, and no verdict is given below {queries.FEWEST_SEEDS} seeds."
+    "replication. The errors of all methods' means were simulated together, with the correlations that the results "
+    "show, and each family's best was chosen again in every draw. The 95% intervals use that spread with Student's t, "
+    "moved outwards where the results are skewed. The 95% band holds over all sizes at once. A lead up to the largest "
+    "size was read from the intervals, going down from that size for as long as they agreed, and any other lead from "
+    "the band. The break-even size is where the mean difference changes sign for the last time, interpolated in log n. "
+    "Nothing is extrapolated, and no answer is given on fewer than four degrees of freedom."
+)
+MARGIN = (
+    "Machine learning was said to pay off if the interval at the largest size lay above a margin of {margins}, and "
+    "regression to be enough if it lay below. The size from which it pays off is where the mean difference last rises "
+    "above the margin, and that size's limits are where the intervals' limits do."
 )
 REUSE = (
-    "On real data the variance of a mean over S seeds was taken as s² (1 / S + test rows / other rows), after Nadeau "
-    "and Bengio (2003), because splits share rows."
+    "On real data the seeds are splits of the same rows. So the variance also has two parts that more splits do not "
+    "remove: that of the rows as test rows, from their influence on each fit's value, and that of the rows as training "
+    "rows, a share of the spread between splits that grows with n. Where no influences are stored, as for calibration, "
+    "these parts were bounded from the spread between splits, after Nadeau and Bengio (2003)."
+)
+DRAWN_TRUTHS = (
+    "Where each seed drew a truth and had several replications, the intervals of differences rest on the variation "
+    "between replications, and so are for the truths that were run. The interval for new truths rests on that between "
+    "seeds."
+)
+ADDED_SEEDS = (
+    "The number of seeds differs by size, as the table of stored fits shows. Where a run adds seeds by itself, it goes "
+    "by the width of a size's interval and never by its position."
 )
 RECOVERY = (
     "Recovery is the share of fits that find a true term. The strict rule wants exactly that term; the fair rule also "
@@ -50,7 +68,12 @@ def sections(studies: Studies) -> dict[str, list[str | Table]]:
     has_truth = any(study.recovery for study in studies)
     measures: list[str | Table] = [_measure(studies)]
     if any(study.driver for study in studies):
-        measures.append(COMPARISON)
+        margins = " or ".join(f"{margin:g}" for margin in sorted({study.margin for study in studies}))
+        measures += [COMPARISON, MARGIN.format(margins=margins)]
+    if any(study.truth_break_evens for study in studies):
+        measures.append(DRAWN_TRUTHS)
+    if any(len(set(study.seed_counts)) > 1 for study in studies):
+        measures.append(ADDED_SEEDS)
     if any(study.driver and study.is_real for study in studies):
         measures.append(REUSE)
     if has_truth:
@@ -139,7 +162,7 @@ def _estimands(studies: Studies) -> Iterator[str]:
     )
     alike: dict[str, list[str]] = {}
     for study in studies:
-        alike.setdefault(answer.estimand(study), []).append(study.name)
+        alike.setdefault(certainty.estimand(study), []).append(study.name)
     for text, names in alike.items():
         yield text if len(alike) == 1 else f"For {which(studies, names)}: {text}"
 

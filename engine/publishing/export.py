@@ -35,6 +35,7 @@ def export(
     path: Path,
     *,
     measure: str | None = None,
+    margin: float | None = None,
     methods: Sequence[str] = (),
     width: float | None = None,
     force: bool = False,
@@ -54,12 +55,12 @@ def export(
         if methods and item.name in schema.tables():
             raise ScenarioError(f"--methods narrows studies, and {item.name} is a table of all. Leave it out.")
         if kind == "view":
-            query = exporting.selection(item.name, _filters(db, item.name, relations[item.name], targets, measure))
-            _write_view(db, query, suffix, partial)
+            filters = _filters(db, item.name, relations[item.name], targets, measure, margin)
+            _write_view(db, exporting.selection(item.name, filters), suffix, partial)
             return None
         if not targets:
             raise ScenarioError(f"Say which scenario or catalog the {kind} is for: engine export {name} TARGET.")
-        return _write_exhibit(item, open_studies(db, targets, measure), suffix, partial, width)
+        return _write_exhibit(item, open_studies(db, targets, measure, margin), suffix, partial, width)
 
 
 def figure(studies: Studies, name: str = "curves", width: float | None = None) -> "Figure":
@@ -131,14 +132,21 @@ def _item(name: str, kind: str, relations: Collection[str]) -> Item:
 
 
 def _filters(
-    db: DuckDBPyConnection, view: str, columns: Sequence[str], targets: Sequence[str], measure: str | None
+    db: DuckDBPyConnection,
+    view: str,
+    columns: Sequence[str],
+    targets: Sequence[str],
+    measure: str | None,
+    margin: float | None,
 ) -> dict[str, Collection[str]]:
     if measure and "measure" not in columns:
         raise ScenarioError(f"{view} has no column `measure`. Leave out --measure.")
     filters: dict[str, Collection[str]] = {"measure": [check_measure(measure.casefold())]} if measure else {}
+    if margin is not None and not targets:
+        raise ScenarioError("--margin is for a scenario or a catalog. Name one, or leave it out.")
     if not targets:
         return filters
-    studies = open_studies(db, targets)
+    studies = open_studies(db, targets, measure, margin)
     if view == "inference":
         return filters | {"name": studies.inferences}
     if "scenario" in columns:

@@ -43,6 +43,7 @@ def write_report(
     path: Path | None = None,
     *,
     measure: str | None = None,
+    margin: float | None = None,
     methods: Sequence[str] = (),
     force: bool = False,
 ) -> Path:
@@ -51,7 +52,7 @@ def write_report(
         raise ScenarioError(f"A report is HTML, so {path} should end in .html. For other formats see `engine export`.")
     with reading.connect(store) as db:
         library.narrow(db, targets, methods)
-        studies = open_studies(db, targets, measure)
+        studies = open_studies(db, targets, measure, margin)
         names = [_name_of(target) for target in targets]
         path = path or Path((re.sub(r"[^\w.=-]+", "_", names[0]).strip("._-")[:100] or "report") + ".html")
         with files.writing(path, store, db, force=force, own_mark=OWN_MARK) as partial:
@@ -177,7 +178,7 @@ def _results(one: Studies, *, is_alone: bool) -> Iterator[Part]:
         yield from _tables(one, DIFFERENCES, CURVES)
         if any(row.verdict != "too few seeds" for row in study.sizes_needed):
             yield from _tables(one, SIZES_NEEDED)
-    if study.label and study.label.pattern:
+    if answer.shows_pattern(study) and study.label and study.label.pattern:
         yield f"{answer.explain_pattern(study.label)} {answer.explain_firmness(study.firmness)}"
         if is_alone:
             yield from _tables(one, PATTERNS)

@@ -31,14 +31,16 @@ class Recipe(NamedTuple):
 
 def recipe(studies: Studies) -> Recipe:
     """Give the files and commands for a new store. Scenarios that were run alike share their commands."""
-    alike: dict[tuple[str, tuple[Block, ...], float | None], list[Scenario]] = {}
+    alike: dict[tuple[str, tuple[Block, ...], float | None, float | None], list[Scenario]] = {}
     for study in studies:
         threshold = study.threshold if _is_built_in(study.scenario) else None
-        alike.setdefault((study.scenario.catalog, few_blocks(study.blocks), threshold), []).append(study.scenario)
+        margin = None if threshold is None else study.scenario.margin  # a file states its own
+        key = study.scenario.catalog, few_blocks(study.blocks), threshold, margin
+        alike.setdefault(key, []).append(study.scenario)
     files: dict[str, str] = {}
     commands = []
     reported = []
-    for (catalog, blocks, threshold), scenarios in alike.items():
+    for (catalog, blocks, threshold, margin), scenarios in alike.items():
         if threshold is None:
             # The names of built-in scenarios are reserved, also for an earlier release's definition of one.
             prefix = "my-" if catalog in built_in_catalogs() else ""
@@ -47,19 +49,23 @@ def recipe(studies: Studies) -> Recipe:
             files[f"{stem}.toml"] = _file(scenarios, stem, prefix, blocks[0])
             targets = [f"./{stem}.toml" if stem.startswith("-") else f"{stem}.toml"]
             designs = [_design_of(blocks[0])]
+            adds_seeds = False
         else:
             own = {each.name: each for each in built_in_catalogs()[catalog].scenarios}
             targets = [catalog] if len(scenarios) == len(own) else [each.name for each in scenarios]
             designs = [own[each.name].design for each in scenarios]
+            adds_seeds = any(each.adds_seeds for each in scenarios)
             if all(own[each.name].scoring.threshold == threshold for each in scenarios):
                 threshold = None
-        requests = [RunRequest(scenarios, _departures(block, designs), threshold) for block in blocks]
+        chosen = [_departures(block, designs, adds_seeds=adds_seeds) for block in blocks]
+        requests = [RunRequest(scenarios, design, threshold, margin=margin) for design in chosen]
         commands += [command_line(request, targets) for request in requests]
         reported += targets
     inferred = [shareable(run.command) for run in queries.runs(studies.db, (), studies.inferences)]
     reported += [name for name in studies.inferences if name not in studies.names]
-    report = shlex.join(["engine", "report", *reported, "--measure", studies.measure])
-    exact = all(block.whole for _, blocks, _ in alike for block in blocks)
+    chosen_margin = ["--margin", str(studies.margin)] if studies.margin else []
+    report = shlex.join(["engine", "report", *reported, "--measure", studies.measure, *chosen_margin])
+    exact = all(block.whole for _, blocks, *_ in alike for block in blocks)
     return Recipe(files, [*commands, *inferred, report], exact)
 
 
@@ -67,7 +73,7 @@ def _is_built_in(scenario: Scenario) -> bool:
     """Say whether a scenario is a built-in one, apart from what options can set."""
     catalog = built_in_catalogs().get(scenario.catalog)
     namesakes = [each for each in catalog.scenarios if each.name == scenario.name] if catalog else []
-    redesigned = [each.model_copy(update={"design": scenario.design}) for each in namesakes]
+    redesigned = [each.model_copy(update={"design": scenario.design, "margin": scenario.margin}) for each in namesakes]
     return scenario in with_threshold(redesigned, scenario.scoring.threshold)
 
 
@@ -75,9 +81,9 @@ def _design_of(block: Block) -> Design:
     return Design(methods=block.methods, sizes=block.sizes, seeds=block.seeds, replications=block.replications)
 
 
-def _departures(block: Block, designs: Sequence[Design]) -> ChosenDesign:
-    """Choose those parts of a block that differ from any of the designs."""
-    chosen: dict[str, Any] = {}
+def _departures(block: Block, designs: Sequence[Design], *, adds_seeds: bool) -> ChosenDesign:
+    """Choose those parts of a block that differ from any of the designs, and the seeds if a run would add to them."""
+    chosen: dict[str, Any] = {"seeds": block.seeds} if adds_seeds else {}
     for part in ("methods", "sizes", "seeds"):
         if any(set(getattr(block, part)) != set(getattr(design, part)) for design in designs):
             chosen[part] = getattr(block, part)

@@ -12,6 +12,7 @@ from breakeven.engine.analysis.results import Studies, StudyResults
 from breakeven.engine.exhibits import (
     answer,
     catalog,
+    certainty,
     curves,
     differences,
     failures,
@@ -40,7 +41,7 @@ def title(scenario: Scenario) -> Text:
 def study_texts(study: StudyResults, width: int, *, log_sizes: bool = True, table: bool = False) -> Iterator[Text]:
     """Give one study's results for a terminal of this width. With `table`, give the numbers behind them too."""
     yield title(study.scenario)
-    design = words.describe_design(study.scenario.design)
+    design = words.describe_design(study.scenario.design, study.seed_counts)
     yield Text(f"Design: {design}. {study.progress.made:,} of {study.progress.asked:,} fits stored.")
     interactions = list(interaction_texts(study, width))
     # A study of interactions alone has no race between the families to report.
@@ -82,7 +83,7 @@ def _curves(study: StudyResults, width: int, *, log_sizes: bool, table: bool) ->
 def _further_tables(study: StudyResults) -> Iterator[Text]:
     tables = [differences.table(study), sizes_needed.table(study)]
     if study.db and study.curves:
-        alone = Studies(study.db, [study.scenario], study.measure)
+        alone = Studies(study.db, [study.scenario], study.measure, margin=study.margin)
         tables += [table for exhibit in further_exhibits(alone) for table in exhibit.tables(alone)]
     for table in tables:
         yield from table_texts(table)
@@ -90,7 +91,7 @@ def _further_tables(study: StudyResults) -> Iterator[Text]:
 
 def _answer(study: StudyResults) -> Iterator[Text]:
     """The answer comes last, where a terminal leaves it in sight."""
-    if len(study.sizes) > 1 and study.label:
+    if answer.shows_pattern(study) and study.label:
         yield Text("\n" + words.prose(answer.explain_pattern(study.label), answer.explain_firmness(study.firmness)))
         others = [measure for measure in study.scenario.published if measure != study.measure]
         labels = [label for measure in others for label in study.read(queries.labels, measure) if label.pattern]
@@ -98,10 +99,10 @@ def _answer(study: StudyResults) -> Iterator[Text]:
             threshold = max(words.at_threshold(measure, [study.threshold]) for measure in others)
             shown = [f"{label.measure} {label.pattern} (thesis {label.published_pattern})" for label in labels]
             yield Text(f"Other measures{threshold}: {', '.join(shown)}.")
-        yield from map(Text, answer.explain_sizes(study))
-    yield heading(answer.headline(study))
-    if study.break_even and study.break_even.leader:
-        yield Text(answer.estimand(study))
+    if len(study.sizes) > 1 and (sizes := answer.explain_sizes(study)):
+        yield Text("\n".join(["", *sizes]))
+    yield heading(answer.verdict(study))
+    yield from (Text(text) for text in (answer.details(study), answer.small_print(study)) if text)
 
 
 def interaction_texts(study: StudyResults, width: int) -> Iterator[Text]:
@@ -139,6 +140,7 @@ def _recovery(study: StudyResults, width: int) -> Iterator[Text]:
 
 def catalog_texts(studies: Studies, width: int | None) -> Iterator[Text]:
     """Give the answers of one catalog's studies as tables. Settings that do not fit the width are left out."""
+    studies.apply_margins()
     names = [row.scenario for row in studies.catalog.drivers if row.scenario in studies.names]
     table = catalog.answers_table(studies.catalog, names, before=list(catalog.varying_settings(studies.catalog)))
     if width and max(map(len, table.lines())) > width:  # the settings are in the next table too
@@ -156,9 +158,12 @@ def as_json(study: StudyResults) -> dict[str, Any]:
         "measure": study.measure,
         "threshold": study.threshold,
         "answer": answer.headline(study),
-        "estimand": answer.estimand(study),
+        "margin": study.margin,
+        "decision": study.answer._asdict() if study.answer else None,
+        "estimand": answer.small_print(study) or certainty.estimand(study),
         "source": study.basis.source if study.basis else None,
         "break_even": study.break_even._asdict() if study.break_even else None,
+        "truth_break_evens": [row._asdict() for row in study.truth_break_evens],
         "differences": [row._asdict() for row in study.differences],
         "pattern": label.pattern if label else None,
         "published_pattern": label.published_pattern if label else None,

@@ -45,7 +45,7 @@ def estimate(store: Store, request: RunRequest) -> Estimate:
         changed=plan.changed,
         needs_run=bool(plan.missing or plan.definitions or request.precision or is_contested)
         or _lacks_seeds(store, request),
-        may_add_seeds=any(study.adds_seeds for study in request.studies),
+        may_add_seeds=any(study.may_grow for study in request.studies),
     )
 
 

@@ -2,12 +2,13 @@
 
 from typing import TYPE_CHECKING
 
-from breakeven.engine.words import counted, some_of
+from breakeven.engine.words import counted, prose, some_of
 from breakeven.store.queue import Job
 
 if TYPE_CHECKING:  # the app shows progress long before it needs the planner
     from breakeven.engine.running.estimate import Estimate
 
+MORE_SEEDS = "More seeds may follow, where they narrow the answer."
 COMPILING = "Compiling kernels. This happens once and takes under a minute."
 
 
@@ -31,9 +32,11 @@ def explain_estimate(estimate: "Estimate") -> str:
 def _explain_missing(estimate: "Estimate") -> str:
     missing = f"{estimate.missing:,} of {counted(estimate.asked, 'fit')} missing"
     if not estimate.missing:
-        return f"{missing}: everything is stored."
+        is_complete = not (estimate.may_add_seeds and estimate.needs_run)
+        return f"{missing}: everything is stored." if is_complete else f"{missing}. {MORE_SEEDS}"
     shared = f" ({estimate.shared:,} more are shared between scenarios)" if estimate.shared else ""
-    return f"{missing}{shared}: about {duration(estimate.seconds)} on {counted(estimate.workers, 'worker')}."
+    time = f"about {duration(estimate.seconds)} on {counted(estimate.workers, 'worker')}"
+    return prose(f"{missing}{shared}: {time}.", MORE_SEEDS if estimate.may_add_seeds else "")
 
 
 def job_progress(job: Job) -> str:
@@ -67,6 +70,8 @@ def explain_start(estimate: "Estimate", *, on_cluster: bool) -> list[str]:
     """Say what is about to happen. This machine's times mean nothing for a cluster."""
     if on_cluster:
         lines = [f"{estimate.missing:,} of {counted(estimate.asked, 'fit')} missing."]
+        if estimate.may_add_seeds:
+            lines.append(MORE_SEEDS)
     else:
         lines = [explain_estimate(estimate)]
     if estimate.changed:

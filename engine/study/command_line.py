@@ -21,7 +21,8 @@ def command_line(request: RunRequest, targets: Sequence[str] | None = None) -> s
     flags of its own, so it then gets a command of its own, and the commands are joined by `&&`.
     """
     if targets is None:
-        request = replace(request, threshold=request.threshold or _kept_threshold(request.scenarios))
+        threshold = request.threshold or _kept_threshold(request.scenarios)
+        request = replace(request, threshold=threshold, margin=request.margin or _kept_margin(request.scenarios))
     runs = _targets_by_command(request.scenarios) if targets is None else [list(targets)]
     return " && ".join(shlex.join(["engine", "run", *run, *_options(request)]) for run in runs)
 
@@ -46,10 +47,17 @@ def _kept_threshold(scenarios: Sequence[Scenario]) -> float | None:
     return None if others or first == Scoring().threshold else first
 
 
+def _kept_margin(scenarios: Sequence[Scenario]) -> float | None:
+    """A stored scenario keeps the margin of its last run too."""
+    first, *others = {scenario.margin for scenario in scenarios}
+    return None if others else first
+
+
 def _options(request: RunRequest) -> list[str]:
     design = request.design
     values = {
         "--threshold": request.threshold,
+        "--margin": request.margin,
         "--methods": design.methods and ",".join(design.methods),
         "--sizes": design.sizes and ",".join(map(str, design.sizes)),
         "--seeds": design.seeds and ",".join(_as_ranges(design.seeds)),
@@ -80,4 +88,5 @@ def plain_file(scenario: Scenario) -> DataFile | None:
     data = scenario.data
     if not isinstance(data, RealData) or data.file is None or scenario.design.sizes != data.default_sizes():
         return None
-    return data.file if keys_of(scenario).keys() <= {"file", "sizes", "threshold", *TableOptions.model_fields} else None
+    with_flags = {"file", "sizes", "threshold", "margin", *TableOptions.model_fields}
+    return data.file if keys_of(scenario).keys() <= with_flags else None

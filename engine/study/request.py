@@ -60,6 +60,12 @@ class Study:
         """The smallest gain in the headline measure that would justify machine learning."""
         return self.scenario.margin or MEASURES[self.scenario.headline].margin
 
+    @property
+    def may_grow(self) -> bool:
+        """Whether a run can add seeds. It goes by the difference between the families, so it needs both."""
+        families = {self.arms[name].family for name in self.design.methods}
+        return self.adds_seeds and len(self.design.seeds) < self.most_seeds and {"regression", "ml"} <= families
+
     def seeds_at(self, n: int) -> tuple[int, ...]:
         """Give the seeds of a size: those of the design, and then the lowest others until it has its count."""
         taken = set(self.design.seeds)

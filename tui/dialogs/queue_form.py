@@ -35,7 +35,8 @@ if TYPE_CHECKING:
 _FIELDS = {"sizes": "Training sizes", "seeds": "Seeds, as 1,2 or 1-5", "replications": "Replications per seed"}
 _MORE = {
     "threshold": ("Threshold: the risk that counts as positive", "each scenario's own"),
-    "precision": ("Precision: add seeds until differences are ±", "no seeds are added"),
+    "margin": ("Margin: the least gain that justifies ML", "each scenario's own"),
+    "precision": ("Precision: add seeds until differences are ±", "automatic, unless seeds are given"),
     "memory": ("Memory for all workers, in GB", "75% of the limit"),
     "scheduler": ("Address of a Dask scheduler", "none: this machine"),
 }
@@ -148,7 +149,7 @@ class QueueForm(Dialog[Job]):
         others = [f"{name} {typed[name]}" for name in _MORE if name in typed]
         if "retry_failed" in typed:
             others.append("retry")
-        unset = Text("threshold, precision, memory, cluster, retry", "dim")
+        unset = Text("threshold, margin, precision, memory…", "dim")
         self._others.say(Text.assemble(("ctrl+o ", "bold"), ", ".join(others) or unset))
         if self._methods.option_count:
             self._estimating.run(lambda: estimate(self._store, _request(self._scenarios, typed)), self._show)
@@ -162,8 +163,6 @@ class QueueForm(Dialog[Job]):
             notes.append("Kernels compile first, once, in under a minute.")
         if "scheduler" in typed:
             notes.append("That is the time on this machine, not the cluster.")
-        if "precision" in typed:
-            notes.append("More seeds may follow.")
         if expected.missing:
             notes.append("The run goes on if you close the app.")
         self._estimate.say(Text.assemble((explain_estimate(expected), "bold"), "\n", (" ".join(notes), "dim")))
@@ -204,7 +203,8 @@ def _shortly(value: int | tuple[int, ...]) -> str:
 
 
 def _request(scenarios: Sequence[Scenario], typed: dict[str, str]) -> RunRequest:
-    numbers = {name: _number(typed[name]) for name in ("threshold", "precision", "workers", "memory") if name in typed}
+    numeric = ("threshold", "margin", "precision", "workers", "memory")
+    numbers = {name: typed_number(typed[name]) for name in numeric if name in typed}
     return RunRequest(
         scenarios=scenarios,
         design=ChosenDesign.parse(**{name: typed[name] for name in (*_FIELDS, "methods") if name in typed}),
@@ -214,7 +214,7 @@ def _request(scenarios: Sequence[Scenario], typed: dict[str, str]) -> RunRequest
     )
 
 
-def _number(text: str) -> Any:
+def typed_number(text: str) -> Any:
     """Read a typed number. Anything else is passed on, for the request to refuse by name."""
     try:
         number = float(text)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from rich.text import Text
 
 from breakeven.engine.analysis.results import StudyResults
-from breakeven.engine.exhibits import answer, differences, sizes_needed
+from breakeven.engine.exhibits import answer, course, differences, sizes_needed
 from breakeven.engine.render import chart
 from breakeven.engine.render.parts import Rule
 from breakeven.engine.render.terminal import table_texts
@@ -24,7 +24,9 @@ class AnswerView(Written):
 
     def parts(self, study: StudyResults, shown: Shown) -> Iterator[Part]:
         table = differences.table(study)
-        yield Text(answer.headline(study), "bold")
+        yield Text(answer.verdict(study), "bold")
+        if details := answer.details(study):
+            yield Text(details)
         if len(study.differences) > 1:
             yield Text(f"     {table.title}, by log n", "dim")
             yield _drawing(study)
@@ -33,7 +35,7 @@ class AnswerView(Written):
         for sentence in (
             *map(Text, answer.explain_sizes(study)),
             pattern_sentences(study),
-            Text(answer.estimand(study)),
+            Text(answer.small_print(study)),
         ):
             if sentence:
                 yield Text()
@@ -42,12 +44,12 @@ class AnswerView(Written):
 
 def _drawing(study: StudyResults) -> Drawing:
     estimate = differences.estimate(study)
-    lines = chart.lines_of([Rule(0, "zero"), estimate], {})
+    lines = chart.lines_of([Rule(0, "zero"), differences.margin_rule(study), estimate], {})
     key = chart.legend(lines)
     if any(estimate.band):
         key.append("░░ 95% band  ")
-    even = study.break_even.n if study.break_even else None
+    even = course.break_even_estimate(study.break_even)
     if even:
-        key.append(f"┊ the {answer.curves_name(study)} last cross")
+        key.append("┊ break-even")
     draw = chart_over(lambda width, height: chart.draw(lines, width, height, log_x=True, cursor=even), key)
     return lambda width, height: draw(width, min(height - 4, 22))

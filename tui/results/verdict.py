@@ -2,31 +2,23 @@
 
 import threading
 from collections.abc import Sequence
-from typing import Any
 
 import duckdb
 from duckdb import DuckDBPyConnection
 from rich.text import Text
 
-from breakeven.engine.analysis.results import Query, StudyResults
+from breakeven.engine.analysis.results import StudyResults
 from breakeven.engine.exhibits import answer
-from breakeven.store import queries
 from breakeven.tui.background import LatestOnlyWorker
 from breakeven.tui.session import Session
 from breakeven.tui.widgets.canvas import Caption
 
-Answers = dict[tuple[str, str], Text]  # by scenario and measure
-_QUERIES: Sequence[Query[Any]] = (
-    queries.break_evens,
-    queries.differences,
-    queries.labels,
-    queries.firmness,
-)
+Answers = dict[tuple[str, str, float], Text]  # by scenario, measure and margin
 
 
 def pattern_sentences(study: StudyResults) -> Text:
-    """Say what the study's pattern is and how firm it is, unless it has only one size."""
-    if study.label is None or study.has_one_size:
+    """Say what the study's pattern is and how firm it is, if it is one whose pattern is given."""
+    if not answer.shows_pattern(study) or study.label is None:
         return Text()
     head, colon, rest = answer.explain_pattern(study.label).partition(":")
     return Text.assemble((head + colon, "bold"), rest, " ", answer.explain_firmness(study.firmness))
@@ -64,11 +56,9 @@ class Verdict(Caption):
         found = {}
         try:
             for study in (each.through(db) for each in shown):
-                for query in _QUERIES:
-                    if turn != self._turn:
-                        return {}
-                    study.load(query)
-                found[study.name, study.measure] = Text.assemble(answer.headline(study), " ", pattern_sentences(study))
+                if turn != self._turn:
+                    return {}
+                found[study.name, study.measure, study.margin] = Text(answer.verdict(study))
             return found
         except duckdb.InterruptException:
             return {}
@@ -85,5 +75,6 @@ class Verdict(Caption):
         self.say(*map(self._sentences, self._shown))
 
     def _sentences(self, study: StudyResults) -> Text:
-        text = self._answers.get((study.name, study.measure), Text("Working out the answer…", "dim"))
+        key = study.name, study.measure, study.margin
+        text = self._answers.get(key, Text("Working out the answer…", "dim"))
         return Text.assemble((f"{study.name}  ", "bold"), text) if len(self._shown) > 1 else text

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from duckdb import DuckDBPyConnection
@@ -16,10 +17,13 @@ from breakeven.engine.exhibits.registry import further_exhibits
 from breakeven.engine.printable import printable
 from breakeven.engine.running.words import job_progress
 from breakeven.engine.study import library
+from breakeven.engine.study.request import check_number
 from breakeven.scenarios.errors import ScenarioError
 from breakeven.store.measures import MEASURES
 from breakeven.tui.background import LatestOnlyWorker
 from breakeven.tui.dialogs.picker import Picker
+from breakeven.tui.dialogs.prompt import Prompt
+from breakeven.tui.dialogs.queue_form import typed_number
 from breakeven.tui.dialogs.replications import Replications
 from breakeven.tui.findings import read_findings
 from breakeven.tui.page import step
@@ -41,7 +45,8 @@ class ResultsPage(PublishingPage[Shown]):
         "The strip under the chart shows the best method at each size, in its family's stroke. It goes by the means "
         "alone and counts hidden methods too, so look at the error bands before you trust a narrow lead.\n\n"
         "Left and right choose a size, up and down a method. The legend gives the values at that size.\n\n"
-        "The answer under the chart goes by the paired differences, which the Answer tab shows. A scenario has only "
+        "The answer under the chart goes by the paired differences, which the Answer tab shows. It holds the gain "
+        "against a margin, which g changes until the app is closed. A scenario has only "
         "the tabs that apply to it. In a tab of text, the arrows scroll. R writes a report, and E exports a figure "
         "or a table."
     )
@@ -50,6 +55,7 @@ class ResultsPage(PublishingPage[Shown]):
         Binding("enter", "drill", "Fits", tooltip="List the replications behind this point, with their tuning"),
         Binding("m", "measure(1)", "Measure", tooltip="Next measure"),
         Binding("M", "choose_measure", "Choose a measure", show=False),
+        Binding("g", "margin", "Set the margin: the least gain that justifies ML", show=False),
         Binding("o,slash", "choose", "Open", tooltip="Open another scenario"),
         Binding("c", "compare", "Compare", tooltip="Set a second scenario beside this one, or take it away"),
         Binding("n", "neighbour(1)", "Next scenario of the catalog", show=False),
@@ -62,6 +68,7 @@ class ResultsPage(PublishingPage[Shown]):
         super().__init__(session, titles)
         self._beside: str | None = None
         self._measure: str | None = None  # until one is chosen, each scenario opens on its own headline
+        self._margins: dict[str, float] = {}  # by measure, in place of each scenario's own
         self._came_from = titles[0]
         self._shown: Shown | None = None
         self._every_view = [view for view in self.views if isinstance(view, ResultsView)]
@@ -93,6 +100,7 @@ class ResultsPage(PublishingPage[Shown]):
 
     def update(self) -> None:
         session, chosen = self.session, self._measure
+        margins = dict(self._margins)
         names = tuple(name for name in (session.current, self._beside) if name)
 
         def query(db: DuckDBPyConnection | None) -> Shown:
@@ -103,6 +111,8 @@ class ResultsPage(PublishingPage[Shown]):
                 raise ScenarioError(f"The store has nothing yet for {missing[0]}.")
             measure = chosen or known[names[0]].headline
             findings = [read_findings(db, known[name], measure, is_own=name in session.own) for name in names]
+            for study in findings:
+                study.margin = margins.get(measure, study.margin)
             stored = [Studies(db, [study.scenario], measure) for study in findings if db and study.curves]
             further = frozenset((one.names[0], exhibit.name) for one in stored for exhibit in further_exhibits(one))
             return Shown(findings, method_styles(findings), further)
@@ -110,7 +120,7 @@ class ResultsPage(PublishingPage[Shown]):
         if self._asked != (names, chosen):
             self._asked = names, chosen
             self._verdict.give_way()
-        self._worker.read(session, (names, chosen), query, self._arrived)
+        self._worker.read(session, (names, chosen, *margins.items()), query, self._arrived)
         if not self._shown or not self._shown.styles:
             self.redraw()
 
@@ -174,6 +184,27 @@ class ResultsPage(PublishingPage[Shown]):
 
     def action_choose_measure(self) -> None:
         self.pick_measure(self._shown.measure if self._shown else "", lambda measure: self._change(measure=measure))
+
+    def action_margin(self) -> None:
+        if shown := self._shown:
+            title = f"The least gain in {words.measure_name(shown.measure)} that justifies machine learning"
+            self.app.push_screen(Prompt(title, f"{shown.focused.margin:g}"), partial(self._set_margin, shown.measure))
+
+    def _set_margin(self, measure: str, typed: str | None) -> None:
+        if typed is None:
+            return
+        margin = typed_number(typed)
+        try:
+            check_number("margin", margin)
+        except ScenarioError as error:
+            self.notify(printable(str(error).replace("--margin", "The margin")), severity="error", markup=False)
+            return
+        self._margins[measure] = float(margin)
+        self.update()
+
+    @property
+    def chosen_margin(self) -> float | None:
+        return self._margins.get(self._shown.measure) if self._shown else None
 
     def _picker(self, title: str, current: str | None) -> Picker:
         options = {name: words.describe(scenario) for name, scenario in self.session.scenarios.items()}
