@@ -6,8 +6,8 @@ from itertools import groupby, takewhile
 from breakeven.engine.analysis.results import StudyResults
 from breakeven.engine.words import (
     FAMILIES,
-    capital_if_ours,
     capital,
+    capital_if_ours,
     counted,
     decimals_for,
     listed,
