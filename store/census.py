@@ -16,6 +16,8 @@ _VIEWS_OF_PATTERNS = ("pattern_confusion", "pattern_pairs", "typical_scenarios")
 
 @dataclass(frozen=True)
 class Census:
+    """All that the Patterns screen shows, read at one moment."""
+
     measures: Sequence[str] = ()
     labels: Sequence[Label] = ()
     confusion: Sequence[Confusion] = ()

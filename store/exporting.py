@@ -7,6 +7,7 @@ from typing import Any
 import duckdb
 from duckdb import DuckDBPyConnection
 
+from breakeven.store.contents import quoted
 from breakeven.store.errors import StoreError
 from breakeven.store.queries import Names, among
 from breakeven.store.schema import literal
@@ -25,12 +26,8 @@ def relations(db: DuckDBPyConnection) -> dict[str, list[str]]:
 
 def selection(view: str, filters: dict[str, Names]) -> str:
     """Write a query for the rows that have one of the given values in each given column, always in one order."""
-    where = " AND ".join(among(_quoted(column), names) for column, names in filters.items()) or "true"
-    return f"SELECT * FROM {_quoted(view)} WHERE {where} ORDER BY ALL"
-
-
-def _quoted(name: str) -> str:
-    return '"' + name.replace('"', '""') + '"'
+    where = " AND ".join(among(quoted(column), names) for column, names in filters.items()) or "true"
+    return f"SELECT * FROM {quoted(view)} WHERE {where} ORDER BY ALL"
 
 
 def stream(db: DuckDBPyConnection, query: str) -> tuple[list[str], Iterator[tuple[Any, ...]]]:
@@ -41,6 +38,7 @@ def stream(db: DuckDBPyConnection, query: str) -> tuple[list[str], Iterator[tupl
 
 
 def write_parquet(db: DuckDBPyConnection, query: str, path: Path) -> None:
+    """Write a query's rows to a Parquet file."""
     _execute(db, f"COPY ({query}) TO {literal(path)} (FORMAT parquet, USE_TMP_FILE false)")
 
 

@@ -11,8 +11,6 @@ from breakeven.engine.render.text import table_lines
 from breakeven.engine.study import library
 from breakeven.engine.study.request import check_measure
 from breakeven.scenarios.catalog import built_in_catalogs
-from breakeven.scenarios.sources.drawn import Simulation
-from breakeven.scenarios.spec import Scenario
 from breakeven.store import narrowing, reading
 from breakeven.store.layout import Store
 
@@ -21,6 +19,7 @@ _THESIS_COLUMNS = ["scenario", "effects", "cont.", "variance", "order", "stored"
 
 @contextmanager
 def optional(store: Store) -> Iterator[DuckDBPyConnection | None]:
+    """Connect to the store, or yield None if it has no results."""
     if not reading.has_results(store):
         yield None
         return
@@ -31,6 +30,7 @@ def optional(store: Store) -> Iterator[DuckDBPyConnection | None]:
 def list_scenarios(
     store: Store, targets: Sequence[str], measure: str | None = None, after_run: int | None = None
 ) -> None:
+    """Print a table for each catalog: what is stored of its scenarios, and their patterns."""
     measure = measure and check_measure(measure.casefold())
     with optional(store) as db:
         if db and after_run:
@@ -44,18 +44,11 @@ def list_scenarios(
         built_in = built_in_catalogs().get(catalog)
         print(f"{catalog}: {built_in.description}" if built_in else catalog)
         own = [each for each in scenarios if each.catalog == catalog]
-        as_thesis = all(isinstance(each.data, Simulation) and each.data.stream == "r" for each in own)
-        rows = [
-            [
-                each.name,
-                *(_thesis_settings(each) if as_thesis else ()),
-                *_state(entries[each.name], as_thesis),
-                *(() if as_thesis else [each.about or each.data.describe()]),
-            ]
-            for each in own
-        ]
+        rows = [_cells(entries[each.name]) for each in own]
+        as_thesis = all("effects" in row for row in rows)
         columns = _THESIS_COLUMNS if as_thesis else ["scenario", "stored", "pattern", "about"]
-        for line in table_lines(columns, rows, right=[3, 5] if as_thesis else [1]):
+        table = [[row[column] for column in columns] for row in rows]
+        for line in table_lines(columns, table, right=[3, 5] if as_thesis else [1]):
             print(line if len(line) <= width else line[: width - 1] + "…")
         print()
     measures = library.describe_measures([entries[each.name] for each in scenarios])
@@ -63,15 +56,20 @@ def list_scenarios(
     print(f"Patterns are for {which}; ? marks a provisional one.")
 
 
-def _thesis_settings(scenario: Scenario) -> list[object]:
-    data = scenario.data
-    assert isinstance(data, Simulation)
-    return [" ".join(map(str, data.effects)), data.continuous, f"{data.variance:.2f}", scenario.formula_order]
-
-
-def _state(entry: library.Entry, with_published: bool) -> list[str]:
-    """Give the cells for how much is stored, the pattern and, if asked for, the published pattern."""
-    progress, label = entry.progress, entry.label
-    stored = f"{100 * progress.stored // progress.planned or '<1'}%" if progress.stored else ""
-    pattern = words.pattern_text(label)
-    return [stored, pattern, label.published_pattern or ""] if with_published else [stored, pattern]
+def _cells(entry: library.Entry) -> dict[str, object]:
+    """Give a scenario's cells by heading. Only a scenario from the thesis's generator has those for its settings."""
+    scenario, progress, label = entry
+    cells: dict[str, object] = {
+        "scenario": scenario.name,
+        "stored": f"{100 * progress.stored // progress.planned or '<1'}%" if progress.stored else "",
+        "pattern": words.pattern_text(label),
+        "thesis": label.published_pattern or "",
+        "about": scenario.about or scenario.data.describe(),
+    }
+    if scenario.data.model_dump().get("stream") == "r":
+        facts = scenario.data.facts()
+        cells["effects"] = " ".join(map(str, facts["effects"]))
+        cells["cont."] = facts["continuous"]
+        cells["variance"] = f"{facts['outcome_variance']:.2f}"
+        cells["order"] = scenario.formula_order
+    return cells

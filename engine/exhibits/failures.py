@@ -38,10 +38,10 @@ def _causes_table(studies: Studies) -> Table:
     for study in studies:
         for row in study.failures:
             alike.setdefault((row.method, row.status, _shareable(row.cause or "", study.scenario)), []).append(row)
-    rows: list[list[str | int]] = [
-        [*key, "; ".join(f"{n:,}" for n in sorted({row.n for row in own})), sum(row.fits for row in own)]
-        for key, own in alike.items()
-    ]
+    rows: list[list[str | int]] = []
+    for key, own in alike.items():
+        sizes = "; ".join(f"{n:,}" for n in sorted({row.n for row in own}))
+        rows.append([*key, sizes, sum(row.fits for row in own)])
     is_withheld = any(each.data.is_private for each in studies.scenarios)
     note = "An error's message is withheld where it could quote the data." if is_withheld else ""
     return Table("Causes of failure", ["method", "status", "cause", "at n", "fits"], rows, note)

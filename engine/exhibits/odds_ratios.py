@@ -111,7 +111,7 @@ def _number(value: float | None, digits: int = 3) -> str:
 
 
 def _ratio(value: float | None, log_spread: float | None) -> str:
-    """With enough digits to tell the ends of a narrow interval apart."""
+    """Write a ratio with enough digits to tell the ends of a narrow interval apart."""
     if value is None or not log_spread or not 1e-3 < value < 1e6:
         return _number(value)
     digits = min(max(math.ceil(-math.log10(log_spread)) + 2, 3), 8)

@@ -36,6 +36,8 @@ _FIGURE = threading.Lock()  # plotext has one figure per process
 
 @dataclass(frozen=True)
 class Style:
+    """How a line looks: its family's stroke, one of 256 colours, and the letter that marks it."""
+
     family: str
     colour: int
     letter: str
@@ -43,6 +45,8 @@ class Style:
 
 @dataclass(frozen=True)
 class Line:
+    """One line of a terminal chart, with all that is drawn along it."""
+
     name: str
     style: Style
     x: Sequence[float]
@@ -92,6 +96,7 @@ def series_styles(names: Sequence[str]) -> dict[str, Style]:
 
 
 def family_colour(family: str) -> str:
+    """Give a family's main colour, as a Rich style."""
     return f"color({_COLOURS[family][0]})"
 
 
@@ -176,9 +181,12 @@ def draw(
     y_ticks = (_log_ticks if log_y else _round_ticks)(bottom, top, height // 2)
     low, high = place(xs[0]), place(xs[-1])
     if high - low <= 1e-12 * abs(high):
-        low, high = low - max(1, abs(low) / 100), high + max(1, abs(high) / 100)
+        low -= max(1, abs(low) / 100)
+        high += max(1, abs(high) / 100)
     if x_names:
-        low, high, x_ticks = -0.5, len(x_names) - 0.5, {float(x): name for x, name in enumerate(x_names)}
+        low = -0.5
+        high = len(x_names) - 0.5
+        x_ticks = {float(x): name for x, name in enumerate(x_names)}
     elif round_x and not log_x:
         x_ticks = _round_ticks(low, high, width // 10)
     else:
@@ -225,7 +233,8 @@ def _plot(figure: Any, lines: Sequence[Line], place: Callable[[float], float]) -
         step = max(len(lines), 7, len(line.x) // 3)
         marked = sorted({(len(line.x) - 1 - turn - k * step) % len(line.x) for k in range(3 if len(lines) < 9 else 1)})
         if line.style.letter.strip():
-            x, y = [line.x[i] for i in marked], [line.y[i] for i in marked]
+            x = [line.x[i] for i in marked]
+            y = [line.y[i] for i in marked]
             figure.draw(signal(x, y, line.style.letter, line.style.colour, "bold"))
     for line in reversed(lines):
         if line.flagged:
@@ -234,7 +243,7 @@ def _plot(figure: Any, lines: Sequence[Line], place: Callable[[float], float]) -
 
 
 def _strip(at: Mapping[int, Style]) -> Text:
-    """Each style's letter in its column, with its family's stroke as far as halfway to the next."""
+    """Put each style's letter in its column, with its family's stroke as far as halfway to the next."""
     text = Text(" " * min(at))
     for column in range(min(at), max(at) + 1):
         style = at[min(at, key=lambda other: abs(other - column))]
@@ -247,6 +256,7 @@ def _strip(at: Mapping[int, Style]) -> Text:
 
 
 def swatch(style: Style) -> Text:
+    """Draw a piece of a line with its letter, for a legend."""
     colour = f"color({style.colour})"
     return Text.assemble((_STROKES[style.family][1], colour), (style.letter, f"bold {colour}"))
 
@@ -266,7 +276,7 @@ def legend(lines: Sequence[Line]) -> Text:
 
 
 def _round_ticks(low: float, high: float, most: int) -> dict[float, str]:
-    """Round numbers within the range, with their labels."""
+    """Choose round numbers within the range, with their labels."""
     rough = (high - low) / max(most, 5)
     power = math.floor(math.log10(rough))
     step = next(factor * 10.0**power for factor in (1, 2, 5, 10) if factor * 10.0**power >= rough)
@@ -284,7 +294,7 @@ def _log_ticks(low: float, high: float, most: int) -> dict[float, str]:
 
 
 def _spaced(values: Sequence[float], columns: Sequence[float]) -> list[float]:
-    """The values whose labels have room, the first and the last among them."""
+    """Keep the values whose labels have room, the first and the last among them."""
     room = len(f"{values[-1]:g}") + 3
     kept = [0]
     for i in range(1, len(values)):

@@ -51,15 +51,18 @@ def with_minus_signs(cell: str) -> str:
 
 
 def markdown_text(text: str) -> str:
+    """Escape text so that Markdown shows it as it is."""
     return printable(text).translate(str.maketrans(_MARKDOWN))
 
 
 def latex_text(text: str) -> str:
+    """Escape text so that LaTeX shows it as it is."""
     unjoined = re.split(r"(?<=-)(?=-)|(?<=')(?=')", printable(text))  # TeX would make -- a dash
     return "{}".join(part.translate(str.maketrans(_LATEX)) for part in unjoined)
 
 
 def markdown(tables: Sequence[Table]) -> str:
+    """Write tables as Markdown, each with its title and note."""
     return "\n".join(map(_markdown_table, tables))
 
 
@@ -73,14 +76,15 @@ def _markdown_table(table: Table) -> str:
 
 
 def latex(tables: Sequence[Table]) -> str:
+    """Write tables as LaTeX floats. A long one continues on further pages."""
     pages = (_latex_page(table, start) for table in tables for start in range(0, len(table.rows), ROWS_PER_PAGE))
     return "% Needs \\usepackage{booktabs, graphicx}.\n" + "\n".join(pages)
 
 
 def _latex_page(table: Table, start: int) -> str:
     """A float cannot break across pages, and a table that can break cannot shrink to the line's width."""
-    kinds = zip(numeric_columns(table), long_columns(table), strict=True)
-    columns = "".join("r" if right else r"p{0.5\linewidth}" if long else "l" for right, long in kinds)
+    as_text = [r"p{0.5\linewidth}" if is_long else "l" for is_long in long_columns(table)]
+    columns = "".join("r" if is_numeric else as_text[j] for j, is_numeric in enumerate(numeric_columns(table)))
     head, *body = (
         " & ".join(latex_text(with_minus_signs(cell)) for cell in row) + r" \\"
         for row in (table.columns, *table.cells()[start : start + ROWS_PER_PAGE])

@@ -4,7 +4,7 @@ import io
 import math
 import textwrap
 import warnings
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from functools import cache
 from itertools import cycle, pairwise
 from typing import Any, NamedTuple
@@ -16,6 +16,7 @@ from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.figure import Figure
+from numpy.typing import NDArray
 
 from breakeven.engine.printable import printable
 from breakeven.engine.render import parts
@@ -50,6 +51,8 @@ _LEADERS: dict[str | None, dict[str, Any]] = {
 
 
 class Image(NamedTuple):
+    """A figure's file, with its caption and width."""
+
     content: bytes
     caption: str
     width: float  # mm
@@ -209,9 +212,9 @@ class _Drawing:
 
     def _series(self, axes: Axes, series: parts.Series, order: int, *, is_joined: bool) -> None:
         look = dict(self.styles[series.name])
-        heights = _with_gaps(series.y)
+        heights = np.array(series.y, dtype=float)  # None becomes NaN, at which a line breaks
         if series.bars:
-            lengths = np.abs(np.array(_edges(series.bars)) - heights)
+            lengths = np.abs(_edges(series.bars) - heights)
             axes.errorbar(
                 series.x, heights, lengths, fmt="none", ecolor=look["color"], elinewidth=0.6, capsize=1.2, capthick=0.6
             )
@@ -232,7 +235,7 @@ class _Drawing:
 
     def _ring(self, axes: Axes, line: parts.Series | parts.Estimate) -> None:
         if line.flagged:
-            y = _with_gaps(line.y[line.x.index(x)] for x in line.flagged)
+            y = np.array([line.y[line.x.index(x)] for x in line.flagged], dtype=float)
             look: dict[str, Any] = {"marker": "o", "markersize": 7.5, "markerfacecolor": "none", "markeredgewidth": 0.5}
             (self.legend[FEWER_SEEDS_KEY],) = axes.plot(line.flagged, y, linestyle="none", color=GREY, zorder=4, **look)
 
@@ -289,7 +292,8 @@ def _size_ticks(axis: Axis, sizes: Sequence[int], most: float) -> None:
     low, high = sizes[0], sizes[-1]
     choices: list[Sequence[float]] = [sizes]
     for steps in ((1, 2, 5), (1, 3), (1,)):
-        choices.append([n for power in range(7) for step in steps if low <= (n := step * 10**power) <= high])
+        round_numbers = [step * 10**power for power in range(7) for step in steps]
+        choices.append([n for n in round_numbers if low <= n <= high])
     fitting = (ticks for ticks in choices if len(ticks) > 2 and _least_step(ticks) * most >= math.log(high / low))
     middle = [n for n in sizes if 0.35 <= math.log(n / low) / (math.log(high / low) or 1) <= 0.65]
     axis.set_major_locator(ticker.FixedLocator(next(fitting, sorted({low, *middle[:1], high}))))
@@ -301,10 +305,6 @@ def _least_step(ticks: Sequence[float]) -> float:
     return min(math.log(larger / smaller) for smaller, larger in pairwise(ticks))
 
 
-def _with_gaps(values: Iterable[float | None]) -> list[float]:
-    return [math.nan if value is None else value for value in values]
-
-
-def _edges(limits: Sequence[Limits]) -> tuple[list[float], list[float]]:
-    pairs = [pair or (math.nan, math.nan) for pair in limits]
-    return [lower for lower, _ in pairs], [upper for _, upper in pairs]
+def _edges(limits: Sequence[Limits]) -> NDArray[np.float64]:
+    """Give a row of lower limits and a row of upper limits, with NaN where there are none."""
+    return np.array([pair or (math.nan, math.nan) for pair in limits]).T

@@ -13,6 +13,8 @@ from breakeven.engine.render.parts import Chart, Code, Table
 
 
 class Heading(NamedTuple):
+    """A heading within a section."""
+
     text: str
 
 
@@ -25,6 +27,8 @@ class Finding(NamedTuple):
 
 
 class Caveat(NamedTuple):
+    """A warning that stands out from the prose."""
+
     text: str
 
 
@@ -32,11 +36,15 @@ Part = str | Table | list[Chart] | Code | Heading | Finding | Caveat  # charts s
 
 
 class Section(NamedTuple):
+    """A titled part of the page."""
+
     title: str
     parts: list[Part]
 
 
 class Picture(NamedTuple):
+    """A chart as the page embeds it."""
+
     source: str
     caption: str
     is_wide: bool

@@ -13,6 +13,8 @@ Limits = tuple[float, float] | None
 
 @dataclass(frozen=True)
 class Table:
+    """Rows under a title, with a note below them."""
+
     title: str
     columns: Sequence[str]
     rows: Sequence[Sequence[str | int]]
@@ -35,7 +37,11 @@ class Table:
 
     def cells(self) -> list[list[str]]:
         """Give the rows as a document prints them."""
-        return [[f"{cell:,}" if isinstance(cell, int) else printable(cell) for cell in row] for row in self.rows]
+        return [list(map(_printed, row)) for row in self.rows]
+
+
+def _printed(cell: str | int) -> str:
+    return f"{cell:,}" if isinstance(cell, int) else printable(cell)
 
 
 class Code(NamedTuple):
@@ -67,6 +73,8 @@ class Estimate(NamedTuple):
 
 
 class Span(NamedTuple):
+    """A vertical interval at x. An open one has no known end."""
+
     x: float
     start: float
     end: float
@@ -91,6 +99,8 @@ class Rule(NamedTuple):
 
 
 class Diagonal(NamedTuple):
+    """The line y = x, from the origin to `end`."""
+
     end: float
 
 
@@ -116,6 +126,8 @@ Mark = Series | Estimate | Points | Rule | Diagonal | Crossing | Strip
 
 
 class Axis(NamedTuple):
+    """How one axis of a panel is labelled and scaled."""
+
     label: str = ""
     limits: Limits = None
     sizes: Sequence[int] = ()  # training sizes, for a log scale
@@ -124,6 +136,8 @@ class Axis(NamedTuple):
 
 
 class Panel(NamedTuple):
+    """One pair of axes, with what is drawn on them."""
+
     title: Sequence[str]  # lines
     marks: Sequence[Mark]
     x: Axis = Axis()
@@ -132,6 +146,8 @@ class Panel(NamedTuple):
 
 @dataclass(frozen=True)
 class Chart:
+    """Panels that share a caption and a legend."""
+
     panels: Sequence[Panel]
     caption: str
     x_label: str = ""  # along the bottom row of panels

@@ -6,6 +6,7 @@ import math
 import re
 from collections.abc import Iterable, Sequence
 from decimal import Decimal
+from itertools import chain, count
 from typing import Any, TextIO
 
 from rich.cells import cell_len
@@ -27,6 +28,7 @@ def cell_text(value: Any) -> str:
 
 
 def is_number(value: Any) -> bool:
+    """Say whether a value is a number. True and False are not."""
     return isinstance(value, int | float | Decimal) and not isinstance(value, bool)
 
 
@@ -52,6 +54,7 @@ def spreadsheet_safe(value: Any) -> Any:
 
 
 def write_csv(file: TextIO, columns: Sequence[str], rows: Rows) -> None:
+    """Write rows as CSV in which a spreadsheet finds no formula."""
     writer = csv.writer(file, lineterminator="\n")
     writer.writerow(map(spreadsheet_safe, columns))
     writer.writerows(map(spreadsheet_safe, row) for row in rows)
@@ -61,7 +64,8 @@ def write_json(file: TextIO, columns: Sequence[str], rows: Rows) -> None:
     """Write a list of objects. A repeated column name gets a number, so that no value is lost."""
     names: list[str] = []
     for name in columns:
-        names.append(next(new for k in range(len(columns)) if (new := f"{name}_{k}" if k else name) not in names))
+        options = chain([name], (f"{name}_{k}" for k in count(1)))
+        names.append(next(option for option in options if option not in names))
     file.write("[")
     for position, row in enumerate(rows):
         file.write(",\n" if position else "\n")

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from duckdb import DuckDBPyConnection
 
@@ -15,8 +15,9 @@ from breakeven.store import queries
 from breakeven.store.rows import Label, Progress
 
 
-@dataclass(frozen=True)
-class Entry:
+class Entry(NamedTuple):
+    """A scenario, with how much of it is stored and its pattern."""
+
     scenario: Scenario
     progress: Progress
     label: Label

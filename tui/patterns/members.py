@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from rich.text import Text
+from textual import on
+from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.widget import Widget
 
@@ -17,6 +19,8 @@ from breakeven.tui.widgets.grid import Grid
 
 @dataclass(frozen=True)
 class Survey:
+    """The census, with the catalog and the measure that the user has chosen."""
+
     census: Census
     catalog: str
     measure: str
@@ -35,15 +39,19 @@ class WithMembers(View[Survey]):
         Binding("enter", "open", "Open", tooltip="Go to the scenarios, then to one's results"),
         Binding("escape", "back", "Back to the table", show=False),
     ]
-    chooser: Widget
 
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: Session, chooser: Widget) -> None:
         super().__init__(session)
-        self.members = Grid(id="members")
-        self.members.add_class("panel")
+        self.chooser = chooser
+        self.members = Grid(id="members", classes="panel")
         self._labels: Sequence[Label] = ()
 
+    def compose(self) -> ComposeResult:
+        yield self.chooser
+        yield self.members
+
     def list_members(self, title: str, labels: Sequence[Label]) -> None:
+        """List these scenarios under the chooser."""
         known = self.session.scenarios
         rows = [
             (
@@ -60,15 +68,15 @@ class WithMembers(View[Survey]):
             self.members.point_at(0)
         self._labels = labels
 
+    @on(Grid.Opened)
     def action_open(self) -> None:
+        """Go from the chooser to the scenarios, or from a scenario to its results."""
         if self._labels and self.screen.focused is self.members:
             label = self._labels[self.members.row]
             self.post_message(OpenResults(label.scenario, label.measure))
         elif self._labels:
             self.screen.set_focus(self.members)
 
-    def on_grid_opened(self) -> None:
-        self.action_open()
-
     def action_back(self) -> None:
+        """Go back to the chooser."""
         self.screen.set_focus(self.chooser)

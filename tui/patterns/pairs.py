@@ -3,6 +3,7 @@
 from itertools import groupby
 
 from rich.text import Text
+from textual import on
 from textual.app import ComposeResult
 from textual.binding import Binding
 
@@ -15,20 +16,25 @@ from breakeven.tui.widgets.grid import Grid
 
 
 class Pairs(View[Survey]):
+    """A row for each pair of scenarios, with a column for each measure."""
+
     TITLE = "In depth"
     BINDINGS = [Binding("enter", "open", "Open", tooltip="Open the two scenarios side by side")]
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self._grid = Grid()
-        self._grid.add_class("panel").border_subtitle = "exploratory → in-depth · = the same · ? provisional"
+        self._grid = Grid(classes="panel")
+        self._grid.border_subtitle = "exploratory → in-depth · = the same · ? provisional"
         self._measure: str | None = None
 
     def compose(self) -> ComposeResult:
         yield self._grid
 
     def present(self, shown: Survey) -> None:
-        self._measure, measures, rows = shown.measure, shown.census.measures, []
+        """Show which pairs keep their pattern."""
+        self._measure = shown.measure
+        measures = shown.census.measures
+        rows = []
         for names, group in groupby(shown.census.pairs, key=lambda pair: (pair.exploratory, pair.scenario)):
             pairs = {pair.measure: pair for pair in group}
             rows.append([*names, *(_change(pairs[measure]) for measure in measures)])
@@ -38,13 +44,12 @@ class Pairs(View[Survey]):
         empty = press("No in-depth scenario has been run.", "1", "for the catalog, and c there to find them.")
         self._grid.show(["exploratory", "in-depth", *measures], rows, empty=empty)
 
+    @on(Grid.Opened)
     def action_open(self) -> None:
+        """Open the results of the two scenarios side by side."""
         if self._grid.rows:
             exploratory, in_depth, *_ = self._grid.rows[self._grid.row]
             self.post_message(OpenResults(exploratory, self._measure, beside=in_depth))
-
-    def on_grid_opened(self) -> None:
-        self.action_open()
 
 
 def _change(pair: Pair) -> Text:

@@ -5,6 +5,7 @@ from functools import partial
 
 from duckdb import DuckDBPyConnection
 from rich.text import Text
+from textual import on
 from textual.app import ComposeResult
 from textual.binding import Binding
 
@@ -29,11 +30,13 @@ def _read(db: DuckDBPyConnection, name: str, measure: str) -> tuple[CatalogResul
     """Read a catalog's answers, and name the settings that vary, a sweep's own factors first."""
     catalog = CatalogResults(db, name, measure)
     settings = {level.setting for level in catalog.levels} if catalog.drivers else set()
-    factors = catalog.factors
-    return catalog, sorted(settings, key=lambda setting: (setting not in factors, setting))
+    factors = set(catalog.factors)
+    return catalog, sorted(settings & factors) + sorted(settings - factors)
 
 
 class Settings(View[Survey]):
+    """A chart of the scenarios against one setting, over a table of its levels or of the scenarios."""
+
     TITLE = "Settings"
     BINDINGS = [
         Binding("s", "setting(1)", "Setting", tooltip="Next setting"),
@@ -45,8 +48,8 @@ class Settings(View[Survey]):
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self._canvas, self._grid = Canvas(classes="plot"), Grid(pinned=1)
-        self._grid.add_class("panel")
+        self._canvas = Canvas(classes="plot")
+        self._grid = Grid(classes="panel", pinned=1)
         self._worker = LatestOnlyWorker(self, self._say)
         self._of = "", ""
         self._catalog: CatalogResults | None = None
@@ -59,6 +62,7 @@ class Settings(View[Survey]):
         yield self._grid
 
     def present(self, shown: Survey) -> None:
+        """Read the catalog's answers in the background, and show them."""
         of = self._of = shown.catalog, shown.measure
         self._worker.read(self.session, of, lambda db: _read(db, *of) if db else None, self._arrived)
         self._fill()
@@ -84,37 +88,40 @@ class Settings(View[Survey]):
             self._canvas.show(notice("No setting varies among the scenarios that have an answer."))
             self._lists_scenarios = True
         if self._lists_scenarios:  # the answers come before the other settings, which scroll into sight
-            settings = sorted(varying_settings(found), key=lambda name: name != self._setting)
-            table = answers_table(found, before=settings[:1], after=settings[1:])
+            varying = list(varying_settings(found))
+            first = [self._setting] if self._setting in varying else varying[:1]
+            table = answers_table(found, before=first, after=[name for name in varying if name not in first])
         else:
             table = levels_table(found)
             table = replace(table, rows=[row for row in table.rows if row[0] == self._setting]).without("setting")
         self._grid.border_title = Text(printable(table.title))
         self._grid.border_subtitle = "a positive gap favours machine learning"
-        self._grid.show(list(map(printable, table.columns)), table.cells())
+        self._grid.show(table.columns, table.cells())
 
     def action_setting(self, by: int) -> None:
+        """Turn to the next setting (1) or the previous one (-1)."""
         if self._settings:
             self._setting = step(self._settings, self._setting, by)
             self._fill()
 
     def action_quantity(self) -> None:
+        """Switch the chart between the final gap and the break-even size."""
         self._draws_sizes = not self._draws_sizes
         self._fill()
 
     def action_table(self) -> None:
+        """Switch the table between the setting's levels and the scenarios."""
         self._lists_scenarios = not self._lists_scenarios
         self._fill()
         self._grid.point_at(0)
 
+    @on(Grid.Opened)
     def action_open(self) -> None:
+        """Go from the levels to the scenarios, or from a scenario to its results."""
         if not self._lists_scenarios:
             self.action_table()
         elif self._catalog and self._grid.rows:
             self.post_message(OpenResults(self._catalog.drivers[self._grid.row].scenario, self._of[1]))
-
-    def on_grid_opened(self) -> None:
-        self.action_open()
 
 
 def _chart(found: CatalogResults, setting: str, *, sizes: bool) -> Drawing:

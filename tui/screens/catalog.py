@@ -29,7 +29,7 @@ from breakeven.tui.dialogs.file_prompt import FilePrompt
 from breakeven.tui.dialogs.scenario_form import ScenarioForm
 from breakeven.tui.filtering import derived_of, parse_filter, setting_text, settings_of
 from breakeven.tui.findings import read_findings
-from breakeven.tui.page import Page
+from breakeven.tui.page import Page, step
 from breakeven.tui.session import AskToQueue, OpenResults, Session
 from breakeven.tui.widgets.bars import bar, percent
 from breakeven.tui.widgets.canvas import Caption, press
@@ -45,6 +45,8 @@ SHORT_HEADINGS = {"outcome_variance": "variance", "formula_order": "order", "dis
 
 @dataclass(frozen=True)
 class Listing:
+    """A scenario as the list shows it and the filter searches it."""
+
     entry: Entry
     description: str
     settings: dict[str, str]
@@ -52,23 +54,21 @@ class Listing:
 
     @property
     def scenario(self) -> Scenario:
+        """The scenario that is listed."""
         return self.entry.scenario
 
 
 def _listing(entry: Entry) -> Listing:
-    scenario, progress, settings = entry.scenario, entry.progress, settings_of(entry.scenario)
+    scenario = entry.scenario
+    settings = settings_of(scenario)
     found = {
         "pattern": entry.label.pattern,
         "thesis": entry.label.published_pattern,
-        "stored": 100 * progress.stored / max(progress.planned, 1),
+        "stored": 100 * entry.progress.stored / max(entry.progress.planned, 1),
     }
     texts = {key: setting_text(value) for key, value in settings.items()}
-    return Listing(
-        entry,
-        f"{scenario.name} ({scenario.catalog}): {words.describe(scenario)}",
-        texts,
-        settings | derived_of(scenario) | found,
-    )
+    description = f"{scenario.name} ({scenario.catalog}): {words.describe(scenario)}"
+    return Listing(entry, description, texts, facts=settings | derived_of(scenario) | found)
 
 
 def _heading(key: str) -> str:
@@ -76,6 +76,8 @@ def _heading(key: str) -> str:
 
 
 class CatalogPage(Page):
+    """One catalog's scenarios, with a description and a preview of the chosen one."""
+
     TITLE = "Catalog"
     HELP = (
         "A scenario is a source of data and a design: methods, training sizes, seeds and replications. Queue one to "
@@ -118,11 +120,14 @@ class CatalogPage(Page):
         self._problem: str | None = None
         self._is_read = session.stamp is None
         self._worker = LatestOnlyWorker(self, self._failed)
-        self._tabs, self._grid = Tabs(id="catalogs"), Grid()
+        self._tabs = Tabs(id="catalogs")
+        self._grid = Grid()
         self._filter = field(placeholder="/ to filter: words, or settings as in variance<0.1 order=2", id="filter")
-        self._about, self._preview = Caption(id="about"), Preview(session)
+        self._about = Caption(id="about")
+        self._preview = Preview(session)
 
     def body(self) -> ComposeResult:
+        """Yield the catalogs' tabs, the list and the panels beside it."""
         yield self._tabs
         with Horizontal(id="browser"):
             with Vertical(id="scenarios", classes="panel"):
@@ -137,27 +142,29 @@ class CatalogPage(Page):
             self.call_after_refresh(self._open_file, self.session.data_file)
 
     def update(self) -> None:
-        session, measure, own = self.session, self._measure, self.session.own
+        """Read each scenario's progress and pattern in the background."""
+        measure = self._measure
+        own = self.session.own
 
         def query(db: DuckDBPyConnection | None) -> list[Listing]:
             return [_listing(entry) for entry in library.entries(db, measure, list(own.values()))]
 
         def arrived(listings: list[Listing]) -> None:
-            if own is session.own:  # or else the next reading has what was added meanwhile
-                self._arrived(listings)
+            if own is self.session.own:  # or else the next reading has what was added meanwhile
+                self._all = listings
+                self._problem = None
+                self._is_read = True
+                self.session.scenarios = {each.scenario.name: each.scenario for each in listings}
+                self._list()
 
         if not self._listed:
             self._list()
-        self._worker.read(session, (measure, *own.values()), query, arrived)
+        self._worker.read(self.session, (measure, *own.values()), query, arrived)
         self._describe()
 
-    def _arrived(self, listings: list[Listing]) -> None:
-        self._all, self._problem, self._is_read = listings, None, True
-        self.session.scenarios = {each.scenario.name: each.scenario for each in listings}
-        self._list()
-
     def _failed(self, problem: str) -> None:
-        self._problem, self._is_read = problem, True
+        self._problem = problem
+        self._is_read = True
         self._describe()
 
     def on_resize(self) -> None:
@@ -181,7 +188,8 @@ class CatalogPage(Page):
             holds = parse_filter(self._filter.value, list(dict.fromkeys(key for each in members for key in each.facts)))
             self._listed = [each for each in members if holds(each.description, each.facts)]
         except ScenarioError as error:
-            self._listed, empty = [], Text(str(error))
+            self._listed = []
+            empty = Text(str(error))
         is_published = any(each.scenario.published for each in members)
         keys = self._setting_columns(members, is_published)
         rows = [self._row(each, keys, is_published) for each in self._listed]
@@ -197,7 +205,7 @@ class CatalogPage(Page):
         self._describe()
 
     def _setting_columns(self, members: Sequence[Listing], is_published: bool) -> list[str]:
-        """The settings that tell the scenarios apart, less the widest where there is no room."""
+        """Choose the settings that tell the scenarios apart, less the widest where there is no room."""
         widths = {}
         for key in dict.fromkeys(key for each in members for key in each.settings if key != "kind"):
             if len(values := {each.settings.get(key, "") for each in members}) > 1:
@@ -212,7 +220,7 @@ class CatalogPage(Page):
         return list(widths)
 
     def _row(self, listing: Listing, keys: Sequence[str], is_published: bool) -> list[Any]:
-        label, progress = listing.entry.label, listing.entry.progress
+        _, progress, label = listing.entry
         return [
             "●" if listing.scenario.name in self._marked else " ",
             listing.scenario.name,
@@ -232,7 +240,7 @@ class CatalogPage(Page):
             self._about.border_title = Text("The store cannot be read" if self._problem else "")
             self._about.say(self._problem or "")
             return
-        scenario, progress, label = self._current.scenario, self._current.entry.progress, self._current.entry.label
+        scenario, progress, label = self._current.entry
         text = Text(f"{words.describe(scenario)}\n").append(f"{words.describe_design(scenario.design)}.\n", "dim")
         if progress.stored:
             failed = f", {progress.failed:,} failed" if progress.failed else ""
@@ -244,10 +252,10 @@ class CatalogPage(Page):
             self._about.border_title = Text(scenario.name)
         self._about.say(text)
         if self.is_wide:
-            measure, is_own = label.measure, scenario.name in self.session.own
+            is_own = scenario.name in self.session.own
             self._preview.follow(
-                (scenario, measure),
-                lambda db: read_findings(db, scenario, measure, is_own=is_own),
+                (scenario, label.measure),
+                lambda db: read_findings(db, scenario, label.measure, is_own=is_own),
                 "Its learning curves will appear here.",
             )
 
@@ -258,12 +266,15 @@ class CatalogPage(Page):
 
     @on(Input.Submitted)
     def action_leave_filter(self) -> None:
+        """Go from the filter to the list."""
         self._grid.focus()
 
     def action_filter(self) -> None:
+        """Go to the filter."""
         self.set_focus(self._filter)
 
     def action_clear(self) -> None:
+        """Clear the filter or, if it is not in use, the marks."""
         if not self._filter.value and not self._filter.has_focus:
             self._marked.clear()
         self._filter.value = ""
@@ -272,6 +283,7 @@ class CatalogPage(Page):
 
     @on(Grid.Opened)
     def action_open(self) -> None:
+        """Open the scenario's results, or offer to queue it if it has none."""
         if not self._current:
             return
         if self._current.entry.progress.stored or not self._is_read:
@@ -280,11 +292,13 @@ class CatalogPage(Page):
             self.action_queue()
 
     def action_queue(self) -> None:
+        """Offer to queue the marked scenarios, or else the chosen one."""
         marked = [each.scenario for each in self._all if each.scenario.name in self._marked]
         if scenarios := marked or ([self._current.scenario] if self._current else []):
             self.post_message(AskToQueue(scenarios))
 
     def action_open_file(self) -> None:
+        """Ask for a data file or a scenario file."""
         file = plain_file(self._current.scenario) if self._current else None
         self.app.push_screen(FilePrompt(file.path if file else ""), self._open_file)
 
@@ -300,9 +314,11 @@ class CatalogPage(Page):
         self.app.push_screen(DataForm(path, choices), lambda scenario: self._offer([scenario] if scenario else None))
 
     def action_new(self) -> None:
+        """Open the form for a new scenario."""
         self.app.push_screen(ScenarioForm(), self._offer)
 
     def action_vary(self) -> None:
+        """Open the form for a scenario that starts from the chosen one."""
         if self._current:
             self.app.push_screen(ScenarioForm(self._current.scenario), self._offer)
 
@@ -312,37 +328,41 @@ class CatalogPage(Page):
             self.post_message(AskToQueue(scenarios))
 
     def _adopt(self, scenarios: Sequence[Scenario]) -> None:
-        """Lists them at once, with the cursor on the first."""
+        """List the scenarios at once, with the cursor on the first."""
         self.session.adopt(scenarios)
         added = {each.name: _listing(library.unrun(each, self._measure)) for each in scenarios}
         self._all = [*added.values(), *(each for each in self._all if each.scenario.name not in added)]
-        self._catalog, self.session.current, self._listed = scenarios[0].catalog, scenarios[0].name, []
+        self._catalog = scenarios[0].catalog
+        self.session.current = scenarios[0].name
+        self._listed = []
         self._filter.value = ""
         self.update()
 
     def action_mark(self) -> None:
+        """Mark or unmark the chosen scenario, and move down."""
         if self._current:
             self._marked ^= {self._current.scenario.name}
             self._grid.action_move(1, 0)
             self._list()
 
     def action_mark_all(self) -> None:
+        """Mark all listed scenarios, or unmark them if all are marked."""
         names = {each.scenario.name for each in self._listed}
         self._marked = self._marked - names if names <= self._marked else self._marked | names
         self._list()
 
     def action_catalog(self, by: int) -> None:
-        self._turn_to(self._catalogs.index(self._catalog) + by)
+        """Turn this many catalogs on, going round."""
+        self._catalog = step(self._catalogs, self._catalog, by)
+        self._filtered()
 
     @on(Tabs.Chosen, "#catalogs")
     def _chosen(self, event: Tabs.Chosen) -> None:
-        self._turn_to(event.place)
-
-    def _turn_to(self, place: int) -> None:
-        self._catalog = self._catalogs[place % len(self._catalogs)]
-        self._filtered()
+        self.action_catalog(event.place - self._catalogs.index(self._catalog))
 
     def action_measure(self) -> None:
+        """Let the user choose the measure whose patterns are listed."""
+
         def chosen(measure: str) -> None:
             self._measure = measure
             self.update()

@@ -19,6 +19,8 @@ from breakeven.tui.widgets.canvas import Caption, press
 
 
 class PatternsPage(PublishingPage[Survey]):
+    """The patterns of one catalog for one measure."""
+
     TITLE = "Patterns"
     HELP = (
         "A pattern names the shape of the race between the best regression and the best machine-learning method:\n"
@@ -43,12 +45,14 @@ class PatternsPage(PublishingPage[Survey]):
         self._threshold.styles.height = 1
 
     def body(self) -> ComposeResult:
+        """Yield the tabs, their views and the line that states the threshold."""
         yield self.tabs
         yield self.placeholder
         yield from self.views
         yield self._threshold
 
     def update(self) -> None:
+        """Take the census in the background."""
         chosen = [self._chosen_measure] if self._chosen_measure else []
         measures = tuple(dict.fromkeys([*CROSSED_MEASURES, *chosen]))
         self._worker.read(
@@ -62,11 +66,13 @@ class PatternsPage(PublishingPage[Survey]):
             self.redraw()
 
     def _arrived(self, census: Census) -> None:
-        self._census, self._problem = census, None
+        self._census = census
+        self._problem = None
         self.redraw()
 
     def _failed(self, problem: str) -> None:
-        self._census, self._problem = None, problem
+        self._census = None
+        self._problem = problem
         self.redraw()
 
     @property
@@ -81,16 +87,17 @@ class PatternsPage(PublishingPage[Survey]):
 
     @property
     def subject(self) -> Subject | None:
+        """The catalog and the measure that a report or an export would cover."""
         return ([self._catalog], self._measure) if self._catalog in self._catalogs else None
 
     def redraw(self) -> None:
+        """Fill the tab in view, or say why there is nothing to show."""
         self._threshold.display = False
         if self._census is None or (self._chosen_measure and self._chosen_measure not in self._census.measures):
             self.explain(self._problem or "Labelling every scenario…", Text())
         elif not (catalogs := self._catalogs):
-            self.explain(
-                press("No scenario has a pattern yet.", "1", "for the catalog, and r there to run some."), Text()
-            )
+            advice = press("No scenario has a pattern yet.", "1", "for the catalog, and r there to run some.")
+            self.explain(advice, Text())
         else:
             self._catalog = step(catalogs, self._catalog, 0)
             note = Text(f"{self._catalog} · {self._measure}", "bold")
@@ -106,11 +113,14 @@ class PatternsPage(PublishingPage[Survey]):
             self._threshold.display = True
 
     def action_catalog(self) -> None:
+        """Turn to the next catalog that has patterns."""
         if self._catalogs:
             self._catalog = step(self._catalogs, self._catalog, 1)
             self.redraw()
 
     def action_measure(self) -> None:
+        """Let the user choose the measure."""
+
         def chosen(measure: str) -> None:
             self._chosen_measure = measure
             self.update()

@@ -54,12 +54,12 @@ class RunsPage(Page):
         super().__init__(session, titles)
         self._jobs: list[Job] = []
         self._latest = 0
-        self._grid = Grid()
+        self._grid = Grid(classes="panel")
         self._note = Caption()
         self._preview = Preview(session)
 
     def body(self) -> ComposeResult:
-        self._grid.add_class("panel")
+        """Yield the queue, a note on the chosen run, and its curves."""
         yield self._grid
         yield self._note
         yield self._preview
@@ -73,6 +73,7 @@ class RunsPage(Page):
         return [job.id for job in self._jobs if job.state not in ENDED]
 
     def update(self) -> None:
+        """List the waiting runs in their order, and then the ended ones, newest first."""
         status = self.session.status
         chosen = self._job and self._job.id
         ended = sorted((job for job in status.jobs if job.state in ENDED), key=lambda job: -job.id)
@@ -132,24 +133,30 @@ class RunsPage(Page):
             LatestOnlyWorker(self).run(lambda: action(job), lambda _: self.post_message(QueueChanged()))
 
     def action_pause(self) -> None:
+        """Pause the chosen run."""
         self._act(lambda job: actions.pause(self.session.store, [job.id]))
 
     def action_resume(self) -> None:
+        """Resume the chosen run, or try it again."""
         self._act(lambda job: actions.resume(self.session.store, [job.id]))
 
     def action_cancel(self) -> None:
+        """Cancel the chosen run."""
         self._act(lambda job: actions.cancel(self.session.store, [job.id]))
 
     def action_move(self, by: int) -> None:
+        """Move the chosen run this many places down the queue."""
         if self._job and self._job.id in self._waiting:
             place = self._waiting.index(self._job.id) + by
             self._act(lambda job: actions.move(self.session.store, job.id, place))
 
     def action_top(self) -> None:
+        """Move the chosen run to the top of the queue."""
         self.action_move(-len(self._jobs))
 
     @on(Grid.Opened)
     def action_open(self) -> None:
+        """Open the results of the scenario in the chart."""
         if job := self._job:
             shown = self._preview.findings and self._preview.findings.scenario.name
             self.post_message(OpenResults(shown if shown and shown in job.scenarios else job.scenarios[0]))

@@ -1,6 +1,6 @@
 """A widget that is drawn anew for whatever size it has."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from rich.console import Console
 from rich.style import Style
@@ -15,8 +15,14 @@ _CONSOLE = Console()  # only to turn text into segments
 
 
 def strip_of(text: Text, base: Style) -> Strip:
+    """Turn one line of text into a strip, over a base style."""
     text = Text.assemble(text, end="")
     return Strip(text.render(_CONSOLE)).apply_style(base)
+
+
+def line_of(lines: Sequence[Text], y: int, width: int, base: Style) -> Strip:
+    """Give line `y` at the full width. Below the last line it is blank."""
+    return strip_of(lines[y] if y < len(lines) else Text(), base).adjust_cell_length(width, base)
 
 
 def wrapped(text: Text, width: int) -> list[Text]:
@@ -43,6 +49,7 @@ def notice(message: str | Text) -> Drawing:
 
 
 def press(before: str, key: str, after: str) -> Text:
+    """Write advice to press a key, between two pieces of text."""
     return Text.assemble(before, " Press ", (f" {key} ", "bold reverse"), " ", after)
 
 
@@ -61,6 +68,8 @@ def chart_over(draw: Drawing, below: Text | None = None) -> Drawing:
 
 
 class Canvas(Widget):
+    """A widget that shows a drawing, and keeps its lines until the size changes."""
+
     ALLOW_SELECT = False
 
     def __init__(self, *, id: str | None = None, classes: str | None = None) -> None:
@@ -69,14 +78,16 @@ class Canvas(Widget):
         self._drawn: tuple[Size, list[Text]] | None = None
 
     def show(self, drawing: Drawing) -> None:
-        self._drawing, self._drawn = drawing, None
+        """Replace the drawing with this one."""
+        self._drawing = drawing
+        self._drawn = None
         self.refresh()
 
     def render_line(self, y: int) -> Strip:
+        """Give one line of the drawing."""
         if self._drawn is None or self._drawn[0] != self.size:
             self._drawn = self.size, list(self._drawing(*self.size).split())
-        lines, base = self._drawn[1], self.rich_style
-        return strip_of(lines[y] if y < len(lines) else Text(), base).adjust_cell_length(self.size.width, base)
+        return line_of(self._drawn[1], y, self.size.width, self.rich_style)
 
 
 class Caption(Canvas):

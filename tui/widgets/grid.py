@@ -18,11 +18,17 @@ from textual.strip import Strip
 
 from breakeven.engine.printable import printable
 from breakeven.engine.render.text import cell_text, is_number
-from breakeven.tui.widgets.canvas import notice, strip_of
+from breakeven.tui.widgets.canvas import line_of, notice, strip_of
 
 ROWS_MEASURED = 160  # from the top, and as many again from the rest
 WIDEST_COLUMN = 48
 WIDEST_LAST_COLUMN = 240
+ARROW_KEYS = (
+    Binding("up,k", "move(-1, 0)", show=False),
+    Binding("down,j", "move(1, 0)", show=False),
+    Binding("left", "move(0, -1)", show=False),
+    Binding("right", "move(0, 1)", show=False),
+)
 
 
 def _text(value: Any) -> Text:
@@ -46,10 +52,7 @@ class Grid(ScrollView, can_focus=True, inherit_bindings=False):
     ALLOW_SELECT = False
     COMPONENT_CLASSES = {"grid--header", "grid--cursor"}
     BINDINGS = [
-        Binding("up,k", "move(-1, 0)", show=False),
-        Binding("down,j", "move(1, 0)", show=False),
-        Binding("left", "move(0, -1)", show=False),
-        Binding("right", "move(0, 1)", show=False),
+        *ARROW_KEYS,
         Binding("pageup", "page(-1)", show=False),
         Binding("pagedown", "page(1)", show=False),
         Binding("home,g", "end(-1)", show=False),
@@ -68,8 +71,8 @@ class Grid(ScrollView, can_focus=True, inherit_bindings=False):
 
         grid: "Grid"
 
-    def __init__(self, *, id: str | None = None, cells: bool = False, pinned: int = 0) -> None:
-        super().__init__(id=id)
+    def __init__(self, *, id: str | None = None, classes: str = "", cells: bool = False, pinned: int = 0) -> None:
+        super().__init__(id=id, classes=classes)
         self.columns: Sequence[str] = ()
         self.rows: Sequence[Sequence[Any]] = ()
         self.row = 0
@@ -166,8 +169,7 @@ class Grid(ScrollView, can_focus=True, inherit_bindings=False):
         """Draw one line of the window. Line 0 is the header, however far the rows have scrolled."""
         base, width = self.rich_style, self.size.width
         if not self.rows:
-            lines = self._empty(*self.size).split()
-            return strip_of(lines[y] if y < len(lines) else Text(), base).adjust_cell_length(width, base)
+            return line_of(list(self._empty(*self.size).split()), y, width, base)
         row = y - 1 + self.scroll_offset.y
         left = self.scroll_offset.x
         is_header = y == 0

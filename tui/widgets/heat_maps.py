@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from rich.style import Style
 from rich.text import Text
 from textual import events
-from textual.binding import Binding
 from textual.message import Message
 
 from breakeven.engine.words import PATTERNS
 from breakeven.tui.widgets.canvas import Canvas
+from breakeven.tui.widgets.grid import ARROW_KEYS
 
 LETTERS = list(PATTERNS)
 # One hue that only darkens or lightens, as (background, text): it reads the same to every kind of colour vision.
@@ -20,38 +20,41 @@ _ON_LIGHT = (("#ece8fb", "#22242b"), ("#cfc5f4", "#000000"), ("#a08fe3", "#00000
 
 @dataclass(frozen=True)
 class HeatMap:
+    """Counts of scenarios by two patterns, with the names of the two labellings."""
+
     down: str
     across: str
     counts: Mapping[tuple[str, str], int]
 
 
 class HeatMaps(Canvas, can_focus=True):
-    BINDINGS = [
-        Binding("up,k", "move(-1, 0)", show=False),
-        Binding("down,j", "move(1, 0)", show=False),
-        Binding("left", "move(0, -1)", show=False),
-        Binding("right", "move(0, 1)", show=False),
-    ]
+    """Heat maps side by side, with one cursor among them."""
+
+    BINDINGS = [*ARROW_KEYS]
 
     class Moved(Message):
-        pass
+        """The cursor has moved, or the maps under it have changed."""
 
     maps: Sequence[HeatMap] = ()
     _row = _column = 0  # the column counts on through all the maps
 
     @property
     def cell(self) -> tuple[HeatMap, str, str]:
+        """The map under the cursor, and the letters of the cursor's row and column."""
         place, column = divmod(self._column, len(LETTERS))
         return self.maps[place], LETTERS[self._row], LETTERS[column]
 
     def set(self, maps: Sequence[HeatMap]) -> None:
+        """Show these maps. The cursor starts on the first map's largest count."""
         if not self.maps and maps[0].counts:
             down, across = max(maps[0].counts, key=maps[0].counts.__getitem__)
-            self._row, self._column = LETTERS.index(down), LETTERS.index(across)
+            self._row = LETTERS.index(down)
+            self._column = LETTERS.index(across)
         self.maps = maps
         self.action_move(0, 0)
 
     def action_move(self, down: int, right: int) -> None:
+        """Move the cursor, as far as there are cells."""
         if self.maps:
             self._row = max(min(self._row + down, len(LETTERS) - 1), 0)
             self._column = max(min(self._column + right, len(self.maps) * len(LETTERS) - 1), 0)
@@ -63,6 +66,7 @@ class HeatMaps(Canvas, can_focus=True):
             self.action_move(cell[0] - self._row, cell[1] - self._column)
 
     def notify_style_update(self) -> None:
+        """Draw again in the colours of a new theme."""
         super().notify_style_update()
         if self.maps:
             self.show(self._draw)
@@ -83,7 +87,8 @@ class HeatMaps(Canvas, can_focus=True):
         return Text("\n").join(rows)
 
     def _cell(self, place: int, i: int, j: int, width: int) -> Text:
-        counts, column = self.maps[place].counts, place * len(LETTERS) + j
+        counts = self.maps[place].counts
+        column = place * len(LETTERS) + j
         count = counts.get((LETTERS[i], LETTERS[j]), 0)
         style = Style(dim=not count, meta={"cell": (i, column)})
         if count:

@@ -17,6 +17,8 @@ from breakeven.tui.widgets.canvas import Canvas, Drawing, chart_over, notice
 
 
 class Preview(Canvas):
+    """A small chart of one study's learning curves."""
+
     def __init__(self, session: Session) -> None:
         super().__init__()
         self.findings: StudyResults | None = None
@@ -27,6 +29,8 @@ class Preview(Canvas):
     def follow(
         self, key: Hashable, read: Callable[[DuckDBPyConnection | None], StudyResults | None], empty: str | Text = ""
     ) -> None:
+        """Draw the study that `read` gives, reading it in the background. `empty` is shown if it has no curves."""
+
         def query(db: DuckDBPyConnection | None) -> tuple[StudyResults | None, Drawing]:
             if (study := read(db)) is None:
                 return None, notice(empty)
