@@ -23,8 +23,10 @@ from breakeven.engine.methods.contract import CannotFit, Floats, Prediction, Pro
 from breakeven.engine.methods.scales import is_binary
 from breakeven.engine.methods.searched import NOT_TUNED
 from breakeven.engine.study.arms import Arm, settings_for
+from breakeven.engine.study.formulas import check_formulas
 from breakeven.engine.study.tasks import Failure, FitRequest, Rows, Task
 from breakeven.scenarios import user_code
+from breakeven.scenarios.formulas.design import with_formula
 from breakeven.scenarios.identity import identity, stream
 from breakeven.scenarios.outcomes.contract import Decision, Mask
 from breakeven.scenarios.sources import rows as source
@@ -79,6 +81,9 @@ def prepare(task: Task, table: Table | None = None) -> Population:
         load_kernels(arm.learner)
         if arm.settings.estimator:
             estimator.check(arm.settings)
+    check_formulas(
+        task.data, [request.arm for request in task.orders], max(request.n for request in task.orders), table
+    )
     if (key := (task.data.key, task.seed)) not in _last_population:
         _last_population.clear()
         _last_population[key] = task.data.population(task.seed, table)
@@ -126,6 +131,8 @@ def as_given_to(arm: Arm, sample: Sample) -> Sample:
     """Give the sample in the form that the arm's settings and formula ask for."""
     if arm.settings.columns == "raw":
         sample = sample.as_raw()
+    if arm.settings.formula is not None:
+        sample = with_formula(sample, arm.settings.formula)
     if arm.settings.scored_on == "all rows":
         both = source.Rows(np.vstack([sample.x, sample.test.x]), np.concatenate([sample.y, sample.test.y]))
         sample = replace(sample, x=both.x, y=both.y, test=both, groups=None)

@@ -159,6 +159,7 @@ class Settings(TuningRules):
     scored_on: Literal["test", "all rows"] = "test"
     standardise: bool = False  # the columns that a user's estimator is given
     columns: Literal["encoded", "raw"] = "encoded"  # likewise
+    formula: str | None = None  # as it was typed; the method is given its design matrix
 
     def users_code(self) -> list[UserCode]:
         """List the estimator and those inside it. A built-in method has none."""

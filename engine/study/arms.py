@@ -1,6 +1,6 @@
 """An arm is a method as one scenario runs it: with its name there, its settings and its identity."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from typing import Annotated, Any, Literal
 
@@ -20,12 +20,15 @@ from breakeven.engine.methods.contract import (
 )
 from breakeven.scenarios import user_code
 from breakeven.scenarios.errors import ScenarioError, did_you_mean, first_problem
+from breakeven.scenarios.formulas.checking import check_names
+from breakeven.scenarios.formulas.terms import TRUTH, is_truth, parse
 from breakeven.scenarios.identity import identity, without_neutral
 from breakeven.scenarios.inner_estimators import inner_estimators_in
 from breakeven.scenarios.spec import Scenario, Scoring
 from breakeven.store.measures import scoring_revision
 
 MOST_CANDIDATES = 10_000
+FORMULA_REVISION = 1  # raise it when the same formula and sample would give another design matrix
 
 
 class Written(TuningRules):
@@ -34,6 +37,7 @@ class Written(TuningRules):
     method: str | None = None
     estimator: str | None = None
     family: Family | None = None
+    formula: str | None = None
     standardise: bool = False
     columns: Literal["encoded", "raw"] = "encoded"
     scored_on: Literal["test", "all rows"] = "test"
@@ -56,15 +60,19 @@ class Arm:
     key: int
     time_limit: float | None  # seconds
     memory_limit: float | None  # GB
+    formula_width: int | None = None  # a guess at the columns of its own formula, if it has one
+    has_usual_terms: bool = True  # those of `logistic`; a gain over that with other terms is not a penalty's
 
     @property
     def method(self) -> Method:
-        return LEARNERS[self.learner]
+        method = LEARNERS[self.learner]
+        return method if self.has_usual_terms else replace(method, plain=False, penalised=False)
 
     def guess_seconds(self, scenario: Scenario, n: int) -> float:
         """Guess how long one fit to n rows takes."""
         data = scenario.data
-        shape = Shape(n, data.width, data.continuous_columns, scenario.formula_columns, data.test_rows)
+        columns = self.formula_width or scenario.formula_columns
+        shape = Shape(n, self.formula_width or data.width, data.continuous_columns, columns, data.test_rows)
         return self.method.seconds(shape, self.settings)
 
 
@@ -82,6 +90,10 @@ def arms_of(scenario: Scenario) -> dict[str, Arm]:
         except (ValidationError, ScenarioError) as error:
             problem = first_problem(error, Written.model_fields) if isinstance(error, ValidationError) else error
             raise ScenarioError(f"Scenario {scenario.name}, settings.{name}: {problem}") from None
+    usual = _meaning(arms["logistic"].settings.formula)
+    for name, arm in arms.items():
+        if _meaning(arm.settings.formula) != usual:
+            arms[name] = replace(arm, has_usual_terms=False)
     return arms
 
 
@@ -110,7 +122,8 @@ def _arm(scenario: Scenario, name: str, written: Written) -> Arm:
     uses_formula = method.uses_formula
     if written.estimator:
         uses_formula = family == "regression" and written.columns == "encoded"
-    order = scenario.formula_order if uses_formula else 1
+    formula_width = None if written.formula is None else _check_formula(scenario, written, method)
+    order = scenario.formula_order if uses_formula and written.formula is None else 1
     deciding = _deciding(method, settings)
     return Arm(
         name=name,
@@ -122,7 +135,35 @@ def _arm(scenario: Scenario, name: str, written: Written) -> Arm:
         key=identity(method.name, method.revision, deciding, order, scoring_revision(), scenario.scoring.key),
         time_limit=written.time_limit,
         memory_limit=written.memory_limit,
+        formula_width=formula_width,
     )
+
+
+def _check_formula(scenario: Scenario, written: Written, method: Method) -> int:
+    """Refuse a formula that cannot go with the method, the scenario or its columns' names. Guess its width."""
+    assert written.formula is not None
+    if written.estimator and written.family == "ml":
+        raise ScenarioError('a formula is for regression. Remove it, or set family = "regression".')
+    if not written.estimator and not method.uses_formula:
+        takers = ", ".join(name for name, each in METHODS.items() if each.uses_formula)
+        raise ScenarioError(f"{method.name} takes no formula. Remove it, or give it to one of {takers}.")
+    if written.columns == "raw":
+        raise ScenarioError('formula and columns = "raw" both say what the estimator is given. Keep one.')
+    if scenario.formula_order > 1 and not is_truth(written.formula):
+        raise ScenarioError(
+            "formula and formula_order both say which products regression gets. Remove formula_order, and give "
+            f'formula = ".^{scenario.formula_order}" to each method that should have them all.'
+        )
+    try:
+        return check_names(written.formula, scenario.data)
+    except ScenarioError as error:
+        raise error.at("formula") from None
+
+
+def _meaning(formula: str | None) -> object:
+    if formula is None:
+        return None
+    return [FORMULA_REVISION, TRUTH if is_truth(formula) else parse(formula).meaning()]
 
 
 def _deciding(method: Method, settings: Settings) -> dict[str, object]:
@@ -142,7 +183,13 @@ def _deciding(method: Method, settings: Settings) -> dict[str, object]:
             "space": {name: _deciding_space(space) for name, space in settings.space.items()},
         }
     inner = [code.deciding() for code in (settings.inner_estimators or {}).values()]
-    return deciding | without_neutral({"inner_estimators": (inner, []), "columns": (settings.columns, "encoded")})
+    return deciding | without_neutral(
+        {
+            "inner_estimators": (inner, []),
+            "columns": (settings.columns, "encoded"),
+            "formula": (_meaning(settings.formula), None),
+        }
+    )
 
 
 def _deciding_space(space: Space) -> object:
@@ -164,6 +211,7 @@ def _settings(method: Method, written: Written, folder: str) -> Settings:
     )
     settings = Settings.model_construct(
         **{name: getattr(written, name) for name in (*TuningRules.model_fields, "standardise", "columns", "scored_on")},
+        formula=written.formula,
         space={
             name: _space(name, given[name], each) if name in given else each.default
             for name, each in parameters.items()

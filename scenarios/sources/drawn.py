@@ -1,5 +1,7 @@
 """A truth that each seed draws anew: random coefficients on main effects and on randomly chosen interactions."""
 
+from collections.abc import Iterator
+from itertools import product
 from math import comb, exp, sqrt
 from typing import Annotated, Any, Literal, Self
 
@@ -15,7 +17,7 @@ from breakeven.scenarios.sources.rows import Population
 from breakeven.scenarios.sources.simulating import describe_truth, population_of, simulated_model
 from breakeven.scenarios.sources.source import Source
 from breakeven.scenarios.sources.thesis import POOL_ROWS, draw_pool
-from breakeven.scenarios.sources.truth import Targets
+from breakeven.scenarios.sources.truth import Targets, true_columns
 from breakeven.scenarios.tables.model import Table
 from breakeven.scenarios.wording import counted, listed
 
@@ -123,6 +125,18 @@ class Simulation(Source):
     def interaction_depth(self) -> int:
         return max(depth for depth, count in enumerate(self.effects, start=1) if count)
 
+    def predictor_names(self) -> list[str]:
+        with_effects = [f"x{number + 1}" for number in range(self.effects[0])]
+        return with_effects + [f"noise{number + 1}" for number in range(self.noise)]
+
+    @property
+    def true_width(self) -> int:
+        contrasts = len(LEVELS) - 1
+        widths = [
+            count * contrasts ** min(depth, self.categorical) for depth, count in enumerate(self.effects, start=1)
+        ]
+        return self.width - self.noise + sum(widths[1:])
+
     def identity_entries(self) -> IdentityEntries:
         """Give each setting that samples depend on, with the value at which the identity leaves it out."""
         return {
@@ -202,9 +216,13 @@ def _population(data: Simulation, seed: int) -> Population:
     ]
     entries = {}
     factors: list[str] = []
+    unscored: list[list[str]] = []  # the same factors for a regression, which must estimate the levels' scores
     for count, covariate in kinds:
         names = [f"x{len(factors) + i + 1}" for i in range(count)]
         factors += [_standardised(name, covariate, draws) for name in names]
+        unscored += [
+            _contrasts(name) if covariate.levels else [_standardised(name, covariate, draws)] for name in names
+        ]
         if names:
             entries[f"{names[0]}..{names[-1]}"] = covariate
     if data.noise:
@@ -216,7 +234,20 @@ def _population(data: Simulation, seed: int) -> Population:
     model, draw = simulated_model(
         entries, data.correlation, {}, dict(zip(texts, coefficients, strict=True)), data.targets, 100_000
     )
-    return population_of(identity(data.key, seed), data.outcome, model, draw, draw, data.test_rows)
+
+    def terms_to_estimate() -> Iterator[str]:
+        shaped = data.curved + data.thresholds
+        yield from texts[:shaped]
+        for term in terms[shaped:]:
+            yield from map("*".join, product(*(unscored[j] for j in term)))
+
+    columns = true_columns(terms_to_estimate, model.kinds)
+    return population_of(identity(data.key, seed), data.outcome, model, draw, draw, data.test_rows, columns)
+
+
+def _contrasts(name: str) -> list[str]:
+    """Give the terms of which any scores with mean 0 for a categorical covariate's levels are a weighted sum."""
+    return [f"(({name}=={level}) - {1 / len(LEVELS)})" for level in LEVELS[1:]]
 
 
 def _standardised(name: str, covariate: Covariate, draws: Draws) -> str:

@@ -25,7 +25,7 @@ from breakeven.scenarios.sources.rows import (
     draw_learnable,
     fixed_signs,
 )
-from breakeven.scenarios.sources.source import Source, keys_for_file
+from breakeven.scenarios.sources.source import MOST_VALUES_TO_CHECK, Source, keys_for_file
 from breakeven.scenarios.sources.splitting import split
 from breakeven.scenarios.sources.stated import Stated
 from breakeven.scenarios.sources.truth import decode
@@ -170,6 +170,29 @@ class RealData(Source):
     def population(self, seed: int, table: Table | None = None) -> Population:
         return _population(self, seed, table or self.load_table())
 
+    def predictor_names(self) -> list[str] | None:
+        if self.file:
+            return [column.name for column in self.file.summary.columns]
+        return self.stand_in.predictor_names() if self.stand_in else None
+
+    @property
+    def true_width(self) -> int | None:
+        return self.stand_in.true_width if self.stand_in else None
+
+    def rows_to_check(self, table: Table | None = None) -> Sample:
+        """Give rows with their spikes left in, since not every training sample would find them.
+
+        Of a very large table they are evenly spaced rows, and those with each column's least and greatest value.
+        """
+        table = table or self.load_table()
+        step = 1 + len(table.x) * self.width // MOST_VALUES_TO_CHECK
+        extremes = [row for column in table.x.T for row in _extreme_rows(column)]
+        rows = np.union1d(np.arange(0, len(table.x), step), extremes)
+        encoding = learn_encoding(table.x[rows], table.summary.columns)
+        x = encoding.apply(table.x[rows])
+        raw = _raw_columns(self, table, table.x[rows], table.x[:0], encoding)
+        return Sample(x, table.y[rows], Rows(x[:0], table.y[:0]), 0, encoding.names, raw_columns=lambda: raw)
+
     def facts(self) -> dict[str, Any]:
         facts = {"covariates": self.predictors, "data_rows": self.data_rows}
         if self.file:
@@ -238,12 +261,6 @@ def _population(data: RealData, seed: int, table: Table) -> Population:
             return learn_recoding(x, outcomes, own_groups, columns, data.file.as_numbers)
         return fixed or learn_encoding(x, columns)
 
-    def raw_columns(x: Floats) -> RawColumns:
-        if data.stand_in:  # its table holds encoded columns
-            return decode(x, test_x, data.stand_in.kinds)
-        levels = {position: column.levels for position, column in enumerate(columns) if column.has_named_levels}
-        return RawColumns(x, test_x, tuple(column.name for column in columns), levels)
-
     def sample(n: int, replication: int) -> Sample:
         random = stream(key, "sample", n, replication)
 
@@ -266,13 +283,26 @@ def _population(data: RealData, seed: int, table: Table) -> Population:
             redraws=redraws,
             names=encoding.names,
             groups=own_groups,
-            raw_columns=lambda: raw_columns(table.x[drawn]),
+            raw_columns=lambda: _raw_columns(data, table, table.x[drawn], test_x, encoding),
+            true_columns=data.stand_in.true_columns() if data.stand_in else None,
         )
 
     if data.dataset:  # the published case studies have many fits and large test sets, and keep their speed
         return Population(key, sample, None, data.outcome)
     people = test_rows if groups is None else groups[test_rows]
     return Population(key, sample, None, data.outcome, fixed_signs(people, len(y), stream(data.content(), "signs")))
+
+
+def _extreme_rows(column: Floats) -> list[int]:
+    return [] if np.isnan(column).all() else [int(np.nanargmin(column)), int(np.nanargmax(column))]
+
+
+def _raw_columns(data: RealData, table: Table, x: Floats, test_x: Floats, encoding: Encoding | Recoding) -> RawColumns:
+    if data.stand_in:  # its table holds encoded columns
+        return decode(x, test_x, data.stand_in.kinds)
+    columns = table.summary.columns
+    levels = {position: column.levels for position, column in enumerate(columns) if column.has_named_levels}
+    return RawColumns(x, test_x, tuple(column.name for column in columns), levels, encoding.origins)
 
 
 @lru_cache(maxsize=1)

@@ -8,8 +8,10 @@ import numpy as np
 
 from breakeven.scenarios.errors import ScenarioError
 from breakeven.scenarios.outcomes.contract import Floats, Ints, Outcome, Outcomes
+from breakeven.scenarios.tables.encode import Origin
 
 Levels = Mapping[int, Sequence[str]]  # for each categorical column, by its position: the names behind its codes
+TrueColumns = Callable[[Floats], Mapping[str, Floats]]  # from encoded rows to the terms of the true model, by name
 T = TypeVar("T")
 
 MOST_REDRAWS = 20_000
@@ -32,6 +34,7 @@ class RawColumns:
     x_test: Floats
     names: tuple[str, ...]
     levels: Levels
+    origins: tuple[Origin, ...]  # of the sample's encoded columns
 
 
 @dataclass(frozen=True)
@@ -45,6 +48,8 @@ class Sample(Rows):
     centred: bool = False  # whether its covariates have mean 0 by construction
     levels: Levels = field(default_factory=dict)  # only raw columns have any
     raw_columns: Callable[[], RawColumns] | None = None  # None if the columns were not encoded
+    origins: tuple[Origin, ...] = ()  # only with raw columns: what they had been encoded as
+    true_columns: TrueColumns | None = None  # None if the true model's terms are not known
 
     def as_raw(self) -> "Sample":
         """Give the same rows as they were before encoding, with a code for each level and NaN for a missing value."""
@@ -52,7 +57,9 @@ class Sample(Rows):
             return self
         raw = self.raw_columns()
         test = Rows(raw.x_test, self.test.y)
-        return replace(self, x=raw.x, test=test, names=raw.names, levels=raw.levels, raw_columns=None)
+        return replace(
+            self, x=raw.x, test=test, names=raw.names, levels=raw.levels, origins=raw.origins, raw_columns=None
+        )
 
 
 @dataclass(frozen=True)

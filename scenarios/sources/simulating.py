@@ -16,6 +16,7 @@ from breakeven.scenarios.sources.rows import (
     Population,
     Rows,
     Sample,
+    TrueColumns,
     Truth,
     draw_learnable,
     risks_of,
@@ -72,7 +73,7 @@ def simulated_model(
 
 
 def population_of(
-    key: int, outcome: Outcome, model: TrueModel, draw: Draw, draw_test: Draw, test_rows: int
+    key: int, outcome: Outcome, model: TrueModel, draw: Draw, draw_test: Draw, test_rows: int, true_columns: TrueColumns
 ) -> Population:
     """Draw a test set, and give the means to draw training samples, with outcomes that follow the model."""
 
@@ -95,7 +96,15 @@ def population_of(
 
         drawn, y, redraws = draw_learnable(outcome, rows)
         x, _ = matrix(drawn)
-        return Sample(x, y, test, redraws, names, raw_columns=lambda: truth.decode(x, x_test, model.kinds))
+        return Sample(
+            x,
+            y,
+            test,
+            redraws,
+            names,
+            raw_columns=lambda: truth.decode(x, x_test, model.kinds),
+            true_columns=true_columns,
+        )
 
     return Population(key, sample, Truth(test.y, risks, model.unexpressed), outcome)
 

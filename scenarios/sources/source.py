@@ -7,11 +7,13 @@ from breakeven.scenarios.base import LARGEST_N, Identified
 from breakeven.scenarios.outcomes.binary import BINARY
 from breakeven.scenarios.outcomes.contract import Outcome
 from breakeven.scenarios.sources.files import DataFile
-from breakeven.scenarios.sources.rows import Population
+from breakeven.scenarios.sources.rows import Population, Sample
 from breakeven.scenarios.tables.model import Table
 from breakeven.scenarios.user_code import UserCode
 
 DEFAULT_SIZES = (25, 50, 100, 200, 400, 800, 1600, 3200)
+ROWS_TO_CHECK = 1000  # of simulated data, besides a test set
+MOST_VALUES_TO_CHECK = 20_000_000  # rows × columns
 
 
 class Source(Identified):
@@ -42,6 +44,21 @@ class Source(Identified):
     def default_sizes(self) -> tuple[int, ...]:
         """Give the training sizes for a scenario that names none."""
         return tuple(min(size, self.largest_n) for size in DEFAULT_SIZES)
+
+    # What a regression formula needs to know.
+
+    def predictor_names(self) -> list[str] | None:
+        """Name its predictors, if that can be done without any rows."""
+        return None
+
+    @property
+    def true_width(self) -> int | None:
+        """The most columns that the terms of its true model can have. It is None if no such terms are known."""
+        return None
+
+    def rows_to_check(self, table: Table | None = None) -> Sample:
+        """Give rows on which to try a formula: all that there are, unless that is too many."""
+        return self.population(1, table).sample(ROWS_TO_CHECK, 1)
 
     # Where the rows come from.
 

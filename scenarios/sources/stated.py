@@ -17,7 +17,7 @@ from breakeven.scenarios.sources.covariates import MOST_COVARIATES, Correlation,
 from breakeven.scenarios.sources.drawn import Prevalence, TestRows, TrueAuc
 from breakeven.scenarios.sources.files import DataFile, withhold_cells
 from breakeven.scenarios.sources.preparation import describe_filling
-from breakeven.scenarios.sources.rows import Floats, Ints, Population
+from breakeven.scenarios.sources.rows import Floats, Ints, Population, Sample, TrueColumns
 from breakeven.scenarios.sources.simulating import (
     Draw,
     TrueModel,
@@ -26,8 +26,8 @@ from breakeven.scenarios.sources.simulating import (
     population_of,
     simulated_model,
 )
-from breakeven.scenarios.sources.source import Source, keys_for_file
-from breakeven.scenarios.sources.truth import Columns, Signal, Targets
+from breakeven.scenarios.sources.source import MOST_VALUES_TO_CHECK, Source, keys_for_file
+from breakeven.scenarios.sources.truth import Columns, Signal, Targets, true_columns
 from breakeven.scenarios.tables.encode import learn_encoding
 from breakeven.scenarios.tables.model import Table
 from breakeven.scenarios.wording import counted
@@ -156,6 +156,22 @@ class Stated(Source):
     def data_file(self) -> DataFile | None:
         return self.covariates_from
 
+    def predictor_names(self) -> list[str]:
+        return list(self.kinds)
+
+    @property
+    def true_width(self) -> int:
+        return len(self.terms)
+
+    def true_columns(self) -> TrueColumns:
+        """Make the function that gives a column for each stated term."""
+        return true_columns(lambda: self.terms, self.kinds)
+
+    def rows_to_check(self, table: Table | None = None) -> Sample:
+        if self.covariates_from:
+            return self.population(1, table).sample(min(self.largest_n, MOST_VALUES_TO_CHECK // self.width), 1)
+        return super().rows_to_check(table)
+
     def identity_entries(self) -> IdentityEntries:
         """Give each setting that samples depend on, with the value at which the identity leaves it out."""
         return {
@@ -237,7 +253,7 @@ def _population(data: Stated, seed: int, table: Table | None) -> Population:
     if data.key not in _models:
         _models[data.key] = simulated_model(data.entries, data.correlation, data.pairs, data.terms, targets, 1_000_000)
     model, draw = _models[data.key]
-    return population_of(key, data.outcome, model, draw, draw, data.test_rows)
+    return population_of(key, data.outcome, model, draw, draw, data.test_rows, data.true_columns())
 
 
 def _named_kinds(data: Stated, table: Table) -> Kinds:
@@ -269,4 +285,5 @@ def _on_real_covariates(data: Stated, key: int, table: Table, targets: Targets) 
         lambda n, random: columns(random.choice(pool, n, replace=False)),
         lambda n, _: columns(np.resize(test, n)),
         data.test_rows,
+        data.true_columns(),
     )

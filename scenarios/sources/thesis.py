@@ -73,7 +73,12 @@ class Pool:
             return rows, outcomes[rows]
 
         rows, y, redraws = draw_learnable(BINARY, draw)
-        return Sample(np.ascontiguousarray(self.columns[:, rows].T), y, self.test, redraws, centred=True)
+        x = np.ascontiguousarray(self.columns[:, rows].T)
+        return Sample(x, y, self.test, redraws, centred=True, true_columns=self.true_columns)
+
+    def true_columns(self, x: Floats) -> dict[str, Floats]:
+        """Give a column for each term of the truth."""
+        return {"*".join(f"x{j + 1}" for j in term): x[:, list(term)].prod(axis=1) for term in self.terms}
 
     def population(self) -> Population:
         # The terms are orthonormal, so each one's share of the variance is its squared coefficient.

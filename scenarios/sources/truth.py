@@ -1,6 +1,6 @@
 """A logistic truth: its terms, and the intercept and scale that give it the prevalence and strength asked for."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import combinations
 from math import comb
@@ -10,7 +10,8 @@ import numpy as np
 from breakeven.scenarios import expressions
 from breakeven.scenarios.errors import ScenarioError
 from breakeven.scenarios.expressions import Kinds
-from breakeven.scenarios.sources.rows import Floats, RawColumns, risks_of
+from breakeven.scenarios.sources.rows import Floats, RawColumns, TrueColumns, risks_of
+from breakeven.scenarios.tables.encode import origins_of
 
 Columns = Mapping[str, Floats]
 POINTS = 2000  # that stand for the signal's distribution
@@ -59,18 +60,33 @@ def encode(columns: Columns, kinds: Kinds) -> dict[str, Floats]:
 
 def decode(x: Floats, x_test: Floats, kinds: Kinds) -> RawColumns:
     """Undo `encode` for a sample and its test rows: a covariate's indicators become one column of codes again."""
-
-    def decoded(encoded: Floats) -> Floats:
-        columns = []
-        start = 0
-        for kind in kinds.values():
-            width = 1 if isinstance(kind, str) else len(kind) - 1
-            columns.append(encoded[:, start : start + width] @ np.arange(1, width + 1))
-            start += width
-        return np.stack(columns, axis=1)
-
     levels = {position: kind for position, kind in enumerate(kinds.values()) if not isinstance(kind, str)}
-    return RawColumns(decoded(x), decoded(x_test), tuple(kinds), levels)
+    origins = origins_of(np.repeat(range(len(kinds)), _widths(kinds)))
+    training, test = (np.stack(list(_decoded(each, kinds).values()), axis=1) for each in (x, x_test))
+    return RawColumns(training, test, tuple(kinds), levels, origins)
+
+
+def _widths(kinds: Kinds) -> list[int]:
+    return [1 if isinstance(kind, str) else len(kind) - 1 for kind in kinds.values()]
+
+
+def _decoded(encoded: Floats, kinds: Kinds) -> Columns:
+    columns = {}
+    start = 0
+    for name, width in zip(kinds, _widths(kinds), strict=True):
+        columns[name] = encoded[:, start : start + width] @ np.arange(1, width + 1)
+        start += width
+    return columns
+
+
+def true_columns(terms: Callable[[], Iterable[str]], kinds: Kinds) -> TrueColumns:
+    """Make the function that gives a column for each term. Few runs ask for it, so terms are listed only then."""
+
+    def of_rows(encoded: Floats) -> Columns:
+        columns = _decoded(encoded, kinds)
+        return {text: Signal({text: 1.0}, kinds)(columns) for text in terms()}
+
+    return of_rows
 
 
 def calibrate(signal: Floats, targets: Targets) -> tuple[float, float]:

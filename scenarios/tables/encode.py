@@ -1,7 +1,8 @@
 """From a table's columns to a complete numeric matrix, by rules learnt from training rows alone."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from typing import Literal, NamedTuple
 
 import numpy as np
 
@@ -10,6 +11,21 @@ from breakeven.scenarios.tables.model import Codes, Column, Floats, Mask
 RARE_BELOW = 3  # training rows
 MOST_INDICATORS = 100  # for one column, besides the one that its rare levels share
 NO_INDICATOR = -1
+
+Role = Literal["own", "gap", "spike", "code"]  # a predictor's value or levels, or an indicator that was added for it
+
+
+class Origin(NamedTuple):
+    """What an encoded column holds, and of which predictor. An indicator that was merged has several origins."""
+
+    column: int
+    predictor: int
+    role: Role
+
+
+def origins_of(predictors: Iterable[int]) -> tuple[Origin, ...]:
+    """Give the origins of columns that hold the values or levels of these predictors, in this order."""
+    return tuple(Origin(column, int(predictor), "own") for column, predictor in enumerate(predictors))
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,6 +37,11 @@ class Encoding:
     is_indicator: Mask
     fill: Floats  # for each of the table's columns, what stands in for a missing value
     slots: dict[int, Codes]  # for a column that is not copied: the encoded column of each level
+
+    @property
+    def origins(self) -> tuple[Origin, ...]:
+        """Where the columns that `apply` gives come from."""
+        return origins_of(self.source)
 
     def apply(self, x: Floats) -> Floats:
         """Encode any rows of the table."""

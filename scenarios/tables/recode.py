@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from breakeven.scenarios.tables import spikes
-from breakeven.scenarios.tables.encode import Encoding, learn_encoding
+from breakeven.scenarios.tables.encode import Encoding, Origin, Role, learn_encoding
 from breakeven.scenarios.tables.evidence import codes_needing_indicators, continues_the_trend, is_informative
 from breakeven.scenarios.tables.model import Codes, Column, Floats, Mask
 from breakeven.scenarios.tables.numbers import spelt
@@ -22,6 +22,7 @@ class Mark(NamedTuple):
 
     position: int
     values: Floats
+    role: Role = "spike"
 
     def rows(self, x: Floats) -> Mask:
         """Flag the rows of `x` that have one of the values."""
@@ -54,6 +55,15 @@ class Recoding:
         """Name the columns that `apply` gives, in their order."""
         names = [*self.plain.names, *(indicator.name for indicator in self.indicators)]
         return tuple(names[place] for place in self._order)
+
+    @property
+    def origins(self) -> tuple[Origin, ...]:
+        """Where the columns that `apply` gives come from."""
+        origins = list(self.plain.origins)
+        for column, indicator in enumerate(self.indicators, start=len(origins)):
+            origins += [Origin(column, mark.position, mark.role) for mark in indicator.marks]
+        places = np.argsort(self._order)
+        return tuple(origin._replace(column=int(places[origin.column])) for origin in origins)
 
     @property
     def _order(self) -> Codes:
@@ -118,10 +128,10 @@ def learn_recoding(
 
             rest = in_range & ~np.isin(own, piles)
             codes = codes_needing_indicators(own[rest], y[rest], None if groups is None else groups[rest])
-            of_value = _indicators(column, position, own, np.sort([*common, *codes]), groups)
+            of_value = _indicators(column, position, own, common, codes, groups)
             of_gaps_and_spikes += [of_value[value] for value in common]
             of_codes += [of_value[value] for value in codes]
-        missing = Mark(position, np.array(filled_in))
+        missing = Mark(position, np.array(filled_in), "gap")
         if _can_be_marked(missing.rows(x)):
             of_gaps_and_spikes.append(Indicator(f"{column.name}=(missing)", [missing]))
 
@@ -152,16 +162,19 @@ def _can_be_marked(rows: Mask) -> bool:
 
 
 def _indicators(
-    column: Column, position: int, x: Floats, values: Floats, groups: Codes | None
+    column: Column, position: int, x: Floats, common_spikes: list[float], code_values: Floats, groups: Codes | None
 ) -> dict[float, Indicator]:
     """Give each value an indicator. It is named as a level is, so a value that few rows have gets a number instead."""
+    values = np.sort([*common_spikes, *code_values])
     if not len(values):
         return {}
     levels = Column(name=column.name, kind="categorical", levels=tuple(spelt(value) for value in values))
     codes = np.where(np.isin(x, values), np.searchsorted(values, x), np.nan)
     labels = with_rare_levels(levels, codes, groups).labels
     return {
-        value: Indicator(f"{column.name}={label}", [Mark(position, np.array([value]))])
+        value: Indicator(
+            f"{column.name}={label}", [Mark(position, np.array([value]), "code" if value in code_values else "spike")]
+        )
         for value, label in zip(values, labels, strict=True)
     }
 
