@@ -250,3 +250,26 @@ def test_ceilings_follow_the_scoring_and_unknown_keys_do_no_harm(store, rows, mo
     capsys.readouterr()
     list_scenarios(store, ["s"])
     assert "100%" in capsys.readouterr().out
+
+
+def test_seeds_are_added_where_they_help_and_a_kill_changes_none_of_it(store, rows, tmp_path, capsys):
+    (tmp_path / "s.toml").write_text(
+        f"methods = ['logistic', 'knn']\nsizes = [10, 300]\nmargin = 0.04\n{TRUTH}coefficients = {{ x = 1 }}"
+    )
+    start(whole := Store.at(tmp_path / "whole.duckdb"), "s.toml")
+    [(small,), (large,)] = rows("SELECT seeds FROM differences WHERE measure = 'auc' ORDER BY n", whole)
+    assert 20 == large < small <= 100
+    before = whole.path.read_bytes()
+    start(whole, "s.toml")
+    assert whole.path.read_bytes() == before
+
+    assert not start(store, "s.toml", killed_after=30)
+    InProcess.lifetime = None
+    actions.resume(store)
+    assert answer(store, "s", capsys) == answer(whole, "s", capsys)
+
+    start(explicit := Store.at(tmp_path / "explicit.duckdb"), "s.toml", seeds="1-20")
+    assert rows("SELECT DISTINCT seeds FROM differences WHERE measure = 'auc'", explicit) == [(20,)]
+    assert not start(explicit, "s.toml", killed_after=5)  # in the round that adds seeds
+    start(explicit, "s.toml")
+    assert answer(explicit, "s", capsys) == answer(whole, "s", capsys)
