@@ -87,7 +87,7 @@ def test_every_built_in_method(written):
         "lasso": 29249371007081778,
         "ridge": 4792810558665116789,
         "elastic_net": 1483481186977087305,
-        "spline_logistic": 2688252828014894427,
+        "spline_logistic": 1116502582317377730,  # revision 3: penalties by marginal likelihood
         "knn": 745099805089718858,
         "random_forest": 4653959490689524829,
         "gbm": 7266616211352754509,

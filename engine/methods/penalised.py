@@ -113,7 +113,7 @@ def fit_best(
     paths = Paths(problem, settings, rows)
     everything = np.ones(len(problem.y), bool)
     fold = folds_of(problem, settings)
-    _check_classes(problem.y, fold, settings.value("fewest_per_class"))
+    check_classes(problem.y, fold, settings.value("fewest_per_class"))
     if settings.space["lambda"] == CARET_GRID:
         middle = PenalisedModel({}, 0.5, models[0].columns, models[0].logits, None)
         grid = paths.on(everything, middle, length=22).penalties
@@ -144,7 +144,8 @@ def fit_best(
     return Prediction(sigmoid(models[i].logits(coefficients)), params=params, notes=notes, tuning=tuning)
 
 
-def _check_classes(y: Outcomes, fold: np.ndarray, fewest: int) -> None:
+def check_classes(y: Outcomes, fold: np.ndarray, fewest: int) -> None:
+    """Refuse a sample in which some training part has too few rows of a class."""
     for rows in (y, ~y):
         if np.count_nonzero(rows) - np.bincount(fold, rows).max() < fewest:
             raise CannotFit(f"a training part has fewer than {fewest} rows of one class")
