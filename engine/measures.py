@@ -10,7 +10,7 @@ from breakeven.scenarios.outcomes.contract import Outcome
 from breakeven.scenarios.spec import Scoring
 from breakeven.store.measures import measures_for, scoring_revision
 from breakeven.store.measures.contract import Confusion, Ranking, ScoredRows
-from breakeven.store.schema import CALIBRATION_BINS, CURVE_UNIT, ROC_STEPS
+from breakeven.store.schema import CALIBRATION_BINS, CURVE_UNIT, ROC_STEPS, THRESHOLD_STEPS
 
 
 def ceiling_key(scoring: Scoring) -> int:
@@ -64,7 +64,7 @@ def influences(rows: ScoredRows, signs: Floats, outcome: Outcome = BINARY) -> li
 
 
 def curves(ranking: Ranking) -> dict[str, list[int] | None]:
-    """Give the ROC and calibration curves, in whole numbers of 1 / CURVE_UNIT."""
+    """Give the ROC, calibration and decision curves, in whole numbers of 1 / CURVE_UNIT."""
     risks, cases, controls = ranking.risks, ranking.cases, ranking.controls
 
     def running(values: Floats) -> Floats:
@@ -83,4 +83,23 @@ def curves(ranking: Ranking) -> dict[str, list[int] | None]:
     predicted, observed = (
         np.diff(np.interp(edges, rows, running(v))) / edges[1] for v in (risks * (cases + controls), cases)
     )
-    return {"roc": roc, "predicted": whole(predicted), "observed": whole(observed)}
+    return {
+        "roc": roc,
+        "predicted": whole(predicted),
+        "observed": whole(observed),
+        "net_benefits": whole(net_benefits(ranking)),
+    }
+
+
+def net_benefits(ranking: Ranking) -> Floats:
+    """Give the net benefit at each threshold from 0.01 to 0.99. A row whose risk is the threshold counts one half."""
+    thresholds = np.arange(1, THRESHOLD_STEPS) / THRESHOLD_STEPS
+    first_at = np.searchsorted(ranking.risks, thresholds, side="left")
+    first_above = np.searchsorted(ranking.risks, thresholds, side="right")
+
+    def treated(counts: Floats) -> Floats:
+        below = np.concatenate([[0], counts.cumsum()])
+        return below[-1] - (below[first_at] + below[first_above]) / 2
+
+    harms = treated(ranking.controls) * thresholds / (1 - thresholds)
+    return (treated(ranking.cases) - harms) / (ranking.cases.sum() + ranking.controls.sum())

@@ -107,6 +107,23 @@ def calibration_curves(db: DuckDBPyConnection, names: Names, n: int) -> ByScenar
     return _by_scenario(db, rows.CalibrationPoint, "calibration_curves", names, "family DESC, method, tenth", n=n)
 
 
+def decision_curves(db: DuckDBPyConnection, names: Names, n: int) -> ByScenario[rows.DecisionPoint]:
+    return _by_scenario(db, rows.DecisionPoint, "decision_curves", names, "family DESC, method, threshold", n=n)
+
+
+def with_decision_curves(db: DuckDBPyConnection, names: Names) -> ByScenario[rows.CurveCount]:
+    """Count the fits that have a decision curve, which costs much less than reading the curves."""
+    counts = (
+        "(SELECT scenario, method, n, count(*) AS fits FROM {study_fits} WHERE net_benefits IS NOT NULL GROUP BY ALL)"
+    )
+    return _by_scenario(db, rows.CurveCount, expand(counts), names)
+
+
+def events(db: DuckDBPyConnection, names: Names) -> ByScenario[rows.Events]:
+    """Find the expected events at each size. They are unknown until a simulated study has a fit."""
+    return _by_scenario(db, rows.Events, "(FROM events WHERE events IS NOT NULL)", names, "n")
+
+
 def split_summary(db: DuckDBPyConnection, names: Names, n: int) -> ByScenario[rows.Spread]:
     return _by_scenario(db, rows.Spread, "split_summary", names, "method", n=n)
 

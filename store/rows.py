@@ -197,6 +197,33 @@ class CalibrationPoint(NamedTuple):
     observed: float
 
 
+class DecisionPoint(NamedTuple):
+    """A row of `decision_curves`."""
+
+    method: str
+    threshold: float
+    net_benefit: float
+    treat_all: float
+    fits: int
+
+
+class CurveCount(NamedTuple):
+    """How many of a method's fits at one size have a decision curve."""
+
+    method: str
+    n: int
+    fits: int
+
+
+class Events(NamedTuple):
+    """A row of `events`."""
+
+    n: int
+    events: float
+    parameters: int | None
+    events_per_parameter: float | None
+
+
 class Spread(NamedTuple):
     """A row of `split_summary`."""
 

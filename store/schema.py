@@ -17,9 +17,10 @@ from breakeven.store.contents import Contents, clear_the_way, columns_of, quoted
 from breakeven.store.errors import NO_LOCKS, StoreError, StoreHeld, diagnosis, no_locks
 from breakeven.store.measures import sql as measure_sql
 
-# The resolution of the stored ROC and calibration curves.
+# The resolution of the stored ROC, calibration and decision curves.
 ROC_STEPS = 40
 CALIBRATION_BINS = 10
+THRESHOLD_STEPS = 100  # 0 and 1 are left out
 CURVE_UNIT = 10_000
 _SOURCE = re.compile(r"\b(?:FROM|JOIN) +(\w+)")
 _PART = re.compile(r"\{(\w+)(?:\(([^{}]*)\))?\}")

@@ -129,6 +129,11 @@ class StudyResults:
         return self._first(queries.drivers, self.measure)
 
     @property
+    def events(self) -> dict[int, rows.Events]:
+        """The expected events are under each training size."""
+        return {row.n: row for row in self.read(queries.events)}
+
+    @property
     def recovery(self) -> list[rows.Rate]:
         return self.read(queries.recovery)
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from breakeven.engine.analysis.results import Studies, StudyResults
+from breakeven.engine.exhibits.events import with_events
 from breakeven.engine.exhibits.exhibit import FAMILY_KEY, SIZE_LABEL, Exhibit, families_of, short_name, size_by_method
 from breakeven.engine.exhibits.seeds import explain_fewer_seeds, has_fewer_seeds, most_seeds, seeds_mark, usual_seeds
 from breakeven.engine.render.chart import Style, styles_for
@@ -128,7 +129,7 @@ def _means_table(study: StudyResults) -> Table:
         "Failed fits are scored as the null model.",
         f"The true risks achieve {study.ceiling.mean:.3f}." if study.ceiling else "",
     )
-    return size_by_method(f"Mean {study.measure_text} by training size", cells, note)
+    return with_events(size_by_method(f"Mean {study.measure_text} by training size", cells, note), study, study.sizes)
 
 
 def narrow_table(study: StudyResults) -> Table:
@@ -136,7 +137,7 @@ def narrow_table(study: StudyResults) -> Table:
     most = most_seeds(study.curves)
     cells = {(point.n, point.method): mean_text(point) + seeds_mark(point, most) for point in study.curves}
     title = f"Mean {study.measure}{at_threshold(study.measure, [study.threshold])} ± standard error"
-    return size_by_method(title, cells, explain_fewer_seeds(study.curves))
+    return with_events(size_by_method(title, cells, explain_fewer_seeds(study.curves)), study, study.sizes)
 
 
 def calibration_table(study: StudyResults) -> Table:
@@ -144,6 +145,7 @@ def calibration_table(study: StudyResults) -> Table:
     ideal = MEASURES[study.measure].ideal or 0
     most = most_seeds(study.curves)
     with_values = {point.method for point in study.curves if point.mean is not None}
+    points = [point for point in sorted(study.curves, key=lambda point: point.n) if point.method in with_values]
     rows = [
         [
             f"{point.n:,}",
@@ -153,8 +155,7 @@ def calibration_table(study: StudyResults) -> Table:
             _number(point.distance),
             f"{point.in_range:,} of {point.fits:,}",
         ]
-        for point in sorted(study.curves, key=lambda point: point.n)
-        if point.method in with_values
+        for point in points
     ]
     note = prose(
         f"A method is calibrated where most of its fits are {range_text(ideal, CALIBRATED_WITHIN)}.",
@@ -164,7 +165,8 @@ def calibration_table(study: StudyResults) -> Table:
         explain_fewer_seeds(study.curves),
     )
     columns = ["n", "method", "median", "mean ±SE", "distance", "fits in range"]
-    return Table(f"{capital(measure_name(study.measure))} by training size", columns, rows, note)
+    table = Table(f"{capital(measure_name(study.measure))} by training size", columns, rows, note)
+    return with_events(table, study, [point.n for point in points])
 
 
 CURVES = Exhibit(

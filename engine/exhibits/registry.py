@@ -4,6 +4,7 @@ from breakeven.engine.analysis.results import Studies
 from breakeven.engine.exhibits import (
     catalog,
     curves,
+    decisions,
     design,
     differences,
     failures,
@@ -43,7 +44,7 @@ PLACED = (
     found.MODELS,
 )
 # Add a new exhibit here. It follows a study's other results in the report and in `engine show --table`, and gets a tab.
-FURTHER: list[Exhibit] = []
+FURTHER: list[Exhibit] = [decisions.DECISION_CURVES]
 
 
 def every_exhibit() -> list[Exhibit]:

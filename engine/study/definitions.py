@@ -6,6 +6,7 @@ from typing import Any
 from breakeven.engine.measures import ceiling_key
 from breakeven.engine.study.arms import Arm
 from breakeven.scenarios.identity import identity
+from breakeven.scenarios.sources.real import RealData
 from breakeven.scenarios.spec import Design, Scenario
 
 
@@ -64,4 +65,8 @@ def definition_of(scenario: Scenario, arms: dict[str, Arm], asked: Sequence[Desi
     # DuckDB 1.0 cannot read a list column without any element. The view `current_definitions` undoes this.
     filled = {name: row.get(name) or [None] for name in ("effects", "distinct_coefficients", "factors", "published")}
     filled["true_terms"] = row.get("true_terms") or [[None]]
-    return row | filled | {"fingerprint": identity(row), "asked": grids}
+    counts = {  # these follow from the rest, so they are no part of the fingerprint
+        "width": data.width if row.get("covariates") else None,
+        "data_events": data.counts[0] if isinstance(data, RealData) and not data.stand_in else None,
+    }
+    return row | filled | counts | {"fingerprint": identity(row), "asked": grids}

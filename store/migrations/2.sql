@@ -35,3 +35,40 @@ CREATE TABLE comparisons (
     regression DOUBLE NOT NULL, ml DOUBLE NOT NULL, regression_methods BIGINT NOT NULL, ml_methods BIGINT NOT NULL,
     se_seeds DOUBLE, se_rows DOUBLE, new_truths_lower DOUBLE, new_truths_upper DOUBLE
 );
+
+-- Old fits have no decision curves.
+ALTER TABLE fits ADD COLUMN net_benefits INTEGER[];
+
+-- The encoded columns and the events of old studies are counted from their stored scenarios.
+ALTER TABLE definitions ADD COLUMN width INTEGER;
+ALTER TABLE definitions ADD COLUMN data_events INTEGER;
+UPDATE definitions SET
+    width = CASE
+        WHEN (spec ->> '$.data.kind') = 'drawn' THEN covariates + 2 * (spec ->> '$.data.categorical')::INTEGER
+        WHEN (spec ->> '$.data.file') IS NOT NULL THEN list_sum([
+            least(greatest(json_array_length(c, 'levels'), 2) - 1, 100) + ((c ->> 'missing')::INTEGER > 0)::INTEGER
+            FOR c IN json_extract(spec, '$.data.file.summary.columns[*]')
+        ])
+        WHEN (spec ->> '$.data.covariates_from') IS NOT NULL THEN list_sum([
+            greatest(json_array_length(c, 'levels'), 2) - 1
+            FOR c IN json_extract(spec, '$.data.covariates_from.summary.columns[*]')
+        ])
+        -- An entry such as "g1..g5" stands for several covariates.
+        WHEN (spec ->> '$.data.kind') = 'stated' THEN covariates + coalesce(list_sum([
+            (greatest(json_array_length(entry[2], 'levels'), 2) - 2) * (1 + coalesce(
+                TRY_CAST(regexp_extract(entry[1], '\.\..*?(\d+)$', 1) AS INTEGER)
+                - TRY_CAST(regexp_extract(entry[1], '(\d+)\.\.', 1) AS INTEGER),
+                0
+            ))
+            FOR entry IN list_zip(json_keys(spec, '$.data.covariates'), json_extract(spec, '$.data.covariates.*'))
+        ]), 0)
+        WHEN (spec ->> '$.data.dataset') = 'framingham' THEN 20
+        WHEN (spec ->> '$.data.dataset') = 'diabetes' THEN 147
+        WHEN (spec ->> '$.data.dataset') = 'adult' THEN 94
+        ELSE covariates
+    END,
+    data_events = CASE
+        WHEN (spec ->> '$.data.stand_in') IS NOT NULL THEN NULL
+        WHEN (spec ->> '$.data.balance') = 'true' THEN data_rows // 2
+        ELSE (spec ->> '$.data.file.summary.events')::INTEGER
+    END;

@@ -39,5 +39,7 @@ CREATE TABLE definitions (
     built_in BOOLEAN,
     request VARCHAR,                -- the same for a run and its resumptions; see the table `withdrawals`
     asked STRUCT(method VARCHAR, method_key BIGINT, sizes INTEGER[], seeds INTEGER[], replications INTEGER)[],
-    margin DOUBLE                   -- for the headline measure; NULL for that measure's default
+    margin DOUBLE,                  -- for the headline measure; NULL for that measure's default
+    width INTEGER,                  -- the columns that the covariates are encoded as; NULL for a generator
+    data_events INTEGER             -- among data_rows; NULL for simulated data
 );

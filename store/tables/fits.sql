@@ -21,5 +21,6 @@ CREATE TABLE fits (
     roc SMALLINT[],                 -- these three for replication 1 alone; see the views that read them
     predicted SMALLINT[],
     observed SMALLINT[],
-    influences STRUCT(measure VARCHAR, sums FLOAT[])[]  -- on a user's data; see `of_the_rows` in store/comparing/errors.py
+    influences STRUCT(measure VARCHAR, sums FLOAT[])[],  -- on a user's data; see `of_the_rows` in store/comparing/errors.py
+    net_benefits INTEGER[]          -- for replication 1 alone; see the view `decision_curves`
 );
