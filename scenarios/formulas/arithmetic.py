@@ -144,9 +144,11 @@ def _value(node: Node, predictors: Predictors) -> Any:
 
 
 def _is_among(subject: Node, items: tuple[Node, ...], predictors: Predictors) -> Mask:
-    if subject.kind == "name" and predictors.has_levels(subject.value):
+    has_text = any(item.kind == "text" for item in items)
+    is_category = subject.kind == "name" and predictors.has_levels(subject.value)
+    if is_category and (has_text or not predictors.has_numbers(subject.value)):
         levels = [item.value if item.kind == "text" else f"{item.value:.15g}" for item in items]
         return predictors.has_level_among(subject.value, levels)
-    if any(item.kind == "text" for item in items):
+    if has_text:
         raise ScenarioError(f"{subject.written()} has no named levels. Compare it with a number, without quotes.")
     return np.isin(evaluate(subject, predictors), [item.value for item in items])

@@ -80,6 +80,8 @@ def _tokens(text: str) -> Iterator[_Token]:
         word = found[kind]
         if kind == "sign":
             yield _Token(_SPELLINGS.get(word, word), word, found.start())
+        elif word in ("TRUE", "FALSE"):
+            yield _Token("number", "1" if word == "TRUE" else "0", found.start())
         else:
             yield _Token(kind, word[1:-1] if word[0] in "`\"'" else word, found.start())
     yield _Token("end", "", len(text))

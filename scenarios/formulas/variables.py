@@ -48,10 +48,10 @@ def variable_of(node: Node) -> Variable:
 def _polynomial(call: Node) -> Variable:
     given = _arguments(call, "degree", "raw")
     degree = _whole(call, given.get("degree", Node("number", 1.0)), "a degree", 1, HIGHEST_DEGREE)
-    raw = given.get("raw", Node("name", "FALSE")).value
-    if raw not in ("TRUE", "T", "FALSE", "F"):
+    raw = given.get("raw", Node("number", 0.0)).value
+    if raw not in (1, "T", 0, "F"):
         raise ScenarioError(f"{call.written()} takes one column, a degree, and raw = TRUE or FALSE.")
-    return Variable(_expression(given["x"]), "raw poly" if raw in ("TRUE", "T") else "poly", degree)
+    return Variable(_expression(given["x"]), "raw poly" if raw in (1, "T") else "poly", degree)
 
 
 def _restricted_spline(call: Node) -> Variable:

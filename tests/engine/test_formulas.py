@@ -77,6 +77,8 @@ def cohort(tmp_path_factory):
             "weight": random.normal(80, 9, n).round(1),
         }
     )
+    frame["dose"] = np.resize([10, 20, 20], n)[random.permutation(n)]
+    frame["smoker"] = random.choice(["yes", "no"], n)
     frame["died"] = (random.random(n) < np.where(frame.ward.isin([2, 5]), 0.75, 0.3)).astype(int)
     frame.loc[::9, ["crp", "sodium"]] = np.nan
     frame.loc[::11, "stage"] = np.nan
@@ -116,6 +118,13 @@ def test_a_column_brings_its_own_indicators_and_no_others(cohort):
     sample = given(cohort, "log(age) + sqrt(sodium) + log(ward)")
     assert sample.names == ("log(age)", "sqrt(sodium)", "log(ward)", "age=999", "crp=(missing) (and 1 alike)")
     assert max(sample.x[:, 0].max(), sample.test.x[:, 0].max()) < np.log(110)
+
+
+def test_a_column_of_two_numbers_or_of_yes_and_no_can_be_computed_with(cohort):
+    expected = given(cohort, "I((smoker == 'yes') * (10 + 10 * (dose == '20')))").x
+    assert set(expected[:, 0]) == {0, 10, 20}
+    for formula in ("I(smoker * dose)", "ifelse(smoker == TRUE & dose == 20, 20, 10 * smoker)"):
+        np.testing.assert_array_equal(given(cohort, formula).x, expected)
 
 
 def test_no_column_is_named_for_a_rare_level(cohort):
