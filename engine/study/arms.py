@@ -90,9 +90,9 @@ def arms_of(scenario: Scenario) -> dict[str, Arm]:
         except (ValidationError, ScenarioError) as error:
             problem = first_problem(error, Written.model_fields) if isinstance(error, ValidationError) else error
             raise ScenarioError(f"Scenario {scenario.name}, settings.{name}: {problem}") from None
-    usual = _meaning(arms["logistic"].settings.formula)
+    usual = formula_meaning(arms["logistic"].settings.formula)
     for name, arm in arms.items():
-        if _meaning(arm.settings.formula) != usual:
+        if formula_meaning(arm.settings.formula) != usual:
             arms[name] = replace(arm, has_usual_terms=False)
     return arms
 
@@ -160,7 +160,8 @@ def _check_formula(scenario: Scenario, written: Written, method: Method) -> int:
         raise error.at("formula") from None
 
 
-def _meaning(formula: str | None) -> object:
+def formula_meaning(formula: str | None) -> object:
+    """Give what a formula adds to the identity of its method."""
     if formula is None:
         return None
     return [FORMULA_REVISION, TRUTH if is_truth(formula) else parse(formula).meaning()]
@@ -187,7 +188,7 @@ def _deciding(method: Method, settings: Settings) -> dict[str, object]:
         {
             "inner_estimators": (inner, []),
             "columns": (settings.columns, "encoded"),
-            "formula": (_meaning(settings.formula), None),
+            "formula": (formula_meaning(settings.formula), None),
         }
     )
 
