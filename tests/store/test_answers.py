@@ -1,4 +1,5 @@
 import json
+import re
 
 import numpy as np
 import pytest
@@ -57,20 +58,26 @@ def test_a_method_that_fails_often_neither_leads_nor_reaches_a_target():
 @pytest.mark.parametrize(
     ("gaps", "verdict", "n", "closed", "words"),
     [
-        ([-0.02, -0.01, 0.03, 0.04], "ML overtakes", 200 * 2**0.25, (True, True), "m0 leads up to n ≈ 238 ("),
+        (
+            [-0.02, -0.01, 0.03, 0.04],
+            "ML overtakes",
+            200 * 2**0.25,
+            (True, True),
+            "machine learning overtakes regression, is about 238 rows (",
+        ),
         (
             [-0.02, 0.02, 0.02, -0.02],
             "regression overtakes",
             400 * 2**0.5,
             (True, True),
-            "m1 leads from n = 200 to 400",
+            "m1 leads from 200 to 400 rows, by up to 0.020.",
         ),
-        ([0.01, 0.02], "ML throughout", None, (False, False), "m1 leads at every size from 100 to 200, by 0.020"),
+        ([0.01, 0.02], "ML throughout", None, (False, False), "m1 leads at every size tried, from 100 rows on."),
         ([-0.01, -0.02], "regression throughout", None, (False, False), "m0 leads at every size"),
-        ([-0.0001, 0.0199], "ML in the end", 100 * 2**0.005, (False, True), "m1 leads from n = 200"),
-        ([-0.0001, -0.02], "regression in the end", None, (False, True), "other sizes it is undecided"),
-        ([-0.0199, 0.0001], "undecided in the end", 100 * 2**0.995, (True, False), "to > 200)"),
-        ([-0.0001, 0.0001], "undecided", None, (False, False), "Undecided"),
+        ([-0.0001, 0.0199], "ML in the end", 100 * 2**0.005, (False, True), "is about 100 rows (100 at most)"),
+        ([-0.0001, -0.02], "regression in the end", None, (False, True), "it is not before 200 rows"),
+        ([-0.0199, 0.0001], "undecided in the end", 100 * 2**0.995, (True, False), "it is not before 200 rows"),
+        ([-0.0001, 0.0001], "undecided", None, (False, False), "Regression is enough."),
     ],
 )
 def test_break_even(gaps, verdict, n, closed, words):
@@ -81,6 +88,66 @@ def test_break_even(gaps, verdict, n, closed, words):
     assert n is None or (even.lower or 0) < n < (even.upper or np.inf)
     assert words in wording.headline(answer)
     assert json.loads(json.dumps(summary.as_json(answer), allow_nan=False))["break_even"]["verdict"] == verdict
+
+
+@pytest.mark.parametrize(
+    ("gaps", "noise", "name", "opening"),
+    [
+        ([-0.02, 0.0, 0.02, 0.04], 0.01, "ML pays off", "Machine learning pays off from about 280 rows (240 to 330). "),
+        ([0.03, 0.03], 0.01, "ML pays off", "Machine learning pays off at every size tried, from 100 rows on. "),
+        ([0.011, 0.03], 0.01, "ML pays off", "Machine learning pays off from 110 rows on, and perhaps sooner. "),
+        (
+            [0, 0.003],
+            0.01,
+            "regression is enough",
+            "Regression is enough. At 200 rows machine learning gains at most 0.008",
+        ),
+        (
+            [0, -0.02],
+            0.01,
+            "regression is enough",
+            "Regression is enough. At 200 rows machine learning is 0.020 (0.015 to",
+        ),
+        ([0, 0.009], 0.01, "ML leads", "Machine learning leads, but perhaps by too little to matter. At 200 rows"),
+        (
+            [0, 0.002],
+            0.04,
+            "too close to call",
+            "Too close to call: at 200 rows machine learning is between 0.017 worse",
+        ),
+    ],
+)
+def test_the_first_sentence_is_one_of_the_four_answers(gaps, noise, name, opening):
+    study = study_of(race(gaps, noise=noise))
+    assert wording.sentences(study)[0].startswith(opening)
+    assert summary.as_json(study)["decision"]["answer"] == name
+    if study.answer.leads_from not in (None, 100, study.answer.largest_n):
+        assert f"m1 leads from {study.answer.leads_from} rows on." in wording.details(study)
+
+
+def test_the_seeds_that_are_advised_settle_the_answer():
+    advice = wording.details(study_of(race([0, 0.002], noise=0.04)))
+    seeds = int(re.search(r"--seeds 1-(\d+)", advice)[1])
+    assert study_of(race([0, 0.002], seeds=seeds, noise=0.04)).answer.answer == "regression is enough"
+    assert study_of(race([0, 0.002], seeds=seeds // 2, noise=0.04)).answer.answer == "too close to call"
+
+
+def test_real_data_speak_of_the_population_and_of_more_patients():
+    db = race([0.002, 0.002], seeds=100, noise=0.04)
+    db.execute("UPDATE definitions SET source = 'real', data_rows = 500; UPDATE fits SET test_rows = 100")
+    compare_again(db)
+    study = study_of(db)
+    assert "patients in place of 500, and not just more splits" in wording.details(study)
+    assert "the population that the 500 rows came from" in wording.small_print(study)
+
+
+def test_a_size_whose_interval_is_open_at_both_ends_is_not_shown():
+    values = np.array([0.799, 0.801]) + 0.05 * np.linspace(-1, 1, 10)[None, :, None, None]
+    study = study_of(made_up_store(values, ["regression"], [100, 200]), targets=[Target("auc", 0.8)])
+    average = study.sizes_needed[0]
+    assert average.n and (average.lower, average.upper) == (None, None)
+    assert sizes_needed.needed_text(average) == "cannot tell"
+    assert wording.explain_sizes(study) == []
 
 
 def test_break_even_limits_are_where_the_intervals_cross_zero():
@@ -106,7 +173,7 @@ def test_a_size_with_few_seeds_is_left_out_and_named():
     compare_again(db)
     answer = study_of(db, "auc")
     assert (answer.break_even.verdict, answer.break_even.largest_n) == ("ML throughout", 200)
-    assert wording.headline(answer).endswith("fewer than 5 seeds: n = 400.")
+    assert "The results at 400 rows are left out, for having under 5 seeds." in wording.headline(answer)
 
 
 def test_more_splits_of_real_data_do_not_make_a_trivial_gap_certain():

@@ -30,21 +30,35 @@ def answered(put):
 async def test_the_answer_is_that_of_the_command_line(using, answered, store):
     with reading.connect(store) as db:
         [study] = open_studies(db, ["E-21"], "accuracy")
-        headline, firmness = answer.headline(study), answer.explain_firmness(study.firmness)
+        headline, firmness = answer.verdict(study), answer.explain_firmness(study.firmness)
     async with using() as user:
         await user.press("3", "o")
         await user.paste("E-21")
         await user.press("enter")
-        assert "leads up to n ≈" in headline and headline in user.prose
-        assert firmness in user.prose
+        assert "pays off from about" in headline and headline in user.prose
         assert "Splits" not in user.screen and "Recovery" not in user.screen
         assert "░░ 95% band" in await user.press("v")
         assert "95% interval" in await user.press("pagedown")
-        assert "Intervals are 95%" in await user.press("end")
+        await user.press("end")
+        assert "Ranges are 95% intervals" in user.prose and firmness in user.prose
         await user.press("V", "o")
         await user.paste("E-2")
         await user.press("enter")
-        assert "Logistic regression leads at every size" in user.prose
+        assert "Regression is enough." in user.prose
+
+
+async def test_a_key_sets_the_margin(using, answered):
+    async with using() as user:
+        await user.press("3", "o")
+        await user.paste("E-21")
+        await user.press("enter", "g")
+        await user.paste("none")
+        await user.press("enter")
+        assert "The margin cannot take" in " ".join(note.message for note in user.app._notifications)
+        await user.press("g")
+        await user.paste("0.2")
+        await user.press("enter")
+        assert "Regression is enough." in user.prose and "the margin of 0.2" in user.prose
 
 
 async def test_settings_lead_to_their_scenarios(using, answered):
@@ -52,7 +66,7 @@ async def test_settings_lead_to_their_scenarios(using, answered):
         screen = await user.press("4", "V")
         assert "Final gap by interaction_depth" in screen and screen.count("▲") == screen.count("▼") == 2
         assert "Break-even size by interactions, where the means cross (1 of 2)" in await user.press("s", "y")
-        assert "ML overtakes" in await user.press("enter")
+        assert "ML pays off" in await user.press("enter")
         await user.press("down", "enter")
         assert (user.app.current_mode, user.app.session.current) == ("Results", "E-21")
 

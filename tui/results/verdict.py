@@ -24,6 +24,13 @@ def pattern_sentences(study: StudyResults) -> Text:
     return Text.assemble((head + colon, "bold"), rest, " ", answer.explain_firmness(study.firmness))
 
 
+def _in_brief(study: StudyResults) -> Text:
+    text = Text(answer.verdict(study))
+    if answer.shows_pattern(study) and study.label:
+        text.append(f" {answer.explain_pattern(study.label)}", "dim")
+    return text
+
+
 class Verdict(Caption):
     def __init__(self, session: Session) -> None:
         super().__init__(id="verdict")
@@ -58,7 +65,7 @@ class Verdict(Caption):
             for study in (each.through(db) for each in shown):
                 if turn != self._turn:
                     return {}
-                found[study.name, study.measure, study.margin] = Text(answer.verdict(study))
+                found[study.name, study.measure, study.margin] = _in_brief(study)
             return found
         except duckdb.InterruptException:
             return {}
