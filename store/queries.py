@@ -121,7 +121,7 @@ def with_decision_curves(db: DuckDBPyConnection, names: Names) -> ByScenario[row
 
 def events(db: DuckDBPyConnection, names: Names) -> ByScenario[rows.Events]:
     """Find the expected events at each size. They are unknown until a simulated study has a fit."""
-    return _by_scenario(db, rows.Events, "(FROM events WHERE events IS NOT NULL)", names, "n")
+    return _by_scenario(db, rows.Events, "(FROM expected_events WHERE events IS NOT NULL)", names, "n")
 
 
 def split_summary(db: DuckDBPyConnection, names: Names, n: int) -> ByScenario[rows.Spread]:

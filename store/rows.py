@@ -216,7 +216,7 @@ class CurveCount(NamedTuple):
 
 
 class Events(NamedTuple):
-    """A row of `events`."""
+    """A row of `expected_events`."""
 
     n: int
     events: float

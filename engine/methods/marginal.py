@@ -71,7 +71,7 @@ def _descended(
 
     def loss(candidate: Floats) -> float:
         logits = candidate @ columns
-        return (cases + controls) @ np.logaddexp(0, logits) - cases @ logits + penalties @ candidate**2 / 2
+        return float((cases + controls) @ np.logaddexp(0, logits) - cases @ logits + penalties @ candidate**2 / 2)
 
     before = loss(beta)
     for _ in range(MOST_HALVINGS):

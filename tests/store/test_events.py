@@ -45,7 +45,7 @@ def test_events_and_parameters(put, rows, tmp_path, text, parameters, share):
     put([scenario], [(scenario.name, "logistic", 40, 1, 1, {"test_rows": 50, "test_cases": 10})])
     share = share or 0.2
     expected = (40, 40 * share, parameters, 40 * min(share, 1 - share) / parameters)
-    assert rows("SELECT n, events, parameters, events_per_parameter FROM events") == [pytest.approx(expected)]
+    assert rows("SELECT n, events, parameters, events_per_parameter FROM expected_events") == [pytest.approx(expected)]
 
 
 @pytest.mark.parametrize(("text", "parameters", "share"), CASES)
@@ -60,7 +60,7 @@ def test_a_released_store_gets_the_same_counts(store, rows, tmp_path, text, para
             "UPDATE definitions SET spec = ?, covariates = ?, data_rows = ?, formula_order = ? WHERE scenario = 'OR-8'",
             [spec, facts["covariates"], facts.get("data_rows"), scenario.formula_order],
         )
-    [(events, counted)] = rows("SELECT events, parameters FROM events WHERE scenario = 'OR-8' AND n = 200")
+    [(events, counted)] = rows("SELECT events, parameters FROM expected_events WHERE scenario = 'OR-8' AND n = 200")
     assert counted == parameters
     if share:
         assert events == pytest.approx(200 * share)
@@ -68,5 +68,5 @@ def test_a_released_store_gets_the_same_counts(store, rows, tmp_path, text, para
 
 def test_simulated_events_follow_the_true_risks(store, rows):
     unpack(store)
-    found = rows("SELECT DISTINCT events, parameters FROM events WHERE scenario LIKE 'linear:%' AND n = 50")
+    found = rows("SELECT DISTINCT events, parameters FROM expected_events WHERE scenario LIKE 'linear:%' AND n = 50")
     assert found and all(row == pytest.approx((0.3 * 50, 10), abs=0.3) for row in found)
