@@ -103,7 +103,7 @@ def rough_size(n: float) -> str:
 def rows_needed(n: float, lower: float | None, upper: float | None) -> str:
     """Put an estimated size and its interval into words. A limit of None is open, and two of them leave no words."""
     if lower and upper:
-        text = rough_size if rough_size(lower) != rough_size(upper) else size_text
+        text = rough_size if len({rough_size(each) for each in (n, lower, upper)}) == 3 else size_text
         return f"about {text(n)} rows ({text(lower)} to {text(upper)})"
     if upper:
         return f"about {rough_size(n)} rows ({rough_size(upper)} at most)"

@@ -188,18 +188,23 @@ def explain_sizes(study: StudyResults) -> list[str]:
     sentences = []
     for target, group in by_target(study).items():
         judged = [row for row in group if row.assurance == "average" and row.verdict != "too few seeds"]
-        parts = [_fewest_rows(list(members)) for _, members in groupby(judged, key=lambda row: row.family)]
-        if parts := [part for part in parts if part]:
+        fewest = [min(members, key=_fewest_first) for _, members in groupby(judged, key=lambda row: row.family)]
+        parts = [f"{_who_needs(row)} needs {needed_words(row)}" for row in fewest if needed_words(row)]
+        if parts:
             usually = "in most fits" if is_calibration(group[0].measure) else "on average"
-            sentences.append(f"To reach {target} {usually}, {', and '.join(parts)}.")
+            others = [FAMILIES[row.family] for row in fewest if not needed_words(row)]
+            unknown = [f"For {family} it is too uncertain to say." for family in others]
+            sentences.append(prose(f"To reach {target} {usually}, {', and '.join(parts)}.", *unknown))
     return sentences
 
 
-def _fewest_rows(family: list[SizeNeeded]) -> str:
-    first = min(family, key=lambda row: (row.n is None, row.n, row.lower or 0))
-    who = method_name(first.method) if first.n else FAMILIES[first.family]
-    size = needed_words(first)
-    return f"{who} needs {size}" if size else ""
+def _fewest_first(row: SizeNeeded) -> tuple[bool, float, float]:
+    return row.n is None, row.n or 0, row.lower or 0
+
+
+def _who_needs(row: SizeNeeded) -> str:
+    """Name the method, or its family if even that best one does not reach the target."""
+    return method_name(row.method) if row.n else FAMILIES[row.family]
 
 
 def explain_pattern(label: Label) -> str:

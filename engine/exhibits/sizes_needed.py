@@ -56,7 +56,7 @@ def needed_words(row: SizeNeeded) -> str:
     if row.lower == row.largest_n:
         return f"more than {row.largest_n:,} rows"
     if row.n is None:
-        return f"probably more than {row.largest_n:,} rows (at least {size_text(row.lower)})" if row.lower else ""
+        return f"at least {size_text(row.lower)} rows, probably over {row.largest_n:,}" if row.lower else ""
     if row.verdict == "from the start":
         return f"at most {rough_size(row.upper)} rows" if row.upper else ""
     return rows_needed(row.n, row.lower, row.upper)

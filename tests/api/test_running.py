@@ -32,7 +32,7 @@ breakeven.run(frame, outcome="died", methods=["null"], sizes=[40], seeds=1000, r
 def test_the_documented_example_runs_as_a_script_with_no_guard(tmp_path):
     page = (Path(__file__).parents[2] / "docs" / "python.md").read_text(encoding="utf-8")
     checks = """
-assert set(auc.method) == {"logistic", "knn"} and len(differences) and list(verdicts.scenario) == ["frame-died"]
+assert set(auc.method) == {"logistic", "knn"} and len(differences) and list(answers.scenario) == ["frame-died"]
 assert "differences" in set(study.exports.name) and study.plot("differences").axes
 assert figure._repr_png_().startswith(b"\\x89PNG") and study.answer in repr(study)
 assert results.sql("SELECT count(*) AS fits FROM fits").fits[0] == 30

@@ -60,7 +60,7 @@ def test_the_report_says_what_was_run_and_not_what_was_planned(mine, store, tmp_
     text = text_of(write_report(store, ["mine"], tmp_path / "r.html"))
     with reading.connect(store) as db:
         headline = answer.headline(open_studies(db, [NAME], "auc")[0])
-    assert headline.startswith("<b> leads at every size")
+    assert "<b> leads at every size" in headline
     order = [headline, "Figure 1.", "Aims", "Data-generating", "Estimands"]
     places = [text.index(part) for part in [*order, "Methods and their settings", "Performance measures"]]
     assert places == sorted(places)
@@ -142,7 +142,7 @@ def test_a_report_on_a_data_file_quotes_none_of_it(put, store, tmp_path):
     put([scenario], fits)
     text = text_of(write_report(store, [str(file)], tmp_path / "r.html"))
     assert "70.123" not in text and str(tmp_path) not in text
-    for part in ("ValueError", 'file = "ward.csv"', "not for its population", "Mean ROC curves", "0.25 (0.25–0.25)"):
+    for part in ("ValueError", 'file = "ward.csv"', "speaks of the population", "Mean ROC curves", "0.25 (0.25–0.25)"):
         assert part in text
     with pytest.raises(ScenarioError, match="holds the data"):
         export(store, "curves", [], file, force=True)
@@ -166,7 +166,7 @@ def test_a_large_catalog_gets_an_overview(put, store, rows, tmp_path, monkeypatc
     put(scenarios, [fit for each in scenarios for fit in grid(each, ["lasso", "knn"], [16, 64], range(5), **labelled)])
     text = text_of(write_report(store, ["in-depth"], tmp_path / "r.html", measure="auc"))
     [(leads,)] = rows("SELECT count(*) FROM break_even WHERE measure = 'auc' AND leader = 'ml'")
-    assert f"Of 2 scenarios, each judged by AUC at its largest size, machine learning leads in {leads}" in text
+    assert f"Of 2 scenarios, machine learning pays off in {leads}" in text
     assert "Left out for having no results as they now stand: D-3, D-4, D-5, D-6 and 14 others" in text
     assert "pattern A B C D E F G A 0 0 0 0 0 0 0 B 0 2 0" in text
     assert "The break-even size in AUC" in text

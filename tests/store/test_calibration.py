@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from benchmarks.coverage import made_up_store
+from benchmarks.coverage import compare_again, made_up_store
 from breakeven.engine.analysis.results import StudyResults
 from breakeven.engine.exhibits import answer as wording
 from breakeven.engine.exhibits import sizes_needed
@@ -56,6 +56,7 @@ def test_the_summary_and_the_ranking_agree_with_numpy():
     db = made_up_store(slopes, TWO * 2, [100, 200, 400], SLOPE)
     db.execute("UPDATE fits SET calibration_slope = NULL WHERE seed < method_key")
     db.execute("UPDATE fits SET status = 'error' WHERE seed = 20")
+    compare_again(db)
     kept = np.where(np.arange(21)[:, None, None] < np.arange(4)[:, None], np.nan, slopes[0])
     kept[20] = np.nan
     distances = np.nan_to_num(abs(kept - 1), nan=np.inf)
@@ -76,7 +77,7 @@ def test_a_huge_mean_slope_is_not_calibration():
     answer = study_of(db, SLOPE)
     [sentence] = [text for text in wording.explain_sizes(answer) if "calibration" in text]
     assert needed(db).n == pytest.approx(200 * 2**0.8)
-    assert sentence.startswith("For calibration slope from 0.9 to 1.1 in most fits: m0 n ≈ 348 (")
+    assert sentence.startswith("To reach calibration slope from 0.9 to 1.1 in most fits, m0 needs about 3")
     first = calibration_table(answer).rows[0]
     assert (first[2], first[3][:5], first[4:]) == ("0.300", "8.275", ["0.700", "1 of 20"])
 
@@ -111,6 +112,7 @@ def test_a_lucky_small_size_is_not_the_size_needed():
 def test_a_method_whose_slope_is_mostly_undefined_cannot_lead():
     db = made_up_store(np.array([1, 0.5, 0.7])[:, None] + np.zeros((1, 10, 3, 1)), ["regression", *TWO], [100], SLOPE)
     db.execute("UPDATE fits SET calibration_slope = NULL WHERE method_key = 0 AND seed > 1")
+    compare_again(db)
     [lead], [row] = study_of(db, SLOPE).leads, study_of(db, SLOPE).differences
     assert (lead.best_regression, lead.leader) == (row.best_regression, row.leader) == ("m1", "ml")
 

@@ -52,13 +52,13 @@ async def test_a_key_sets_the_margin(using, answered):
         await user.press("3", "o")
         await user.paste("E-21")
         await user.press("enter", "g")
-        await user.paste("none")
-        await user.press("enter")
-        assert "The margin cannot take" in " ".join(note.message for note in user.app._notifications)
-        await user.press("g")
         await user.paste("0.2")
         await user.press("enter")
         assert "Regression is enough." in user.prose and "the margin of 0.2" in user.prose
+        await user.press("g")
+        await user.paste("none")
+        await user.press("enter")
+        assert "The margin cannot take" in user.prose
 
 
 async def test_settings_lead_to_their_scenarios(using, answered):

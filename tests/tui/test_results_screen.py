@@ -13,7 +13,10 @@ async def test_curves_are_explained_and_adjusted(using, studied, store):
     publisher.publish(store)
     async with using() as user:
         plain = await user.press("enter")
-        assert "Pattern F (provisional): regression leads at first" in user.prose and "No verdict from 2" in plain
+        assert (
+            "Pattern F (provisional): the means favour regression at first" in user.prose
+            and "No verdict from 2" in plain
+        )
         assert re.search(r"lead L⠒+L⠒+▄+F", plain)
         assert re.search(r"ceiling +0.900", plain) and "╌" * 20 in plain
         assert re.search(r"n = 64 .*logistic +0.770", await user.press("left"), re.DOTALL)

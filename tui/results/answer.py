@@ -25,11 +25,11 @@ class AnswerView(Written):
     def parts(self, study: StudyResults, shown: Shown) -> Iterator[Part]:
         table = differences.table(study)
         yield Text(answer.verdict(study), "bold")
-        if details := answer.details(study):
-            yield Text(details)
         if len(study.differences) > 1:
             yield Text(f"     {table.title}, by log n", "dim")
             yield _drawing(study)
+        if details := answer.details(study):
+            yield Text(details)
         yield from table_texts(table)
         yield from table_texts(sizes_needed.table(study))
         for sentence in (
