@@ -51,7 +51,7 @@ async def test_a_key_sets_the_margin(using, answered):
     async with using() as user:
         await user.press("3", "o")
         await user.paste("E-21")
-        await user.press("enter", "g")
+        await user.press("enter", "g", "delete")
         await user.paste("0.2")
         await user.press("enter")
         assert "Regression is enough." in user.prose and "the margin of 0.2" in user.prose

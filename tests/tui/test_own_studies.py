@@ -171,14 +171,16 @@ async def test_more_options_reach_the_queue(using, store, monkeypatch):
     monkeypatch.setattr(actions, "submit", without_cluster)
     async with using() as user:
         await user.press("enter", "ctrl+o", "tab")
+        await user.paste("0.03")
+        await user.press("tab")
         assert "precision cannot take 0." in await user.paste("0")
         for text in (".01", "2", "tcp://cluster.invalid:8786"):
             await user.paste(text)
             await user.press("tab")
         await user.press("space", "enter")
     job, [study] = queued(store)
-    assert (study.precision, study.retry_failed, job.memory) == (0.01, True, 2)
+    assert (study.margin, study.precision, study.retry_failed, job.memory) == (0.03, 0.01, True, 2)
     assert asked == {"scheduler": "tcp://cluster.invalid:8786"}
     assert job.command.endswith(
-        "E-21 --precision 0.01 --memory 2 --scheduler tcp://cluster.invalid:8786 --retry-failed"
+        "E-21 --margin 0.03 --precision 0.01 --memory 2 --scheduler tcp://cluster.invalid:8786 --retry-failed"
     )
