@@ -23,7 +23,8 @@ def test_the_tutorial_runs_as_written(engine, tmp_path):
     quoted = " ".join(re.findall(r"^> (.*)", text, re.MULTILINE))
     answer = re.search(r"[\d.,]*\d".join(map(re.escape, re.split(r"[\d.,]*\d", quoted))), printed["show"])
     assert answer
-    assert answer[0] in " ".join(html.unescape((tmp_path / "smoking.html").read_text(encoding="utf-8")).split())
+    report = re.sub(r"<[^>]*>", " ", (tmp_path / "smoking.html").read_text(encoding="utf-8"))
+    assert answer[0] in " ".join(html.unescape(report).split())
     assert "random_forest" in printed["sql"]
     assert (tmp_path / "figure1.pdf").read_bytes().startswith(b"%PDF")
     assert r"random\_forest" in (tmp_path / "table1.tex").read_text()
