@@ -136,6 +136,9 @@ def describe(scenario: Scenario) -> str:
     """Describe a scenario's data, formula and threshold."""
     order = scenario.formula_order
     formula = f"Regression gets {f'all products up to order {order}' if order > 1 else 'main effects only'}."
+    if own := [name for name, table in scenario.settings.items() if table.get("formula")]:
+        has = "has its own formula" if len(own) == 1 else "have their own formulas"
+        formula = f"{formula.removesuffix('.')}, but {listed(own)} {has}."
     threshold = "" if scenario.scoring.threshold == 0.5 else f"Threshold {scenario.scoring.threshold:g}."
     return printable(prose(scenario.about, scenario.data.describe(), formula, threshold))
 

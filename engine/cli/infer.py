@@ -8,12 +8,13 @@ from typing import Any
 
 import numpy as np
 
-from breakeven.engine.analysis.inference import analysis, saving
+from breakeven.engine.analysis.inference import analysis
 from breakeven.engine.analysis.inference.result import Inference
 from breakeven.engine.cli.browse import optional
 from breakeven.engine.cli.terminal import say
 from breakeven.engine.exhibits.data_preview import describe_file, describe_rare_levels
 from breakeven.engine.exhibits.odds_ratios import inference_json, inference_lines
+from breakeven.engine.running import inferences
 from breakeven.engine.study import library
 from breakeven.engine.words import counted
 from breakeven.scenarios.catalog import resolve
@@ -44,7 +45,7 @@ def infer(store: Store, target: str, data_keys: dict[str, Any], *, as_json: bool
     found = _on_complete_rows(table, scenario.about, is_group_given=bool(data.file and data.file.options.group))
     for line in describe_rare_levels(table.summary.columns):
         say(line)
-    if waiting := saving.save(store, scenario.name, data.key, found, shlex.join(["engine", *sys.argv[1:]])):
+    if waiting := inferences.save(store, scenario.name, data.key, found, shlex.join(["engine", *sys.argv[1:]])):
         say(f"Not yet in the store's file: {waiting}")
     with reading.connect(store) as db:
         rows = queries.inference(db, scenario.name)

@@ -9,6 +9,7 @@ from itertools import groupby
 from breakeven.engine.analysis.results import Studies, StudyResults
 from breakeven.engine.exhibits import certainty, course
 from breakeven.engine.exhibits.curves import value_text
+from breakeven.engine.exhibits.events import explain_events
 from breakeven.engine.exhibits.sizes_needed import by_target, needed_words
 from breakeven.engine.render.text import printable
 from breakeven.engine.words import (
@@ -137,6 +138,7 @@ def details(study: StudyResults) -> str:
     [last] = [row for row in study.differences if row.n == found.largest_n]
     return prose(
         _means(last, study),
+        explain_events(study, found.largest_n),
         *course.explain_leads(study),
         course.explain_break_even(study),
         limit,

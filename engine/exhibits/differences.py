@@ -2,6 +2,7 @@
 
 from breakeven.engine.analysis.results import Studies, StudyResults
 from breakeven.engine.exhibits.course import break_even_estimate
+from breakeven.engine.exhibits.events import with_events
 from breakeven.engine.exhibits.exhibit import BOTH_FAMILIES, SIZE_LABEL, Exhibit, short_name
 from breakeven.engine.exhibits.seeds import explain_fewer_seeds, has_fewer_seeds, most_seeds, seeds_mark
 from breakeven.engine.render.parts import Axis, Chart, Crossing, Estimate, Mark, Panel, Rule, Table, limits_of
@@ -23,12 +24,13 @@ def table(study: StudyResults) -> Table:
         for row in study.differences
     ]
     note = "Both allow for choosing each family's best. The band holds over all sizes at once, so it is wider."
-    return Table(
+    made = Table(
         f"Advantage of machine learning in {compared_text(study.measure, [study.threshold])}",
         ["n", "regression", "ML", "difference", "95% interval", "95% band", "band favours"],
         rows,
         prose(note, explain_fewer_seeds(study.differences)),
     )
+    return with_events(made, study, [row.n for row in study.differences])
 
 
 def estimate(study: StudyResults, name: str = "difference") -> Estimate:

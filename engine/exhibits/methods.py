@@ -10,6 +10,7 @@ from breakeven.engine.exhibits.exhibit import Exhibit, which
 from breakeven.engine.methods import LEARNERS, searched
 from breakeven.engine.render.parts import Table
 from breakeven.engine.words import FAMILIES, counted, measure_name, method_name
+from breakeven.scenarios.formulas.terms import is_truth
 from breakeven.scenarios.spec import Scenario
 from breakeven.store.rows import MethodRun
 
@@ -44,6 +45,8 @@ def settings_sentences(row: MethodRun, scenario: Scenario) -> Iterator[str]:
     file = scenario.data.data_file
     is_grouped = bool(file and file.summary.groups) and scenario.data.estimand == "real" and not is_on_all_rows
 
+    if formula := settings.get("formula"):
+        yield "Formula: the true model's terms." if is_truth(formula) else f"Formula: {' '.join(formula.split())}."
     for name, values in space.items():
         if name not in learner.parameters or learner.parameters[name].is_reported:
             yield f"{name}: {_space_text(values)}."

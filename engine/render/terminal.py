@@ -35,6 +35,7 @@ def code_text(code: Code) -> Text:
 
 def chart_texts(drawn: Chart, styles: Mapping[str, chart.Style], width: int, height: int) -> Iterator[Text]:
     """Draw one panel under the other, each with its legend."""
+    styles = chart.styles_for(drawn.families) | dict(styles)  # a line such as "treat all" belongs to no method
     for panel in drawn.panels:
         if lines := chart.lines_of(panel.marks, styles):
             yield heading(f"{panel.y.label or drawn.y_label} by {panel.x.label or drawn.x_label}")

@@ -11,6 +11,7 @@ from typing import Any
 from pydantic import ValidationError
 
 from breakeven.engine.study.arms import Arm, arms_of, unknown_method
+from breakeven.engine.study.formulas import check_formulas_early
 from breakeven.scenarios import session
 from breakeven.scenarios.base import LARGEST_N
 from breakeven.scenarios.errors import ScenarioError, did_you_mean
@@ -297,6 +298,7 @@ def _check_sizes(scenario: Scenario, arms: Sequence[Arm], n: int) -> None:
             )
     if any(arm.formula_order > 1 for arm in arms):
         _check_formula_size(scenario, n)
+    check_formulas_early(data, arms, n)
 
 
 def check_measure(measure: str) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from duckdb import DuckDBPyConnection
 from pydantic import ValidationError
 
-from breakeven.engine.study.arms import arms_of
+from breakeven.engine.study.arms import arms_of, formula_meaning
 from breakeven.engine.words import listed
 from breakeven.scenarios.errors import ScenarioError, did_you_mean
 from breakeven.scenarios.spec import Design, Scenario
@@ -87,7 +87,8 @@ def _gives_the_same_fits(given: Scenario, stored: Scenario, definition: Definiti
 
 
 def _deciding_settings(scenario: Scenario, method: str) -> dict[str, object]:
-    return {key: value for key, value in scenario.settings.get(method, {}).items() if key not in _LIMITS}
+    table = {key: value for key, value in scenario.settings.get(method, {}).items() if key not in _LIMITS}
+    return table | {"formula": formula_meaning(table.get("formula"))}
 
 
 def _design(stored: Scenario, asked: StudyDesign) -> Design:

@@ -14,7 +14,7 @@ from breakeven.engine.fitting import fitting
 from breakeven.engine.methods import METHODS
 from breakeven.engine.methods.contract import Problem, Settings
 from breakeven.engine.study.arms import arms_of
-from breakeven.engine.study.formulas import check_formulas_early
+from breakeven.engine.study.request import ChosenDesign, RunRequest
 from breakeven.engine.study.tasks import FitRequest, Task
 from breakeven.scenarios.errors import ScenarioError
 from breakeven.scenarios.formulas.bases import knots_as_rms
@@ -306,7 +306,7 @@ def test_other_terms_are_not_counted_as_the_gain_from_a_penalty():
 def test_a_mistake_is_refused_before_the_run(cohort, formula, message):
     scenario = scenario_with(cohort, formula)
     with pytest.raises(ScenarioError, match=f"settings.it: formula: .*{re.escape(message)}"):
-        check_formulas_early(scenario.data, arms_of(scenario).values(), 100)
+        _ = RunRequest([scenario], ChosenDesign(methods=["it"])).studies
 
 
 @pytest.mark.parametrize(

@@ -11,9 +11,9 @@ from scipy import optimize, signal, special, stats
 from breakeven.engine.analysis.inference import diagnostics, sampler
 from breakeven.engine.analysis.inference.analysis import infer
 from breakeven.engine.analysis.inference.design import dependencies, design_of
-from breakeven.engine.analysis.inference.saving import save
 from breakeven.engine.analysis.inference.separation import find_separation
 from breakeven.engine.exhibits.odds_ratios import inference_json, inference_lines
+from breakeven.engine.running.inferences import save
 from breakeven.scenarios.errors import ScenarioError
 from breakeven.store import reading
 from breakeven.store.errors import StoreError

@@ -79,7 +79,7 @@ def test_a_huge_mean_slope_is_not_calibration():
     assert needed(db).n == pytest.approx(200 * 2**0.8)
     assert sentence.startswith("To reach calibration slope from 0.9 to 1.1 in most fits, m0 needs about 3")
     first = calibration_table(answer).rows[0]
-    assert (first[2], first[3][:5], first[4:]) == ("0.300", "8.275", ["0.700", "1 of 20"])
+    assert (first[-4], first[-3][:5], first[-2:]) == ("0.300", "8.275", ["0.700", "1 of 20"])
 
 
 @pytest.mark.parametrize(

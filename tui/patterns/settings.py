@@ -131,7 +131,10 @@ def _chart(found: CatalogResults, setting: str, *, sizes: bool) -> Drawing:
     is_numeric = all(chart.is_drawable(level.number) for level in levels)
     names = [] if is_numeric else list(dict.fromkeys([*(level.level for level in levels), *values.values()]))
     place = names.index if names else float
-    heights = {row.scenario: row.break_even if sizes else row.gap for row in found.drivers if row.scenario in values}
+    shown = [row for row in found.drivers if row.scenario in values]
+    heights: dict[str, float | None] = {row.scenario: row.gap for row in shown}
+    if sizes:  # a size whose interval is open at both ends says nothing
+        heights = {row.scenario: row.break_even if row.lower or row.upper else None for row in shown}
     marks: list[Mark] = [] if sizes else [Rule(0)]
     for leader, name in LEADERS.items():
         own = [r.scenario for r in found.drivers if r.leader == leader and chart.is_drawable(heights.get(r.scenario))]

@@ -1,1 +1,1 @@
-"""Odds ratios of one logistic regression, by maximum likelihood and by Bayes: `analysis.infer`, then `saving.save`."""
+"""Odds ratios of one logistic regression, by maximum likelihood and by Bayes. `analysis.infer` is the way in."""

@@ -1,1 +1,0 @@
-from breakeven.engine.running.inferences import save as save  # SWEEP: use breakeven.engine.running.inferences
