@@ -137,7 +137,7 @@ class Study:
 
     @property
     def curves(self) -> pd.DataFrame:
-        """Each method's mean at each size, for every measure."""
+        """The learning curves: each method's mean at each size, for every measure."""
         return self.view("curves")
 
     @property

@@ -65,7 +65,9 @@ def influences(rows: ScoredRows, signs: Floats, outcome: Outcome = BINARY) -> li
 
 def curves(ranking: Ranking) -> dict[str, list[int] | None]:
     """Give the ROC, calibration and decision curves, in whole numbers of 1 / CURVE_UNIT."""
-    risks, cases, controls = ranking.risks, ranking.cases, ranking.controls
+    risks = ranking.risks
+    cases = ranking.cases
+    controls = ranking.controls
 
     def running(values: Floats) -> Floats:
         return np.concatenate([[0], values.cumsum()])

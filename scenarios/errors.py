@@ -34,7 +34,9 @@ def did_you_mean(name: str, known: Iterable[str]) -> str:
 
 def first_problem(error: ValidationError, keys: Iterable[str]) -> str:
     """Word the most telling of pydantic's complaints: a misspelt key explains a missing one."""
-    problem = min(error.errors(), key=lambda found: found["type"] != "extra_forbidden")
+    problems = error.errors()
+    unknown_keys = [found for found in problems if found["type"] == "extra_forbidden"]
+    problem = unknown_keys[0] if unknown_keys else problems[0]
     key = ".".join(part for part in problem["loc"] if isinstance(part, str))
     if problem["type"] == "extra_forbidden":
         known = list(keys)

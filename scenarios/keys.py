@@ -102,12 +102,12 @@ def _as_text(options: Keys) -> Keys:
         return str(value).lower() if isinstance(value, int | float) else value
 
     listed = {name for name, field in TableOptions.model_fields.items() if field.default == ()}
-    return {
-        name: [text(each) for each in (value if isinstance(value, list | tuple) else [value])]
-        if name in listed
-        else text(value)
-        for name, value in options.items()
-    }
+
+    def texts(value: Any) -> list[Any]:
+        values = value if isinstance(value, list | tuple) else [value]
+        return [text(each) for each in values]
+
+    return {name: texts(value) if name in listed else text(value) for name, value in options.items()}
 
 
 def keys_of(scenario: Scenario) -> Keys:

@@ -46,7 +46,8 @@ def _literal(node: Node, rule: str, kinds: Kinds) -> tuple[Atom, bool]:
         (covariate, number) = node.parts
         sign = node.kind
         if covariate.kind == "number":
-            covariate, number, sign = number, covariate, _MIRRORED[sign]
+            covariate, number = number, covariate
+            sign = _MIRRORED[sign]
         if (covariate.kind, number.kind) == ("covariate", "number"):
             kind = kinds[covariate.value]
             holds = COMPARISONS[sign]

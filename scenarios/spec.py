@@ -44,6 +44,7 @@ class Design(Spec):
 
     @property
     def fits(self) -> int:
+        """The number of fits in the whole design."""
         return len(self.methods) * len(self.sizes) * len(self.seeds) * self.replications
 
 
@@ -55,6 +56,7 @@ class Scoring(Spec):
 
     @cached_property
     def key(self) -> int:
+        """A hash of the threshold and the clip, since a fit's measures depend on both."""
         return identity({"threshold": self.threshold, "risk_clip": self.risk_clip})
 
 

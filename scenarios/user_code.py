@@ -224,7 +224,9 @@ def _installed(package: str, reference: str) -> list[bytes]:
     places = [Path(place) for place in found.submodule_search_locations or [found.origin or ""]]
     if _is_among_installed(places[0]) and (names := _distributions().get(package)):
         return [version(name).encode() for name in sorted(set(names))]
-    files = [file for place in places for file in (sorted(place.rglob("*.py")) if place.is_dir() else [place])]
+    files: list[Path] = []
+    for place in places:
+        files += sorted(place.rglob("*.py")) if place.is_dir() else [place]
     return [file.read_bytes() for file in files if file.is_file()]  # a package under development
 
 

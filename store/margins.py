@@ -12,7 +12,7 @@ _BUILT_ON_ANSWERS = ("drivers", "driver_levels")
 
 
 def use_margins(db: DuckDBPyConnection, measure: str, margins: Mapping[str, float]) -> None:
-    """From now on this connection judges each of these scenarios, in this measure, against the margin given for it."""
+    """Make this connection judge each of these scenarios, in this measure, against the margin given for it."""
     of_measure = f"measure = {literal(measure)}"
     stored = dict(db.execute(f"SELECT scenario, margin FROM answers WHERE {of_measure}").fetchall())
     changed = {name: margin for name, margin in margins.items() if stored.get(name, margin) != margin}

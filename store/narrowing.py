@@ -14,14 +14,14 @@ from breakeven.store.writing import sweeps
 
 
 def keep_methods(db: DuckDBPyConnection, scenarios: Collection[str], methods: Collection[str]) -> None:
-    """From now on this connection shows these studies as if no other method had been asked for."""
+    """Make this connection show these studies as if no other method had been asked for."""
     kept = f"list_filter(asked, lambda grid: grid.method IN ({_listed(methods)}))"
     asked = f"if(scenario IN ({_listed(scenarios)}), {kept}, asked)"
     _replace_definitions(db, f"SELECT * REPLACE ({asked} AS asked) FROM definitions")
 
 
 def keep_up_to(db: DuckDBPyConnection, scenarios: Collection[str], revision: int) -> None:
-    """From now on this connection shows these scenarios as they were before any later run was queued."""
+    """Make this connection show these scenarios as they were before any later run was queued."""
     is_later = f"scenario IN ({_listed(scenarios)}) AND revision > {int(revision)}"
     if db.execute(f"SELECT 1 FROM definitions WHERE {is_later} LIMIT 1").fetchall():
         _replace_definitions(db, f"SELECT * FROM definitions WHERE NOT ({is_later})")

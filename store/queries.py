@@ -59,34 +59,42 @@ def _by_scenario(
 
 
 def curves(db: DuckDBPyConnection, names: Names, measure: str) -> ByScenario[rows.Point]:
+    """Read a point for each method and size, with regression first and sizes ascending."""
     return _by_scenario(db, rows.Point, "curves", names, "family DESC, method, n", measure=measure)
 
 
 def ceilings(db: DuckDBPyConnection, names: Names, measure: str) -> ByScenario[rows.Ceiling]:
+    """Read what the true risks achieve. A scenario with no known truth has no row."""
     return _by_scenario(db, rows.Ceiling, "ceilings", names, measure=measure)
 
 
 def seed_means(db: DuckDBPyConnection, names: Names, measure: str) -> ByScenario[rows.SeedMean]:
+    """Read each seed's mean over its replications, for every method and size."""
     return _by_scenario(db, rows.SeedMean, "seed_means", names, measure=measure)
 
 
 def leads(db: DuckDBPyConnection, names: Names, measure: str) -> ByScenario[rows.Lead]:
+    """Read each family's best method at each size, from the smallest size up."""
     return _by_scenario(db, rows.Lead, "leads", names, "n", measure=measure)
 
 
 def differences(db: DuckDBPyConnection, names: Names, measure: str) -> ByScenario[rows.Difference]:
+    """Read the gain of machine learning with its interval and band, from the smallest size up."""
     return _by_scenario(db, rows.Difference, "differences", names, "n", measure=measure)
 
 
 def break_evens(db: DuckDBPyConnection, names: Names, measure: str) -> ByScenario[rows.BreakEven]:
+    """Read where the lead changes hands for the last time, with the band's verdict."""
     return _by_scenario(db, rows.BreakEven, "break_even", names, measure=measure)
 
 
 def answers(db: DuckDBPyConnection, names: Names, measure: str, margin: float) -> ByScenario[rows.Answer]:
+    """Read which of the four answers holds against this margin, whatever margin is stored."""
     return _by_scenario(db, rows.Answer, f"answers_for({literal(margin)})", names, measure=measure)
 
 
 def truth_break_evens(db: DuckDBPyConnection, names: Names, measure: str) -> ByScenario[rows.TruthBreakEven]:
+    """Read the break-even size under each seed's own truth, in the order of the seeds."""
     return _by_scenario(db, rows.TruthBreakEven, "truth_break_evens", names, "seed", measure=measure)
 
 
@@ -100,14 +108,17 @@ def sizes_needed(db: DuckDBPyConnection, names: Names, target: rows.Target | Non
 
 
 def roc_curves(db: DuckDBPyConnection, names: Names, n: int) -> ByScenario[rows.RocPoint]:
+    """Read each method's mean ROC curve at one size, in the order in which it is drawn."""
     return _by_scenario(db, rows.RocPoint, "roc_curves", names, "family DESC, method, false_positive_rate", n=n)
 
 
 def calibration_curves(db: DuckDBPyConnection, names: Names, n: int) -> ByScenario[rows.CalibrationPoint]:
+    """Read each method's observed and predicted risks at one size, by tenths of risk."""
     return _by_scenario(db, rows.CalibrationPoint, "calibration_curves", names, "family DESC, method, tenth", n=n)
 
 
 def decision_curves(db: DuckDBPyConnection, names: Names, n: int) -> ByScenario[rows.DecisionPoint]:
+    """Read each method's net benefit at one size, from the lowest threshold up."""
     return _by_scenario(db, rows.DecisionPoint, "decision_curves", names, "family DESC, method, threshold", n=n)
 
 
@@ -125,6 +136,7 @@ def events(db: DuckDBPyConnection, names: Names) -> ByScenario[rows.Events]:
 
 
 def split_summary(db: DuckDBPyConnection, names: Names, n: int) -> ByScenario[rows.Spread]:
+    """Read each method's medians and ranges over the splits, at one size."""
     return _by_scenario(db, rows.Spread, "split_summary", names, "method", n=n)
 
 
@@ -134,18 +146,22 @@ def labels(db: DuckDBPyConnection, names: Names, measure: str | None) -> ByScena
 
 
 def firmness(db: DuckDBPyConnection, names: Names, measure: str) -> ByScenario[rows.Firmness]:
+    """Read how often each scenario's pattern recurs when its seeds are resampled."""
     return _by_scenario(db, rows.Firmness, "pattern_firmness", names, measure=measure)
 
 
 def drivers(db: DuckDBPyConnection, names: Names, measure: str) -> ByScenario[rows.Driver]:
+    """Read each scenario's answer beside its settings."""
     return _by_scenario(db, rows.Driver, "drivers", names, measure=measure)
 
 
 def factors(db: DuckDBPyConnection, names: Names) -> ByScenario[rows.Factor]:
+    """Read the value that each factor of a sweep has in each scenario."""
     return _by_scenario(db, rows.Factor, "factors", names)
 
 
 def recovery(db: DuckDBPyConnection, names: Names) -> ByScenario[rows.Rate]:
+    """Read how often each method finds each true term, by size and scoring rule."""
     return _by_scenario(db, rows.Rate, "recovery", names, "method, n, term_number, rule")
 
 
@@ -160,18 +176,22 @@ def models(db: DuckDBPyConnection, names: Names) -> ByScenario[rows.Model]:
 
 
 def levels(db: DuckDBPyConnection, catalog: str, measure: str) -> list[rows.Level]:
+    """Read a catalog's results, counted by the levels of each setting."""
     return select(db, rows.Level, "driver_levels", "setting, number, level", catalog=catalog, measure=measure)
 
 
 def confusion(db: DuckDBPyConnection, catalog: str | None) -> list[rows.Confusion]:
+    """Read the counts of scenarios by their patterns on two measures, in one catalog or in all."""
     return select(db, rows.Confusion, "pattern_confusion", "ALL", catalog=catalog)
 
 
 def typical(db: DuckDBPyConnection, catalog: str | None, measure: str | None) -> list[rows.Typical]:
+    """Read the median scenario of each pattern. None stands for every catalog, or every measure."""
     return select(db, rows.Typical, "typical_scenarios", "ALL", catalog=catalog, measure=measure)
 
 
 def pairs(db: DuckDBPyConnection) -> list[rows.Pair]:
+    """Read each in-depth scenario's pattern beside that of its exploratory twin."""
     return select(db, rows.Pair, "pattern_pairs", "length(scenario), scenario")
 
 
@@ -181,6 +201,7 @@ def inference(db: DuckDBPyConnection, name: str) -> list[rows.InferenceRow]:
 
 
 def inference_names(db: DuckDBPyConnection) -> list[str]:
+    """List the names under which odds ratios are stored."""
     return [name for (name,) in db.execute("SELECT DISTINCT name FROM inferences ORDER BY name").fetchall()]
 
 
@@ -188,40 +209,49 @@ def inference_names(db: DuckDBPyConnection) -> list[str]:
 
 
 def definitions(db: DuckDBPyConnection) -> dict[str, Definition]:
+    """Read the definition that each name stands for now."""
     return {row.scenario: row for row in select(db, Definition, "current_definitions", "scenario")}
 
 
 def bases(db: DuckDBPyConnection, names: Names) -> ByScenario[rows.Basis]:
+    """Read what each scenario's seeds stand for, and how far its splits overlap."""
     return _by_scenario(db, rows.Basis, "current_definitions JOIN split_overlap USING (scenario)", names)
 
 
 def basis(db: DuckDBPyConnection, scenario: str) -> rows.Basis | None:
+    """Read one scenario's row of `bases`, or give None if it has none."""
     return next(iter(bases(db, [scenario])[scenario]), None)
 
 
 def progress(db: DuckDBPyConnection, names: Names) -> ByScenario[rows.Progress]:
+    """Read how many of each study's planned fits are stored."""
     return _by_scenario(db, rows.Progress, "progress", names)
 
 
 def seed_counts(db: DuckDBPyConnection, names: Names) -> ByScenario[rows.SeedCount]:
+    """Count the seeds that each study asked for at each size, whether or not they are fitted yet."""
     source = "(SELECT scenario, n, count(DISTINCT seed) AS seeds FROM study_points GROUP BY ALL)"
     return _by_scenario(db, rows.SeedCount, source, names)
 
 
 def truths(db: DuckDBPyConnection, names: Names) -> ByScenario[rows.Truth]:
+    """Read each truth's prevalence, and the share of it that the regression formula cannot express."""
     return _by_scenario(db, rows.Truth, "scenarios", names)
 
 
 def failures(db: DuckDBPyConnection, names: Names) -> ByScenario[rows.Failure]:
+    """Read the counts of failed fits by method, size and cause."""
     return _by_scenario(db, rows.Failure, "failures", names)
 
 
 def methods_run(db: DuckDBPyConnection, names: Names) -> ByScenario[rows.MethodRun]:
+    """Read the methods that have at least one fit in each study, with regression first."""
     source = "scenario_methods SEMI JOIN replications USING (scenario, method)"
     return _by_scenario(db, rows.MethodRun, source, names, "family DESC, method")
 
 
 def counts(db: DuckDBPyConnection, names: Names) -> ByScenario[rows.Count]:
+    """Count the fits and failures of each method and size, and find their smallest and largest test set."""
     source = f"""(
         SELECT
             scenario, method, family, n, count(*) AS fits, count(CASE WHEN status <> 'ok' THEN 1 END) AS failed,

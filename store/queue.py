@@ -47,7 +47,7 @@ class Job:
 
     @property
     def rate(self) -> float:
-        """Fits per second."""
+        """The fits finished per second so far, or 0 before any time has passed."""
         return self.done / self.elapsed if self.elapsed else 0.0
 
 

@@ -24,6 +24,7 @@ class Point(NamedTuple):
 
     @property
     def is_calibration(self) -> bool:
+        """Whether the point is of a measure that is judged fit by fit, and not by its mean."""
         return self.in_range is not None
 
     @property

@@ -2,6 +2,7 @@
 
 
 def peek(view: str) -> str:
+    """Write a query for the first rows of a view."""
     return f"SELECT * FROM {view} LIMIT 1000"
 
 

@@ -25,11 +25,12 @@ _DERIVED = ("covariates", "interaction_depth")
 
 
 def settings_of(scenario: Scenario) -> dict[str, Any]:
-    """Its settings under the names that a scenario file gives them."""
+    """Give a scenario's settings under the names that a scenario file has for them."""
     return dict(_leaves(scenario.model_dump(exclude=_NOT_SETTINGS)))
 
 
 def derived_of(scenario: Scenario) -> dict[str, Any]:
+    """Give the facts that follow from a scenario's settings, as far as its kind of data has them."""
     return {name: getattr(scenario.data, name) for name in _DERIVED if hasattr(scenario.data, name)}
 
 
@@ -40,6 +41,7 @@ def _leaves(table: Facts) -> Iterator[tuple[str, Any]]:
 
 
 def setting_text(value: Any) -> str:
+    """Write a setting as it is typed in a filter, where a list has commas and no spaces."""
     if isinstance(value, list | tuple):
         return ",".join(map(setting_text, value))
     return "" if value is None else f"{value:g}" if isinstance(value, float) else str(value)

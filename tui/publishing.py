@@ -19,6 +19,8 @@ Subject = tuple[Sequence[str], str]  # scenarios or a catalog, and a measure
 
 
 class PublishingPage(TabbedPage[Shown]):
+    """A page whose results can be written as a report or exported."""
+
     BINDINGS = [
         Binding("R", "report", "Write an HTML report", show=False),
         Binding("E", "export", "Export a figure, a table or a view", show=False),
@@ -26,7 +28,7 @@ class PublishingPage(TabbedPage[Shown]):
 
     @property
     def subject(self) -> Subject | None:
-        """None while there are no results in sight."""
+        """What a report or an export would cover, or None while there are no results in sight."""
         raise NotImplementedError
 
     @property
@@ -40,10 +42,12 @@ class PublishingPage(TabbedPage[Shown]):
         return self.subject
 
     def action_report(self) -> None:
+        """Ask for a file name, and write a report of what is shown."""
         if subject := self._subject_or_say():
             self._ask_where("report", *subject, f"{_stem(subject[0])}.html")
 
     def action_export(self) -> None:
+        """Ask which figure, table or view to export, of those that the shown results have."""
         if subject := self._subject_or_say():
             LatestOnlyWorker(self).run(partial(self._exportable, subject[0]), partial(self._ask_what, *subject))
 

@@ -32,6 +32,8 @@ class View(Vertical, Generic[Shown]):
 
 
 class TabbedPage(Page, Generic[Shown]):
+    """A page that shows the same results in several views, one to a tab."""
+
     VIEWS: Sequence[type[View[Shown]]]
     AUTO_FOCUS = ""
     BINDINGS = [
@@ -41,7 +43,8 @@ class TabbedPage(Page, Generic[Shown]):
 
     def __init__(self, session: Session, titles: Sequence[str]) -> None:
         super().__init__(session, titles)
-        self.tabs, self.placeholder = Tabs(id="views"), Canvas(classes="view")
+        self.tabs = Tabs(id="views")
+        self.placeholder = Canvas(classes="view")
         self.views = [view(session) for view in self.VIEWS]
         for view in self.views:
             view.display = False
@@ -49,6 +52,7 @@ class TabbedPage(Page, Generic[Shown]):
 
     @property
     def view(self) -> View[Shown]:
+        """The view whose tab is chosen."""
         return self.views[self._place]
 
     def redraw(self) -> None:
@@ -56,6 +60,7 @@ class TabbedPage(Page, Generic[Shown]):
         raise NotImplementedError
 
     def present(self, shown: Shown, note: Text) -> None:
+        """Show the results in the chosen view, and move the focus into it."""
         self._reveal(self.view, note)
         self.view.present(shown)
         if self.focused is None or self.view not in self.focused.ancestors_with_self:
@@ -75,6 +80,7 @@ class TabbedPage(Page, Generic[Shown]):
             view.display = view is chosen
 
     def action_turn(self, by: int) -> None:
+        """Move on by so many tabs, going round at either end."""
         self._place = (self._place + by) % len(self.views)
         self.redraw()
 

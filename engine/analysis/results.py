@@ -77,55 +77,68 @@ class StudyResults:
 
     @property
     def threshold(self) -> float:
+        """The risk above which a prediction counts as positive."""
         return self.scenario.scoring.threshold
 
     @property
     def measure_text(self) -> str:
+        """The measure in words, with the threshold if it depends on one."""
         return measure_text(self.measure, [self.threshold])
 
     @property
     def curves(self) -> list[rows.Point]:
+        """A point for each method and size, in the chosen measure."""
         return self.read(queries.curves, self.measure)
 
     @property
     def ceiling(self) -> rows.Ceiling | None:
+        """What the true risks achieve in the chosen measure, if they are known."""
         return self._first(queries.ceilings, self.measure)
 
     @property
     def leads(self) -> list[rows.Lead]:
+        """The best method of each family at each size, by the estimates alone."""
         return self.read(queries.leads, self.measure)
 
     @property
     def differences(self) -> list[rows.Difference]:
+        """The gain of machine learning at each size, with its interval and band."""
         return self.read(queries.differences, self.measure)
 
     @property
     def break_even(self) -> rows.BreakEven | None:
+        """Where the lead changes hands for the last time, with the band's verdict."""
         return self._first(queries.break_evens, self.measure)
 
     @property
     def answer(self) -> rows.Answer | None:
+        """Which of the four answers holds, against this study's margin."""
         return self._first(queries.answers, self.measure, self.margin)
 
     @property
     def truth_break_evens(self) -> list[rows.TruthBreakEven]:
+        """The break-even size under each seed's own truth. Only drawn truths have any."""
         return self.read(queries.truth_break_evens, self.measure) if self.scenario.data.estimand == "drawn" else []
 
     @property
     def sizes_needed(self) -> list[rows.SizeNeeded]:
+        """The size from which each method meets each chosen target, or else each default one."""
         targets: Sequence[rows.Target | None] = self.targets or (None,)
         return [row for target in targets for row in self.read(queries.sizes_needed, target)]
 
     @property
     def label(self) -> rows.Label | None:
+        """The pattern that the curves have in the chosen measure."""
         return self._first(queries.labels, self.measure)
 
     @property
     def firmness(self) -> rows.Firmness | None:
+        """How often the pattern recurs when the seeds are resampled."""
         return self._first(queries.firmness, self.measure)
 
     @property
     def driver(self) -> rows.Driver | None:
+        """The study's answer beside its scenario's settings."""
         return self._first(queries.drivers, self.measure)
 
     @property
@@ -135,22 +148,27 @@ class StudyResults:
 
     @property
     def recovery(self) -> list[rows.Rate]:
+        """How often each method finds each true term, by size and scoring rule."""
         return self.read(queries.recovery)
 
     @property
     def failures(self) -> list[rows.Failure]:
+        """The failed fits, counted by method, size and cause."""
         return self.read(queries.failures)
 
     @property
     def progress(self) -> rows.Progress:
+        """How many of the planned fits are stored."""
         return self.read(queries.progress)[0]
 
     @property
     def methods(self) -> list[rows.MethodRun]:
+        """The methods that have at least one fit in this study, with regression first."""
         return self.read(queries.methods_run)
 
     @property
     def counts(self) -> list[rows.Count]:
+        """The numbers of fits, failures and test rows for each method and size."""
         return self.read(queries.counts)
 
     @property
@@ -160,6 +178,7 @@ class StudyResults:
 
     @property
     def blocks(self) -> list[rows.Block]:
+        """The stored fits, as blocks of methods, sizes and seeds."""
         return self.read(queries.blocks)
 
     @property
@@ -175,6 +194,7 @@ class StudyResults:
 
     @property
     def families(self) -> dict[str, str]:
+        """The family of each method that has results, and of each built-in one in the design."""
         designed = {name: METHODS[name].family for name in self.scenario.design.methods if name in METHODS}
         return {**designed, **{point.method: point.family for point in self.curves}}
 
@@ -186,22 +206,27 @@ class StudyResults:
 
     @property
     def is_race(self) -> bool:
+        """Whether the study sets regression against machine learning."""
         return {"regression", "ml"} <= {*self.families.values(), *(method.family for method in self._learners)}
 
     @property
     def seeks_interactions(self) -> bool:
+        """Whether any of the study's methods reports the terms that it finds."""
         return any(method.finds_interactions for method in self._learners)
 
     @property
     def has_one_size(self) -> bool:
+        """Whether the design and the results together have only one training size."""
         return len({*self.scenario.design.sizes, *self.sizes}) == 1
 
     @property
     def is_real(self) -> bool:
+        """Whether the seeds are splits of one data set, and not draws from a truth."""
         return self.scenario.data.estimand == "real"
 
     @property
     def basis(self) -> rows.Basis | None:
+        """What the seeds stand for, and how far the splits overlap."""
         return self._first(queries.bases)
 
 
@@ -215,17 +240,18 @@ class CatalogResults:
 
     @cached_property
     def thresholds(self) -> dict[str, float]:
-        """Each stored scenario's threshold is under its name."""
+        """The threshold of each of the catalog's stored scenarios, by name."""
         return {name: row.threshold for name, row in queries.definitions(self.db).items() if row.catalog == self.name}
 
     @cached_property
     def drivers(self) -> list[rows.Driver]:
+        """Every stored scenario's answer beside its settings, with numbered names in their natural order."""
         names = sorted(self.thresholds, key=len)  # E-2 comes before E-10
         return [row for own in queries.drivers(self.db, names, self.measure).values() for row in own]
 
     @cached_property
     def factors(self) -> dict[str, dict[str, str]]:
-        """Each factor of a sweep has its value in each scenario."""
+        """The value that each factor of a sweep has in each scenario, by factor and then by scenario."""
         values: dict[str, dict[str, str]] = {}
         for scenario, own in queries.factors(self.db, self.thresholds).items():
             for row in own:
@@ -234,6 +260,7 @@ class CatalogResults:
 
     @cached_property
     def levels(self) -> list[rows.Level]:
+        """The catalog's results, counted by the levels of each setting."""
         return queries.levels(self.db, self.name, self.measure)
 
 
@@ -267,14 +294,17 @@ class Studies:
 
     @cached_property
     def names(self) -> list[str]:
+        """The scenarios' names, in the order in which they were given."""
         return [scenario.name for scenario in self.scenarios]
 
     @property
     def thresholds(self) -> list[float]:
+        """One threshold for each study, in the order of `names`."""
         return [study.threshold for study in self]
 
     @property
     def measure_text(self) -> str:
+        """The measure in words, with the thresholds if it depends on them."""
         return measure_text(self.measure, self.thresholds)
 
     def only(self, scenarios: Sequence[Scenario]) -> "Studies":
@@ -293,6 +323,7 @@ class Studies:
 
     @cached_property
     def catalogs(self) -> dict[str, "Studies"]:
+        """These studies, divided by the catalog that each belongs to."""
         names = dict.fromkeys(scenario.catalog for scenario in self.scenarios)
         return {name: self.only([each for each in self.scenarios if each.catalog == name]) for name in names}
 

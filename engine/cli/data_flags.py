@@ -55,8 +55,7 @@ def data_keys(flags: dict[str, Any]) -> dict[str, Any]:
     """Turn the flags that were given into keys. A column whose name has a comma is written in double quotes."""
     import csv
 
-    return {
-        name: [item.strip() for row in csv.reader(value) for item in row if item.strip()] if name in _LISTS else value
-        for name, value in flags.items()
-        if value is not None
-    }
+    def items(lists: list[str]) -> list[str]:
+        return [item.strip() for row in csv.reader(lists) for item in row if item.strip()]
+
+    return {name: items(value) if name in _LISTS else value for name, value in flags.items() if value is not None}

@@ -23,6 +23,7 @@ def report(
     margin: float | None,
     force: bool,
 ) -> None:
+    """Write the targets' HTML report, and say where it went."""
     from breakeven.engine.publishing.report import write_report  # this brings in matplotlib
 
     path = write_report(
@@ -42,6 +43,7 @@ def export(
     margin: float | None,
     force: bool,
 ) -> None:
+    """Write what the first word names, for the targets that follow it, and print any caption."""
     if not words or output is None:
         raise ScenarioError(
             "Say what to export and where, as in `engine export curves E-21 --output curves.pdf`, or give --list."
@@ -63,6 +65,7 @@ def export(
 
 
 def list_exports(store: Store, targets: Sequence[str]) -> None:
+    """Print what can be exported for the targets, with the suffixes that each item takes."""
     with reading.connect(store) as db:
         rows = [(item.name, " ".join(item.suffixes), item.about) for item in exportable(db, targets)]
     print("\n".join(table_lines(["name", "as", "what it is"], rows)))

@@ -29,6 +29,8 @@ MOST_CHARTS = 4  # more scenarios than this are shown as tables
 
 @dataclass(frozen=True)
 class Showing:
+    """The options that decide what `engine show` prints, and in which form."""
+
     measure: str | None = None
     targets: Sequence[str] = ()
     log_sizes: bool = True

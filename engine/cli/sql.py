@@ -11,6 +11,7 @@ MOST_TABLE_ROWS = 10_000
 
 
 def sql(store: Store, query: str, output: str) -> None:
+    """Print the result of a read-only query as CSV, JSON or a table."""
     with reading.connect(store) as db:
         answer = console.ask(db, query)
         if output == "csv":

@@ -1,5 +1,6 @@
 """What was understood of a data file, as the command line and the app show it before a run."""
 
+from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -27,9 +28,8 @@ def describe_file(file: DataFile) -> list[str]:
     rows = [(column.name, describe_column(column), column.missing or "") for column in summary.columns]
     lines += table_lines(["predictor", "type", "missing"], rows[:MOST_LISTED], right=[2])
     if rest := summary.columns[MOST_LISTED:]:
-        kinds = ", ".join(
-            f"{sum(c.kind == kind for c in rest):,} {kind}" for kind in dict.fromkeys(c.kind for c in rest)
-        )
+        of_each_kind = Counter(column.kind for column in rest)
+        kinds = ", ".join(f"{count:,} {kind}" for kind, count in of_each_kind.items())
         lines.append(f"… and {kinds}, with {counted(sum(column.missing for column in rest), 'missing value')}.")
     lines += [f"Left out {each.name}: {each.reason}." for each in summary.left_out[:MOST_LISTED]]
     if len(summary.left_out) > MOST_LISTED:

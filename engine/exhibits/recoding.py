@@ -23,9 +23,12 @@ def describe_recoding(file: DataFile) -> list[str]:
     x, y = table.x[::step], table.y[::step]
     groups = None if table.groups is None else table.groups[::step]
 
-    set_apart, piled, coded = [], [], []
+    set_apart = []
+    piled = []
+    coded = []
     for position in searched_columns(columns, file.as_numbers):
-        name, own = columns[position].name, x[:, position]
+        name = columns[position].name
+        own = x[:, position]
         isolated, piles = find_spikes(own, y)
         rest = ~np.isnan(own) & ~np.isin(own, [*isolated, *piles])
         if len(isolated):

@@ -11,6 +11,7 @@ PLENTY = 20  # a run adds seeds to some sizes and not to others, so this many ne
 
 
 def most_seeds(rows: Iterable[Seeded]) -> int:
+    """Give the largest number of seeds behind any of the rows, or 0 if there are none."""
     return max((row.seeds for row in rows), default=0)
 
 
@@ -26,6 +27,7 @@ def usual_seeds(rows: Sequence[Seeded]) -> list[int]:
 
 
 def seeds_mark(row: Seeded, most: int) -> str:
+    """Give the mark for a value that rests on fewer seeds than the others, or else an empty string."""
     return FEWER_SEEDS if has_fewer_seeds(row, most) else ""
 
 

@@ -25,6 +25,7 @@ class Covariate:
 
     @classmethod
     def of(cls, problem: Problem, column: int) -> "Covariate":
+        """Describe a column of the training sample. One of patients' data gets the subclass that hides exact values."""
         values = np.ascontiguousarray(problem.x[:, column])
         least = float(values.min())
         greatest = float(values.max())
@@ -34,9 +35,11 @@ class Covariate:
         return cls(problem.name(column), least, greatest, is_binary)
 
     def condition(self, high: bool, cut: float) -> Condition:
+        """Make the condition of being above the cut, or not. A two-valued covariate needs no cut."""
         return Condition(self.name, high, None if self.is_binary else cut)
 
     def words(self, high: bool, cut: float) -> str:
+        """Write a condition as it stands in the text of a tree or rule."""
         if self.is_binary:
             return f"{self.name} = {self._number(self.greatest if high else self.least)}"
         return f"{self.name} {'>' if high else '≤'} {self._number(cut)}"

@@ -66,6 +66,7 @@ class Tuning:
 
     @property
     def best(self) -> Candidate:
+        """The candidate that the tuning chose."""
         return self.candidates[self.place]
 
 

@@ -47,7 +47,9 @@ def grow(x: Floats, y: Outcomes, chosen: Candidate) -> Node:
     """Grow the tree for one candidate, until no test is significant."""
     from breakeven.engine.kernels.splits import associations, best_cut
 
-    x, y, (n, covariates) = np.require(x, float, ["C", "W"]), y.copy(), x.shape
+    x = np.require(x, float, ["C", "W"])
+    y = y.copy()
+    n, covariates = x.shape
     order = np.arange(n, dtype=np.int32)
     sums = np.empty((3, covariates))
     statistics = np.empty(covariates)

@@ -85,6 +85,7 @@ class Paths:
         self._rows = rows
 
     def on(self, part: Outcomes, model: PenalisedModel, length: int = 100) -> "Path":
+        """Fit the model's path of penalties to the training rows that `part` marks."""
         from breakeven.engine.kernels.penalised import fit_path
 
         cases = self._rows.tally(part & self._y)
@@ -96,7 +97,7 @@ class Paths:
         return path
 
     def held_out_logits(self, held_out: Outcomes, model: PenalisedModel, penalties: Floats) -> Floats:
-        """As `cv.glmnet`: the part's own path, read off linearly in λ and held constant past its ends."""
+        """Predict held-out rows from the others' path, linearly in λ and constant past its ends, like `cv.glmnet`."""
         path = self.on(~held_out, model)
         used = path.coefficients.any(axis=0)
         logits = path.coefficients[:, used] @ model.columns[:, self._rows.index[held_out]][used]

@@ -50,7 +50,7 @@ class Node:
     children: tuple["Node", ...] = ()  # low, then high; none for a leaf
 
     def walk(self) -> Iterator["Node"]:
-        """In preorder. A node may be given children before the walk goes on."""
+        """Visit the nodes in preorder. A node may be given children before the walk goes on."""
         waiting = [self]
         while waiting:
             node = waiting.pop()

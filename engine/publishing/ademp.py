@@ -89,11 +89,10 @@ def sections(studies: Studies) -> dict[str, list[str | Table]]:
 
 def _aims(studies: Studies, has_truth: bool) -> str:
     rows = [row for study in studies for row in study.methods]
-    sides = [
-        f"{words.FAMILIES[family]} ({listed(sorted(names))})"
-        for family in ("regression", "ml")
-        if (names := {printable(row.method) for row in rows if row.family == family})
-    ]
+    sides = []
+    for family in ("regression", "ml"):
+        if names := {printable(row.method) for row in rows if row.family == family}:
+            sides.append(f"{words.FAMILIES[family]} ({listed(sorted(names))})")
     sizes = sorted({n for study in studies for n in study.sizes})
     span = f"at training sizes from {sizes[0]:,} to {sizes[-1]:,}" if len(sizes) > 1 else f"at n = {sizes[0]:,}"
     also = ", and to see how often methods find the true interactions" if has_truth else ""

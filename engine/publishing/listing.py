@@ -19,12 +19,15 @@ SUFFIXES = {
 
 
 class Item(NamedTuple):
+    """One thing that `engine export` can write."""
+
     kind: str  # a key of SUFFIXES
     name: str
     about: str
 
     @property
     def suffixes(self) -> tuple[str, ...]:
+        """The file suffixes in which this item can be written."""
         return SUFFIXES[self.kind]
 
 

@@ -24,6 +24,8 @@ FLAGS_WITH_NAMES = {f"--{name}" for name in (*TableOptions.model_fields, "name",
 
 
 class Recipe(NamedTuple):
+    """The scenario files and commands that make a report's fits again."""
+
     files: dict[str, str]  # by name
     commands: list[str]
     exact: bool  # false if the commands also make fits that are missing here

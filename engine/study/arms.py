@@ -65,6 +65,7 @@ class Arm:
 
     @property
     def method(self) -> Method:
+        """The learner behind this arm. With unusual terms it counts as neither the plain nor a penalised one."""
         method = LEARNERS[self.learner]
         return method if self.has_usual_terms else replace(method, plain=False, penalised=False)
 

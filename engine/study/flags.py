@@ -18,7 +18,8 @@ def flags_for(keys: Mapping[str, str | Sequence[str]]) -> list[str]:
 def without_flags(arguments: Sequence[str], names: Collection[str]) -> list[str]:
     """Take these flags out of a command, whether written `--flag value` or `--flag=value`."""
     flags = {f"--{name}" for name in names}
-    remaining, rest = [], iter(arguments)
+    remaining = []
+    rest = iter(arguments)
     for argument in rest:
         if argument in flags:
             next(rest, None)

@@ -158,7 +158,7 @@ class RunRequest:
 
     @cached_property
     def studies(self) -> list[Study]:
-        """Its scenarios as they are to be run. A ScenarioError says why one cannot be."""
+        """The scenarios as they are to be run. A ScenarioError says why one cannot be."""
         scenarios = with_margin(with_threshold(self.scenarios, self.threshold), self.margin)
         studies = [_study(scenario, self) for scenario in scenarios]
         fits = sum(study.design.fits for study in studies)

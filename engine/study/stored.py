@@ -38,12 +38,14 @@ def as_stored(db: DuckDBPyConnection | None, given: Iterable[Scenario]) -> dict[
     """
     if db is None:
         return {}
-    definitions, designs = queries.definitions(db), studies.designs(db)
+    definitions = queries.definitions(db)
+    designs = studies.designs(db)
     found = {}
     for scenario in given:
         if scenario.name not in designs:
             continue
-        definition, design = definitions[scenario.name], designs[scenario.name]
+        definition = definitions[scenario.name]
+        design = designs[scenario.name]
         stored = scenario_of(definition)
         if _gives_the_same_fits(scenario, stored, definition, design.methods):
             changes = {key: getattr(scenario, key) for key in ("about", "headline", "margin")}

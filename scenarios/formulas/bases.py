@@ -15,7 +15,7 @@ SMALL_SAMPLE = 100  # below this, rms puts the outer knots at the fifth value fr
 
 
 def orthogonal_polynomial(x: Floats, training: Floats, degree: int) -> Floats:
-    """As `stats::poly`: each degree is orthogonal to the lower ones in the training rows, and has length 1 there."""
+    """Give the basis of `stats::poly`: in the training rows each degree has length 1 and is orthogonal to the rest."""
     centred = np.concatenate([training, x]) - training.mean()
     learnt = slice(len(training))
     columns = [np.full(len(centred), len(training) ** -0.5)]
@@ -28,7 +28,7 @@ def orthogonal_polynomial(x: Floats, training: Floats, degree: int) -> Floats:
 
 
 def restricted_cubic_spline(x: Floats, knots: Floats) -> Floats:
-    """As `rms::rcs`: the line, and truncated cubes that are combined so as to be straight past the last knot."""
+    """Give the basis of `rms::rcs`: the line, and truncated cubes combined so as to be straight past the last knot."""
     if len(knots) < 3:
         return x[None]
     cubes = np.maximum(x - knots[:, None], 0) ** 3
@@ -63,7 +63,7 @@ def knots_as_rms(training: Floats, count: int) -> Floats:
 
 
 def natural_spline(x: Floats, training: Floats, df: int, knots: Sequence[float], boundary: Sequence[float]) -> Floats:
-    """As `splines::ns`: cubic B-splines, projected so as to have no curvature at the boundary, and straight past it."""
+    """Give the basis of `splines::ns`: cubic B-splines with no curvature at the boundary, and straight past it."""
     from scipy.interpolate import BSpline
 
     low, high = boundary or (training.min(), training.max())

@@ -44,7 +44,7 @@ class Binary(Outcome):
         return 0 < self.events(y) < len(y)
 
     def can_validate(self, y: Outcomes, groups: Ints | None) -> bool:
-        """With a class in only one row or group, no fold can both learn it and be tested on it."""
+        """Require each class in two rows or groups: with only one, no fold can both learn it and be tested on it."""
         if groups is None:
             return 2 <= self.events(y) <= len(y) - 2
         return all(np.ptp(groups[rows]) > 0 for rows in (y, ~y))

@@ -68,6 +68,7 @@ class Covariate(Spec):
 
     @property
     def kind(self) -> str | Sequence[str]:
+        """The levels of a categorical covariate, or else whether it is binary or numeric."""
         return self.levels or (BINARY if self.distribution == "binary" else NUMERIC)
 
     def identity_entries(self) -> IdentityEntries:
@@ -141,6 +142,7 @@ class Blocks:
             raise ScenarioError("No set of covariates has all of those correlations at once. Weaken some.") from None
 
     def draw(self, rows: int, random: np.random.Generator) -> dict[str, Floats]:
+        """Draw the covariates with their correlations, and give each column under its name."""
         means = None if self._factor is None else self._factor @ random.standard_normal((len(self.names), rows))
         columns: dict[str, Floats] = {}
         for block, (names, covariate) in enumerate(zip(self.names, self._covariates, strict=True)):

@@ -123,6 +123,7 @@ class Simulation(Source):
 
     @property
     def interaction_depth(self) -> int:
+        """The most covariates in any one true effect; 1 means main effects only."""
         return max(depth for depth, count in enumerate(self.effects, start=1) if count)
 
     def predictor_names(self) -> list[str]:

@@ -25,15 +25,18 @@ class Draws:
         self._twister = twister
 
     def uniform(self, count: int) -> NDArray[np.float64]:
+        """Draw as R's `runif` does, so never exactly 0 or 1."""
         return np.maximum(self._twister.random_raw(count), 0.5) * 2.0**-32
 
     def normal(self, count: int) -> NDArray[np.float64]:
+        """Draw as R's `rnorm` does: by inversion, from two uniforms each."""
         from scipy.special import ndtri
 
         coarse, fine = self.uniform(2 * count).reshape(count, 2).T
         return ndtri((np.floor(2**27 * coarse) + fine) / 2**27)
 
     def bernoulli(self, risks: NDArray[np.float64]) -> NDArray[np.bool_]:
+        """Draw as R's `rbinom` does for one trial. A risk of 0 or 1 uses up no uniform."""
         outcomes = risks == 1
         uncertain = (risks > 0) & ~outcomes
         p = risks[uncertain]
@@ -41,6 +44,7 @@ class Draws:
         return outcomes
 
     def index_below(self, limit: int) -> int:
+        """Draw an index as R's `sample` does: take enough bits, and reject those that come out too large."""
         bits = (limit - 1).bit_length()
         while True:
             index = 0

@@ -89,6 +89,7 @@ class RealData(Source):
 
     @property
     def test_rows(self) -> int:
+        """The share of the rows that each split holds out, as a count from 2 to MOST_TEST_ROWS."""
         return max(min(int(self.test_share * sum(self.counts)), MOST_TEST_ROWS), 2)
 
     @property

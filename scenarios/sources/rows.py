@@ -73,7 +73,7 @@ class Truth:
 
 @dataclass(frozen=True)
 class Population:
-    """One seed's data."""
+    """One seed's data, from which its samples are drawn."""
 
     key: int  # for the random streams of its cells
     sample: Callable[[int, int], Sample]  # from a size, and a replication counted from 1

@@ -40,11 +40,13 @@ class TrueModel:
 
     @classmethod
     def fitted_to(cls, columns: Columns, kinds: Kinds, signal: Signal, targets: Targets) -> "TrueModel":
+        """Find the intercept and scale with which the signal meets the targets in these rows."""
         values = signal(columns)
         used = truth.encode({name: column for name, column in columns.items() if name in signal.covariates}, kinds)
         return cls(kinds, signal, *truth.calibrate(values, targets), truth.unexpressed(list(used.values()), values))
 
     def risks(self, columns: Columns) -> Floats:
+        """Give each row's true probability of the event."""
         return risks_of(self.intercept + self.scale * self.signal(columns))
 
 

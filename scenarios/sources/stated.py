@@ -110,23 +110,26 @@ class Stated(Source):
 
     @property
     def entries(self) -> dict[str, Covariate]:
+        """The stated covariates, with the noise as one more range of them."""
         return self.covariates | ({f"noise1..noise{self.noise}": Covariate()} if self.noise else {})
 
     @property
     def pairs(self) -> dict[frozenset[str], float]:
+        """The stated correlations, each under the set of the entries that it joins."""
         return {frozenset(map(str.strip, pair.split(","))): value for pair, value in self.correlations.items()}
 
     @cached_property
     def kinds(self) -> Kinds:
+        """The kind of each covariate: numeric, binary, or the levels of a categorical one."""
         if not self.covariates_from:
             return kinds_of(self.entries)
-        return {
-            column.name: NUMERIC if column.kind == "numeric" else BINARY if column.kind == "binary" else column.levels
-            for column in self.covariates_from.summary.columns
-        }
+        without_levels = {"numeric": NUMERIC, "binary": BINARY}
+        columns = self.covariates_from.summary.columns
+        return {column.name: without_levels.get(column.kind, column.levels) for column in columns}
 
     @property
     def terms(self) -> dict[str, float]:
+        """The coefficient of each term, whether it was stated as one, as an odds ratio or as the rule."""
         terms = self.coefficients | {text: log(ratio) for text, ratio in self.odds_ratios.items()}
         if self.rule and self.odds_ratio:
             terms[self.rule] = terms.get(self.rule, 0) + log(self.odds_ratio)

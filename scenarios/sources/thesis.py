@@ -38,10 +38,12 @@ class ThesisSettings(Protocol):
     test_rows: int
 
     @property
-    def key(self) -> int: ...
+    def key(self) -> int:
+        """A hash of the settings that decide the data."""
 
     @property
-    def variance(self) -> float: ...
+    def variance(self) -> float:
+        """The mean of p(1 − p) that the true risks are scaled to have."""
 
 
 @dataclass(frozen=True)
@@ -60,11 +62,13 @@ class Pool:
     test_risks: Floats
 
     def outcomes(self, replication: int) -> Outcomes:
+        """Give the pool's outcomes for a replication. Those beyond the thesis's come from a stream of our own."""
         if replication <= len(self.outcome_columns):
             return self.outcome_columns[replication - 1]
         return stream(self.key, "outcomes", replication).random(POOL_ROWS) < self.risks
 
     def sample(self, n: int, replication: int) -> Sample:
+        """Draw training rows from the pool without replacement, until both classes occur."""
         outcomes = self.outcomes(replication)
         random = stream(self.key, "sample", n, replication)
 
@@ -81,6 +85,7 @@ class Pool:
         return {"*".join(f"x{j + 1}" for j in term): x[:, list(term)].prod(axis=1) for term in self.terms}
 
     def population(self) -> Population:
+        """Present the pool and the test set in the form that every source gives."""
         # The terms are orthonormal, so each one's share of the variance is its squared coefficient.
         shares = self.coefficients**2 / (self.coefficients**2).sum()
         depths = np.array(list(map(len, self.terms)))

@@ -13,7 +13,7 @@ FARTHEST = 1e11  # units from the origin, beyond which a number could overflow N
 
 
 class Calendar(NamedTuple):
-    """In a calendar, a number stands for so many `step`s of NumPy's `unit` from the origin."""
+    """A way to count time, in which a number stands for so many `step`s of NumPy's `unit` from the origin."""
 
     origin: str
     unit: str

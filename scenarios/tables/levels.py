@@ -19,6 +19,8 @@ NON_EVENTS = {"alive", "survived", "living", "control", "no event"}
 
 
 class Levels(NamedTuple):
+    """A column as categories: each row's code, and the name that each code stands for."""
+
     codes: Floats  # NaN where missing
     names: tuple[str, ...]
 
@@ -85,7 +87,8 @@ def _likely_event(names: tuple[str, ...], codes: Floats) -> tuple[str, str]:
 
 def _named(positive: str, names: tuple[str, ...], values: Values, codes: Floats) -> int | None:
     """By its label, the number behind the label, or another spelling of yes or no."""
-    wanted, folded = fold(positive), [fold(name) for name in names]
+    wanted = fold(positive)
+    folded = [fold(name) for name in names]
     if wanted in folded:
         return folded.index(wanted)
     for number in readings(wanted).values():

@@ -19,7 +19,7 @@ Kind = Literal["numeric", "binary", "categorical"]
 
 
 class TableOptions(Spec):
-    """Each field is a flag and a scenario-file key of the same name."""
+    """How to read a data file. Each field is a flag and a scenario-file key of the same name."""
 
     outcome: str | None = None  # None reads the covariates alone
     positive: str | None = None

@@ -48,7 +48,8 @@ def differences(results: Results) -> list[dict[str, Any]]:
 
     rows = {}
     for size in np.flatnonzero(is_compared).tolist():
-        ml, regression = race.best_ml[size], race.best_regression[size]
+        ml = race.best_ml[size]
+        regression = race.best_regression[size]
         rows[size] = {
             "n": int(results.sizes[size]),
             "best_regression": results.methods[regression],

@@ -13,7 +13,8 @@ def compute(rows: ScoredRows) -> float | None:
 
 def influence(rows: ScoredRows) -> Floats:
     """Give each row's influence on the AUC, through the share of its pairs that are in order."""
-    cases, controls = rows.ranking.cases, rows.ranking.controls
+    cases = rows.ranking.cases
+    controls = rows.ranking.controls
     controls_below = (controls.cumsum() - controls / 2) / max(rows.confusion.controls, 1)
     cases_above = 1 - (cases.cumsum() - cases / 2) / max(rows.confusion.cases, 1)
     of_cases = influence_on_mean(controls_below[rows.places], among=rows.y)

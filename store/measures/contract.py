@@ -62,7 +62,7 @@ class ScoredRows:
 
     @cached_property
     def places(self) -> NDArray[np.intp]:
-        """For each row, the position of its risk in the ranking."""
+        """The position of each row's risk in the ranking."""
         return self.ranking.risks.searchsorted(self.risks)
 
     @property

@@ -88,7 +88,8 @@ def _parse(run: str, text: str) -> Command:
     words = text.split()
     with suppress(ValueError):  # a store that someone edited may hold any text here
         words = shlex.split(text)
-    options, targets = {}, set()
+    options = {}
+    targets = set()
     for word, following in zip(words, [*words[1:], ""], strict=False):
         if word.startswith("--"):
             option, equals, word = word.partition("=")

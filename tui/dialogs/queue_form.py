@@ -138,6 +138,7 @@ class QueueForm(Dialog[Job]):
         return typed
 
     def action_more(self) -> None:
+        """Show or hide the further options, and move the focus to a field that is in sight."""
         self.toggle_class("-more")
         self.set_focus(self.query_one("#threshold" if self.has_class("-more") else "#sizes"))
 
@@ -171,6 +172,7 @@ class QueueForm(Dialog[Job]):
         self._estimate.say(Text.assemble(("✗ ", "bold red"), problem.removeprefix("--")))
 
     def action_submit(self) -> None:
+        """Queue the run that the form describes, and see that an engine serves it."""
         typed = self._typed()
 
         def submit() -> tuple[Job, list[Scenario]]:

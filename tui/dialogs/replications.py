@@ -23,11 +23,16 @@ MOST_VALUES_TALLIED = 4
 
 
 class Replications(Dialog[None]):
+    """A dialog that lists the fits behind one point of a curve, with the hyperparameters that each chose."""
+
     def __init__(self, session: Session, scenario: Scenario, measure: str, method: str, n: int) -> None:
         super().__init__()
-        self._session, self._measure, self._point = session, measure, (scenario.name, method, n)
+        self._session = session
+        self._measure = measure
+        self._point = (scenario.name, method, n)
         self._threshold = scenario.scoring.threshold
-        self._summary, self._grid = Caption(), Grid(cells=True, pinned=2)
+        self._summary = Caption()
+        self._grid = Grid(cells=True, pinned=2)
 
     def compose(self) -> ComposeResult:
         title = "{}: {} at n = {:,}, threshold {:g}".format(*self._point, self._threshold)

@@ -17,6 +17,8 @@ from breakeven.tui.widgets.document import Part
 
 
 class AnswerView(Written):
+    """The tab with the answer in full, for a study of both families."""
+
     TITLE = "Answer"
 
     def applies(self, study: StudyResults) -> bool:

@@ -25,6 +25,8 @@ Plot = tuple[str, Drawing]  # a title and a chart
 
 
 class Charted(ResultsView, can_focus=True):
+    """A tab that draws a chart, with a legend in which a size and a method can be chosen."""
+
     BINDINGS = [
         Binding("left", "size(-1)", "Smaller size", show=False),
         Binding("right", "size(1)", "Larger size", show=False),
@@ -39,7 +41,8 @@ class Charted(ResultsView, can_focus=True):
         super().__init__(session)
         self.shown: Shown | None = None
         self._canvases = [Canvas(classes="plot"), Canvas(classes="plot second")]
-        self._legend, self._key = Grid(id="legend"), Caption(id="key")
+        self._legend = Grid(id="legend")
+        self._key = Caption(id="key")
         self._legend.can_focus = False
 
     def plots(self, shown: Shown) -> Sequence[Plot]:
@@ -71,6 +74,7 @@ class Charted(ResultsView, can_focus=True):
         self._list(shown)
 
     def again(self) -> None:
+        """Present the same results anew, after a change in how they are drawn."""
         if self.shown:
             self.present(self.shown)
 
@@ -79,7 +83,9 @@ class Charted(ResultsView, can_focus=True):
             self._list(self.shown)
 
     def _list(self, shown: Shown) -> None:
-        n, method, is_wide = shown.n, shown.method, self.app.size.width >= WIDE
+        n = shown.n
+        method = shown.method
+        is_wide = self.app.size.width >= WIDE
         at_n = [{point.method: point for point in each.curves if point.n == n} for each in shown.findings]
         most = [most_seeds(each.curves) for each in shown.findings]
         rows: list[list[Any]] = []
@@ -109,9 +115,11 @@ class Charted(ResultsView, can_focus=True):
         self.post_message(Adjust(lambda shown: replace(shown.choice, **(change(shown) if shown.styles else {}))))
 
     def action_size(self, by: int) -> None:
+        """Move the chosen size up or down by so many places."""
         self._adjust(lambda shown: {"n": beside(shown.sizes, shown.n, by)})
 
     def action_method(self, by: int) -> None:
+        """Move the chosen method by so many places in the legend."""
         self._adjust(lambda shown: {"method": beside(list(shown.styles), shown.method, by)})
 
     def on_grid_moved(self) -> None:
@@ -119,9 +127,12 @@ class Charted(ResultsView, can_focus=True):
         self._adjust(lambda shown: {"method": list(shown.styles)[min(row, len(shown.styles) - 1)]})
 
     def action_hide(self) -> None:
+        """Hide the chosen method, or show it if it is hidden."""
         self._adjust(lambda shown: {"hidden": shown.choice.hidden ^ {shown.method}})
 
     def action_best(self) -> None:
+        """Show only each family's best at this size or, if any method is hidden, show all again."""
+
         def change(shown: Shown) -> dict[str, Any]:
             leads = [lead for each in shown.findings for lead in each.leads if lead.n == shown.n]
             best = [name for lead in leads for name in (lead.best_regression, lead.best_ml)]
@@ -132,6 +143,7 @@ class Charted(ResultsView, can_focus=True):
         self._adjust(change)
 
     def action_side(self) -> None:
+        """Point at the other of two scenarios that stand side by side."""
         self._adjust(lambda shown: {"side": 1 - shown.choice.side})
 
 
@@ -144,6 +156,7 @@ def _value(point: Point | None, most: int, *, is_wide: bool) -> str:
 
 
 def beside(options: Sequence[T], current: T, by: int) -> T:
+    """Give the option that is so many places from the current one, stopping at either end."""
     return options[max(min(options.index(current) + by, len(options) - 1), 0)]
 
 

@@ -31,6 +31,8 @@ def _seed_means(names: Sequence[str], measure: str, db: DuckDBPyConnection | Non
 
 
 class Curves(Charted):
+    """The tab with each method's learning curve."""
+
     TITLE = "Curves"
     BINDINGS = [
         Binding("e", "bands", "SE", tooltip="Show or hide bands: a standard error, or calibration's quartiles"),
@@ -81,6 +83,7 @@ class Curves(Charted):
         return [(chart.CEILING, "ceiling", values)] if self._ceiling and any(values) else []
 
     def action_ceiling(self) -> None:
+        """Show or hide the line of what the true risks achieve."""
         self._ceiling = not self._ceiling
         self.again()
 
@@ -99,13 +102,16 @@ class Curves(Charted):
         self.again()
 
     def action_log(self) -> None:
+        """Switch the axis of sizes between logarithmic and linear."""
         self._log = not self._log
         self.again()
 
     def action_bands(self) -> None:
+        """Show or hide the bands of standard errors, or of quartiles for calibration."""
         self._bands = not self._bands
         self.again()
 
     def action_seeds(self) -> None:
+        """Show or hide a line for each seed of the chosen method."""
         self._seeds = not self._seeds
         self.again()

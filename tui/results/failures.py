@@ -15,11 +15,14 @@ Row = tuple[str, str, int, int, str]
 
 
 class Failures(ResultsView):
+    """The tab that counts failed fits by method, size and cause."""
+
     TITLE = "Failures"
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self._grid, self._worker = Grid(), LatestOnlyWorker(self)
+        self._grid = Grid()
+        self._worker = LatestOnlyWorker(self)
         self._grid.add_class("panel").border_subtitle = "a failed fit is scored as the null model"
         self._names: tuple[str, ...] = ()
 

@@ -18,6 +18,8 @@ from breakeven.tui.widgets.document import Part
 
 
 class OddsRatios(Written):
+    """The tab with a data set's odds ratios, which needs no fits."""
+
     TITLE = "Odds ratios"
     NEEDS_FITS = False
     BINDINGS = [Binding("i", "infer", "Compute", tooltip="Compute the odds ratios, and store them")]
@@ -46,6 +48,7 @@ class OddsRatios(Written):
             yield unwrapped(inference_lines(rows))
 
     def action_infer(self) -> None:
+        """Start computing the odds ratios of each study in sight, unless that is under way."""
         if self.shown is None:
             return
         for study in self.studies_in(self.shown):

@@ -24,6 +24,8 @@ STRAY = "Stray terms in a fit"
 
 
 class Recovery(Written):
+    """The tab that shows how often the true terms are found or, with no known truth, which terms are."""
+
     TITLE = "Recovery"
     BINDINGS = [
         Binding("t", "term", "Term", tooltip="Next true term, and then the stray terms"),
@@ -107,18 +109,22 @@ class Recovery(Written):
         return draw
 
     def action_term(self) -> None:
+        """Go on to the next true term, and after the last to the stray terms."""
         self._term += 1
         self._from_the_top()
 
     def action_rule(self) -> None:
+        """Switch between the fair and the strict scoring rule."""
         self._rule += 1
         self._from_the_top()
 
     def action_models(self) -> None:
+        """Switch between the results and one fit's tree or rule for each method."""
         self._shows_models = not self._shows_models
         self._from_the_top()
 
     def action_seed(self) -> None:
+        """Show the trees or rules or, if they are in sight already, those of the next seed."""
         if self._shows_models:
             self._seed += 1
         self._shows_models = True

@@ -17,6 +17,8 @@ from breakeven.tui.widgets.canvas import Drawing, notice
 
 
 class RiskView(Charted):
+    """A chart of each method's predicted risks at the chosen size. A subclass gives the series."""
+
     AXES: str
 
     def __init__(self, session: Session) -> None:
@@ -30,7 +32,8 @@ class RiskView(Charted):
         raise NotImplementedError
 
     def plots(self, shown: Shown) -> Sequence[Plot]:
-        names, n = tuple(each.name for each in shown.findings), shown.n
+        names = tuple(each.name for each in shown.findings)
+        n = shown.n
 
         def query(db: DuckDBPyConnection | None) -> tuple[int, dict[str, list[Series]]]:
             return n, {study.name: self.series(study.through(db), n) for study in shown.findings}
@@ -54,6 +57,8 @@ class RiskView(Charted):
 
 
 class Roc(RiskView):
+    """The tab with each method's mean ROC curve."""
+
     TITLE = "ROC"
     AXES = "sensitivity by 1 − specificity"
 
@@ -62,6 +67,8 @@ class Roc(RiskView):
 
 
 class Calibration(RiskView):
+    """The tab that sets observed against predicted risk."""
+
     TITLE = "Calibration"
     AXES = "observed by predicted risk"
 

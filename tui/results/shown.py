@@ -24,16 +24,20 @@ class Choice:
 
 @dataclass(frozen=True)
 class Shown:
+    """Everything that a tab of Results draws from: the studies, their methods' styles and the user's choices."""
+
     findings: Sequence[StudyResults]  # one scenario's, or two to set side by side
     styles: dict[str, chart.Style]  # of the methods that have results; see NEEDS_FITS
     further: frozenset[tuple[str, str]] = frozenset()  # each study's name with those of its further exhibits
     choice: Choice = field(default_factory=Choice)
 
     def choosing(self, choice: Choice) -> "Shown":
+        """Give the same results with another choice of size, method and side."""
         return replace(self, choice=choice)
 
     @property
     def measure(self) -> str:
+        """The measure in view, which studies that stand side by side share."""
         return self.findings[0].measure
 
     @property
@@ -43,14 +47,17 @@ class Shown:
 
     @property
     def is_calibration(self) -> bool:
+        """Whether the curves are of a measure that is judged fit by fit."""
         return any(point.is_calibration for each in self.findings for point in each.curves)
 
     @property
     def focused(self) -> StudyResults:
+        """The study that the keys act on, of the one or two in sight."""
         return self.findings[self.choice.side % len(self.findings)]
 
     @property
     def sizes(self) -> list[int]:
+        """The sizes at which any study in sight has results, from the smallest up."""
         return sorted({point.n for study in self.findings for point in study.curves})
 
     @property
@@ -62,16 +69,20 @@ class Shown:
 
     @property
     def method(self) -> str:
+        """The chosen method or, if that has no results here, the first that has."""
         return self.choice.method if self.choice.method in self.styles else next(iter(self.styles))
 
     @property
     def visible(self) -> dict[str, chart.Style]:
         """The methods that are not hidden, with the chosen one first, to be drawn on top."""
-        names = sorted(self.styles, key=lambda name: name != self.method)
+        chosen = [name for name in self.styles if name == self.method]
+        names = chosen + [name for name in self.styles if name not in chosen]
         return {name: self.styles[name] for name in names if name not in self.choice.hidden}
 
 
 class ResultsView(View[Shown]):
+    """A tab of the Results screen."""
+
     NEEDS_FITS: ClassVar[bool] = True
     HAS_VERDICT: ClassVar[bool] = True  # the answer stands under it
 

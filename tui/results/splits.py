@@ -13,6 +13,8 @@ from breakeven.tui.widgets.document import Part
 
 
 class Splits(Written):
+    """The tab with medians and ranges over the splits, at the chosen size."""
+
     TITLE = "Splits"
     HAS_VERDICT = True
     BINDINGS = [

@@ -16,6 +16,8 @@ from breakeven.tui.widgets.grid import Grid
 
 
 class Table(ResultsView):
+    """The tab with the curves' values as a grid of sizes and methods."""
+
     TITLE = "Table"
 
     def __init__(self, session: Session) -> None:
@@ -52,7 +54,8 @@ class Table(ResultsView):
         self._grid.show(["n", *names], rows)
 
     def on_grid_moved(self) -> None:
-        n, (method, side) = self._sizes[self._grid.row], self._columns[self._grid.column - 1]
+        n = self._sizes[self._grid.row]
+        method, side = self._columns[self._grid.column - 1]
         self.post_message(Adjust(lambda shown: replace(shown.choice, n=n, method=method, side=side)))
 
 

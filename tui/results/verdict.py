@@ -32,9 +32,12 @@ def _in_brief(study: StudyResults) -> Text:
 
 
 class Verdict(Caption):
+    """The lines under a tab that give the answer for the studies in sight."""
+
     def __init__(self, session: Session) -> None:
         super().__init__(id="verdict")
-        self._session, self._worker = session, LatestOnlyWorker(self)
+        self._session = session
+        self._worker = LatestOnlyWorker(self)
         self._shown: Sequence[StudyResults] = ()
         self._answers: Answers = {}
         self._turn = 0  # a reading from an earlier turn is no longer wanted
@@ -42,7 +45,9 @@ class Verdict(Caption):
         self._db_lock = threading.Lock()
 
     def follow(self, shown: Sequence[StudyResults]) -> None:
-        self._shown, self.display = shown, bool(shown)
+        """Turn to these studies, and read their answers once the screen has been drawn."""
+        self._shown = shown
+        self.display = bool(shown)
         self._write()
         self.call_after_refresh(self._ask, self._turn)
 

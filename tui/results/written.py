@@ -15,6 +15,8 @@ from breakeven.tui.widgets.document import Document, Part
 
 
 class Written(ResultsView):
+    """A tab that reads from the store when it comes into sight, and shows a document."""
+
     HAS_VERDICT = False
 
     def __init__(self, session: Session) -> None:
@@ -62,10 +64,12 @@ class Written(ResultsView):
             self.again()
 
     def again(self) -> None:
+        """Present the same results anew, after a change in the page."""
         if self.shown:
             self.present(self.shown)
 
     def action_size(self, by: int) -> None:
+        """Move the chosen size up or down by so many places, if there are results."""
         self.post_message(
             Adjust(lambda s: replace(s.choice, n=beside(s.sizes, s.n, by)) if s.styles else s.choice),
         )

@@ -37,6 +37,8 @@ from breakeven.tui.widgets.grid import Grid
 
 
 class ResultsPage(PublishingPage[Shown]):
+    """The screen for one scenario's results, or for two side by side."""
+
     TITLE = "Results"
     HELP = (
         "Each curve is a method's mean on the test set, over replications and then over seeds. Regression is blue and "
@@ -76,7 +78,8 @@ class ResultsPage(PublishingPage[Shown]):
         self._asked: object = None
         self._problem: str | None = None
         self._worker = LatestOnlyWorker(self, self._failed)
-        self._heading, self._verdict = Caption(id="heading"), Verdict(session)
+        self._heading = Caption(id="heading")
+        self._verdict = Verdict(session)
 
     def body(self) -> ComposeResult:
         yield self._heading
@@ -92,9 +95,12 @@ class ResultsPage(PublishingPage[Shown]):
         return None
 
     def open(self, request: OpenResults, came_from: str) -> None:
+        """Turn to the scenario that another screen asked for, and remember where to go back to."""
         if came_from != self.TITLE:
             self._came_from = came_from
-        self.session.current, self._beside, self._measure = request.scenario, request.beside, request.measure
+        self.session.current = request.scenario
+        self._beside = request.beside
+        self._measure = request.measure
         if self.is_current:
             self.update()
 
@@ -125,11 +131,13 @@ class ResultsPage(PublishingPage[Shown]):
             self.redraw()
 
     def _arrived(self, shown: Shown) -> None:
-        self._shown, self._problem = shown.choosing(self._shown.choice if self._shown else Choice()), None
+        self._shown = shown.choosing(self._shown.choice if self._shown else Choice())
+        self._problem = None
         self.redraw()
 
     def _failed(self, problem: str) -> None:
-        self._shown, self._problem = None, problem
+        self._shown = None
+        self._problem = problem
         self.redraw()
 
     def redraw(self) -> None:
@@ -160,7 +168,9 @@ class ResultsPage(PublishingPage[Shown]):
         for view in self._every_view:
             if view not in offered:
                 view.display = False
-        self.views, self._place, self._first_view = list(offered), offered.index(chosen), first
+        self.views = list(offered)
+        self._place = offered.index(chosen)
+        self._first_view = first
         return chosen
 
     def _why_empty(self, study: StudyResults) -> Text:
@@ -180,12 +190,15 @@ class ResultsPage(PublishingPage[Shown]):
         self.open(replace(OpenResults(self.session.current or "", self._measure, self._beside), **state), self.TITLE)
 
     def action_measure(self, by: int) -> None:
+        """Step through the list of measures by so many places."""
         self._change(measure=step(list(MEASURES), self._measure or (self._shown.measure if self._shown else None), by))
 
     def action_choose_measure(self) -> None:
+        """Offer the list of measures to choose from."""
         self.pick_measure(self._shown.measure if self._shown else "", lambda measure: self._change(measure=measure))
 
     def action_margin(self) -> None:
+        """Ask for another margin for the measure in view."""
         if shown := self._shown:
             title = f"The least gain in {words.measure_name(shown.measure)} that justifies machine learning"
             self.app.push_screen(Prompt(title, f"{shown.focused.margin:g}"), partial(self._set_margin, shown.measure))
@@ -204,6 +217,7 @@ class ResultsPage(PublishingPage[Shown]):
 
     @property
     def chosen_margin(self) -> float | None:
+        """The margin that the user set here for the measure in view, if any."""
         return self._margins.get(self._shown.measure) if self._shown else None
 
     def _picker(self, title: str, current: str | None) -> Picker:
@@ -211,9 +225,11 @@ class ResultsPage(PublishingPage[Shown]):
         return Picker(title, "scenario", options, current)
 
     def action_choose(self) -> None:
+        """Offer the list of scenarios, and open the chosen one."""
         self.pick(self._picker("Open", self.session.current), lambda name: self._change(scenario=name))
 
     def action_compare(self) -> None:
+        """Ask for a second scenario to set beside this one or, if there is one, take it away."""
         if self._beside:
             self._change(beside=None)
         elif self._shown:
@@ -222,17 +238,20 @@ class ResultsPage(PublishingPage[Shown]):
             self.pick(picker, lambda name: self._change(beside=name))
 
     def action_neighbour(self, by: int) -> None:
+        """Open the scenario that is so many places further on in the same catalog."""
         if self._shown:
             catalog = self._shown.findings[0].scenario.catalog
             if names := [name for name, each in self.session.scenarios.items() if each.catalog == catalog]:
                 self._change(scenario=step(names, self.session.current, by))
 
     def action_queue(self) -> None:
+        """Open the queue form for the scenarios in sight."""
         if self._shown:
             scenarios = {each.name: each.scenario for each in self._shown.findings}
             self.post_message(AskToQueue(list(scenarios.values())))
 
     def action_drill(self) -> None:
+        """List the fits behind the chosen point or, if there are no results yet, offer to queue the scenario."""
         if (shown := self._shown) and shown.styles:
             self.app.push_screen(
                 Replications(self.session, shown.focused.scenario, shown.measure, shown.method, shown.n)
@@ -244,4 +263,5 @@ class ResultsPage(PublishingPage[Shown]):
         self.action_drill()
 
     async def action_back(self) -> None:
+        """Return to the screen from which the results were opened."""
         await self.app.switch_mode(self._came_from)

@@ -19,4 +19,4 @@ class Executor(Protocol):
         """Yield what has finished, at least every TICK. Every order ends as one fit, failed or not."""
 
     def close(self) -> None:
-        """Stop all work."""
+        """Stop all work, finished or not."""

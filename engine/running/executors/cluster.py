@@ -40,6 +40,8 @@ class OtherVersions(ScenarioError):
 
 
 class Submitted(NamedTuple):
+    """A task that was handed to the cluster, with the workers that it may use."""
+
     number: int
     task: Task
     workers: frozenset[str]  # that may run it

@@ -21,6 +21,7 @@ class Children(NamedTuple):
 
 
 def own_children() -> Children:
+    """Add up the CPU time of this process's children, ended or not, and see whether any is left running."""
     running = psutil.Process().children(recursive=True) if has_children() else []
     ended = resource.getrusage(resource.RUSAGE_CHILDREN)
     seconds = ended.ru_utime + ended.ru_stime
