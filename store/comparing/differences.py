@@ -27,6 +27,7 @@ class Results:
     # The rest is for real data. `overlap` is test rows over all other rows, and NaN if the store does not know them.
     overlap: float = 0.0
     data_rows: int | None = None
+    rarer_share: float = 0.5  # of the rows that have the rarer outcome
     influences: Floats | None = None  # seeds × sums × sizes × methods
     is_mean: bool = True  # false for calibration, whose values are made to stand in for a median
 
@@ -120,7 +121,8 @@ def _errors_of_the_rows(
         is_there = np.isfinite(influences[:, 0]) | ~np.isfinite(race.merits)
         if (is_there.all(axis=2).sum(axis=0) >= FEWEST_SEEDS).all():
             replications = results.values.shape[1]
-            return errors.of_the_rows(race, splits, influences, trained_share, replications)
+            events = results.rarer_share * results.data_rows
+            return errors.of_the_rows(race, splits, influences, trained_share, replications, events)
     return errors.of_the_rows_without_influences(
         race, splits, results.overlap, trained_share if results.is_mean else None
     )

@@ -11,6 +11,7 @@ from breakeven.store.comparing.limits import Estimates, Floats
 # constants scale that part. They were set on pilots from real cohorts; docs/uncertainty.md says how.
 OVERLAP_OF_ROLES = 0.5
 SHARE_OF_TRAINING_SPREAD = 0.3
+EVENTS_PER_DEGREE = 3  # a few events carry most of the influence, so they limit how well its spread is known
 LEAST_SHARE_OF_SIGNAL = 0.25  # of the spread in mean influences, when their noise is taken out
 
 
@@ -91,13 +92,14 @@ def either(is_first: NDArray[np.bool_], first: Cause, second: Cause) -> Cause:
 
 
 def of_the_rows(
-    race: Race, splits: Cause, influences: Floats, trained_share: Floats, replications: int = 1
+    race: Race, splits: Cause, influences: Floats, trained_share: Floats, replications: int, events: float
 ) -> list[Cause]:
     """Give the error that comes from having these rows and not others of the population. More splits leave it.
 
     `influences` is seeds × sums × sizes × methods: sums of the test rows' influences on each fit's value, each with its
     own fixed random sign for every row. Averaged over the splits, a sum is one draw of the error that the rows cause as
     test rows. `trained_share` is each size over the number of rows, and `replications` are averaged in each split.
+    `events` counts the rows with the rarer outcome.
     """
     sums = influences.shape[1]
     means = np.nan_to_num(mean_of(influences))
@@ -112,7 +114,8 @@ def of_the_rows(
     split_variance = race.variance(splits) * (splits.degrees_of_freedom + 1)
     training_share = np.maximum(1 - testing_variance / (split_variance + 1e-30), 0)
     as_training_rows = _scaled_spread(splits, SHARE_OF_TRAINING_SPREAD * trained_share * training_share * replications)
-    return [Cause(as_test_rows, np.full(len(seeds), float(sums))), as_training_rows]
+    degrees = 1 / (1 / sums + EVENTS_PER_DEGREE / max(events, 2 * EVENTS_PER_DEGREE))
+    return [Cause(as_test_rows, np.full(len(seeds), degrees)), as_training_rows]
 
 
 def of_the_rows_without_influences(

@@ -58,7 +58,8 @@ def _compare(db: DuckDBPyConnection, studies: list[tuple[str, str, int | None]])
     overlaps = dict(db.execute(f"SELECT scenario, overlap FROM split_overlap WHERE {among}").fetchall())
     by_mean = [measure for measure in MEASURES.values() if measure.better != "nearer"]
     values = ", ".join(f"coalesce({quoted(each.name)}, 'nan') AS {quoted(each.name)}" for each in by_mean)
-    fits = _by_scenario(db, f"replication, {values}", expand("{study_fits}"), among)
+    share = "coalesce(test_cases / test_rows, 0.5) AS event_share"
+    fits = _by_scenario(db, f"replication, {share}, {values}", expand("{study_fits}"), among)
     distances = _by_scenario(db, "1 AS replication, measure, value", "seed_distances", among)
     influences = _by_scenario(db, "replication, measure, sums", _INFLUENCES, among)
 
@@ -67,6 +68,8 @@ def _compare(db: DuckDBPyConnection, studies: list[tuple[str, str, int | None]])
         known: dict[str, Any] = {"overlap": np.nan if overlap is None else overlap, "data_rows": data_rows}
         if name not in fits:
             continue
+        event_share = round(float(fits[name]["event_share"].mean()), 6)
+        known["rarer_share"] = min(event_share, 1 - event_share)
         grid = _Grid(fits[name])
         for measure in MEASURES.values():
             if measure in by_mean:

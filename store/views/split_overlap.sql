@@ -1,5 +1,5 @@
--- One row per scenario: how far its seeds reuse the same rows. The variance of a mean over S seeds is taken as
--- var(seed means) × (1 / S + overlap), after Nadeau and Bengio (2003).
+-- One row per scenario: how far its seeds reuse the same rows. Sizes needed take the variance of a mean over S seeds as
+-- var(seed means) × (1 / S + overlap), after Nadeau and Bengio (2003). So do differences where fits have no influences.
 --
 -- scenario: the scenario's name
 -- overlap: 0 for simulated data; for real data, test rows over all other rows, or NULL if those are not known
