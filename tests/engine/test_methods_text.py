@@ -66,6 +66,8 @@ def test_tuning_is_described_as_it_is_done(scenario_of, monkeypatch, data):
         seen.clear()
         assert fit_of(scenario, name, 60)["status"] == "ok"
         arm = arms_of(scenario)[name]
+        if arm.learner == "spline_logistic" and not seen.get("tuned"):
+            seen.clear()  # it assigns folds, but uses them only for a search
         row = MethodRun(name, arm.learner, arm.family, arm.settings.model_dump_json(exclude_none=True))
         text = " ".join(settings_sentences(row, scenario))
         assert ("Tuned for" in text) == seen.get("tuned", False), name

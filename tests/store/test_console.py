@@ -30,7 +30,7 @@ READING = {
     "SELECT 1; SELECT count(*) FROM curves": (0,),
     "DESCRIBE fits": ("data_key", "BIGINT"),
     "SUMMARIZE fits": ("data_key", "BIGINT"),
-    "SHOW TABLES": ("break_even",),
+    "SHOW TABLES": ("answers",),
     "PRAGMA table_info('fits')": (0, "data_key"),
     "EXPLAIN SELECT * FROM fits": ("physical_plan",),
     "PIVOT (SELECT measure FROM measures) ON measure USING count(*)": (1, 1),

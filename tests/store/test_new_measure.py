@@ -21,6 +21,7 @@ MEAN_RISK = Measure(
     definition="the mean predicted risk",
     better="nearer",
     ideal=0.5,
+    margin=0.01,
     compute=lambda rows: float(rows.risks.mean()),
 )
 
